@@ -1,0 +1,1 @@
+"""A client for OpenAI-compatible, Anthropic and Ollama servers."""

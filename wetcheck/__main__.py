@@ -1,0 +1,3 @@
+from wetcheck.cli import main
+
+main(prog_name="wetcheck")
