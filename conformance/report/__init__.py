@@ -1,0 +1,1 @@
+"""Renderers. Each takes results and gives text."""

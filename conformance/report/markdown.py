@@ -1,0 +1,69 @@
+"""A summary for a pull request or a CI job: the verdicts, the topics, and each cause once."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from textwrap import shorten
+
+from conformance.report.causes import Cause, causes
+from conformance.report.explanation import explanation
+from conformance.report.markup import block, document, table, text
+from conformance.report.summary import VERDICTS, NotMeasured, by_topic, caveats, plural, tally_words, titles
+from conformance.results import Case, Results
+
+# GitHub drops a job summary of more than 1 MiB.
+MOST_CAUSES = 50
+MOST_NOTES = 10
+LONGEST_EXPLANATION = 4000
+
+
+def render(results: Sequence[Results], not_measured: Sequence[NotMeasured] = ()) -> str:
+    names = [text(name) for name in titles(results)]
+    verdicts = [
+        [name, f"**{VERDICTS[run.verdict]}**", tally_words(run.cases), text(run.target.profile), text(run.started[:10])]
+        for name, run in zip(names, results, strict=True)
+    ]
+    verdicts += [[text(absent.name), "not measured", "", "", ""] for absent in not_measured]
+    parts = ["# wetcheck report", table(["Target", "Verdict", "Cases", "Profile", "Date"], verdicts)]
+    topics = [by_topic(run) for run in results]
+    if every_topic := sorted({topic for run in topics for topic in run}):
+        rows = ([text(topic), *(_cell(run.get(topic, [])) for run in topics)] for topic in every_topic)
+        parts.append(table(["Topic", *names], rows))
+    for name, run in zip(names, results, strict=True):
+        parts += [f"## {name}: {VERDICTS[run.verdict].lower()}", *_details(run)]
+    if not_measured:
+        parts += ["## Not measured", *(f"{text(name)}:\n\n{block(command)}" for name, command in not_measured)]
+    return document(parts)
+
+
+def describe(cause: Cause) -> str:
+    finding, others = cause.finding, len(cause.cases) - 1
+    heading = f"**{text(finding.requirement)}** ({finding.level}) in {text(cause.case.id)}"
+    told = explanation(cause.case, finding)
+    if len(told) > LONGEST_EXPLANATION:
+        told = told.partition("\nreproduce: ")[0] + "\nreproduce: the command is long; see the HTML report"
+    more = f" and {plural(others, 'more case')}" if others else ""
+    return f"{heading}{more}\n\n{block(told)}"
+
+
+def _cell(cases: list[Case]) -> str:
+    words = tally_words(cases)
+    return f"**{words}**" if any(case.outcome in ("fail", "error") for case in cases) else words
+
+
+def _details(run: Results) -> Iterator[str]:
+    facts = {"model": run.target.model, "operator": run.target.operator, **run.versions}
+    yield text(", ".join(f"{name} {value}" for name, value in facts.items() if value))
+    yield "\n".join(f"- {text(caveat)}" for caveat in caveats(run))
+    found = causes(run)
+    yield from map(describe, found[:MOST_CAUSES])
+    if len(found) > MOST_CAUSES:
+        yield f"The HTML report has {plural(len(found) - MOST_CAUSES, 'more cause')}."
+    errors = Counter(case.note for case in run.cases if case.outcome == "error")
+    for note, count in errors.most_common(MOST_NOTES):
+        yield f"**Error** in {plural(count, 'case')}\n\n{block(shorten(note, LONGEST_EXPLANATION))}"
+    if known := sum(any(finding.excused == "baseline" for finding in case.findings) for case in run.cases):
+        yield f"The baseline excuses findings in {plural(known, 'case')}."
+    unjudged = Counter(requirement.unjudged for requirement in run.requirements.values() if requirement.unjudged)
+    yield "\n".join(
+        f"- {plural(count, 'requirement')} not judged: {text(why)}" for why, count in unjudged.most_common(MOST_NOTES)
+    )
