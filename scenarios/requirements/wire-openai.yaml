@@ -1,0 +1,216 @@
+# What the judge checks on OpenAI's wire formats.
+group: wire
+requirements:
+  - id: chat.shape
+    level: must
+    source: "OpenAI API reference: Chat Completions"
+    text: A completion or chunk has the documented fields and types.
+    by: judge
+  - id: chat.shape.strict
+    level: should
+    source: "OpenAI API reference: Chat Completions"
+    text: A completion or chunk also has the required fields that may be null.
+    by: judge
+  - id: chat.choices
+    level: must
+    source: "OpenAI API reference: Chat Completions"
+    text: Choices are numbered from 0, and there is one unless more were asked for.
+    by: judge
+  - id: chat.stream.id
+    level: must
+    source: "OpenAI API reference: Chat Completions streaming"
+    text: All chunks of a completion share one id.
+    by: judge
+  - id: chat.stream.constant
+    level: should
+    source: "OpenAI API reference: Chat Completions streaming"
+    text: All chunks of a completion share one model and one timestamp.
+    by: judge
+  - id: chat.stream.role
+    level: must
+    source: "OpenAI API reference: Chat Completions streaming"
+    text: The first delta of a choice has the role assistant.
+    by: judge
+  - id: chat.stream.once
+    level: should
+    source: "Behaviour of the official SDKs"
+    text: A role or a call's id is sent once, and a call's name whole in its first delta, since clients join or overwrite them.
+    by: judge
+  - id: chat.stream.finish
+    level: must
+    source: "OpenAI API reference: Chat Completions streaming"
+    text: Each choice gets one finish reason, and nothing after it.
+    by: judge
+  - id: chat.stream.done
+    level: must
+    source: "OpenAI API reference: Chat Completions streaming"
+    text: A stream ends with one [DONE].
+    by: judge
+  - id: chat.stream.call-index
+    level: must
+    source: "OpenAI API reference: Chat Completions streaming"
+    text: Each call has an index of its own, counted from 0 without gaps.
+    by: judge
+  - id: chat.stream.call-start
+    level: must
+    source: "OpenAI API reference: Chat Completions streaming"
+    text: The first delta of a call has its id and type.
+    by: judge
+  - id: chat.stream.call-name
+    level: must
+    source: "OpenAI API reference: Chat Completions streaming"
+    text: The fragments of a call's name add up to the name, once.
+    by: judge
+  - id: chat.stream.usage-last
+    level: should
+    source: "OpenAI API reference: Chat Completions streaming"
+    text: A chunk with usage and no choices comes once, after every choice has finished.
+    by: judge
+  - id: chat.stream.event-name
+    level: should
+    source: "Behaviour of the official SDKs"
+    text: Chat Completions events are unnamed, since clients skip named ones or take them for chunks.
+    by: judge
+
+  - id: responses.shape
+    level: must
+    source: "OpenAI API reference: Responses"
+    text: A Response or event has the documented fields and types.
+    by: judge
+  - id: responses.shape.strict
+    level: should
+    source: "OpenAI API reference: Responses"
+    text: A Response or event also has the fields that only strict parsers or some clients need.
+    by: judge
+  - id: responses.status
+    level: must
+    source: "OpenAI API reference: Responses"
+    text: The status of a Response agrees with its error, its incomplete_details and its items.
+    by: judge
+  - id: responses.echo
+    level: should
+    source: "OpenAI API reference: Responses"
+    text: A Response repeats the instructions, tools and tool settings that the request gave.
+    by: judge
+  - id: responses.stream.event-name
+    level: must
+    source: "OpenAI API reference: Responses streaming"
+    text: Each event is named after the type in its data.
+    by: judge
+  - id: responses.stream.sequence
+    level: must
+    source: "OpenAI API reference: Responses streaming"
+    text: Each event has a sequence_number greater than the one before.
+    by: judge
+  - id: responses.stream.sequence-step
+    level: should
+    source: "OpenAI API reference: Responses streaming"
+    text: The sequence_number starts at 0 or 1 and rises by one.
+    by: judge
+  - id: responses.stream.order
+    level: must
+    source: "OpenAI API reference: Responses streaming"
+    text: The response, each item and each part is opened, filled and closed, once and in that order.
+    by: judge
+  - id: responses.stream.reasoning
+    level: should
+    source: "OpenAI API reference: Responses streaming"
+    text: The parts of a reasoning item are opened, filled and closed like those of a message.
+    by: judge
+  - id: responses.stream.index
+    level: must
+    source: "OpenAI API reference: Responses streaming"
+    text: Items and parts are numbered from 0 without gaps, and each event has the index of its own.
+    by: judge
+  - id: responses.stream.response-id
+    level: must
+    source: "OpenAI API reference: Responses streaming"
+    text: A response keeps its id throughout its stream.
+    by: judge
+  - id: responses.stream.constant
+    level: should
+    source: "OpenAI API reference: Responses streaming"
+    text: A response keeps its model and its timestamp throughout its stream.
+    by: judge
+  - id: responses.stream.item-id
+    level: must
+    source: "OpenAI API reference: Responses streaming"
+    text: An item keeps its id from added to done.
+    by: judge
+  - id: responses.stream.item-identity
+    level: must
+    source: "OpenAI API reference: Responses streaming"
+    text: An item keeps its type, and a call its call_id, name and namespace, from added to done.
+    by: judge
+  - id: responses.stream.sum
+    level: must
+    source: "OpenAI API reference: Responses streaming"
+    text: Deltas add up to the value in each done event.
+    by: judge
+  - id: responses.stream.final
+    level: must
+    source: "OpenAI API reference: Responses streaming"
+    text: The last event's response lists every streamed item as it was when done.
+    by: judge
+  - id: responses.stream.status
+    level: must
+    source: "OpenAI API reference: Responses streaming"
+    text: The status in an event agrees with the event's type.
+    by: judge
+  - id: responses.stream.end
+    level: must
+    source: "OpenAI API reference: Responses streaming"
+    text: A stream ends with one response.completed, response.incomplete, response.failed or error.
+    by: judge
+
+  - id: embeddings.shape
+    level: must
+    source: "OpenAI API reference: Embeddings"
+    text: An embeddings reply has the documented fields and types.
+    by: judge
+  - id: embeddings.count
+    level: must
+    source: "OpenAI API reference: Embeddings"
+    text: There is one embedding for each input.
+    by: judge
+  - id: embeddings.index
+    level: must
+    source: "OpenAI API reference: Embeddings"
+    text: The index of an embedding is the position of its input.
+    by: judge
+  - id: embeddings.vector
+    level: must
+    source: "OpenAI API reference: Embeddings"
+    text: Embeddings are finite numbers, equal in length and not empty.
+    by: judge
+  - id: embeddings.encoding
+    level: must
+    source: "OpenAI API reference: Embeddings"
+    text: An embedding is base64 of float32 values when that is asked for, and otherwise an array.
+    by: judge
+  - id: embeddings.dimensions
+    level: must
+    source: "OpenAI API reference: Embeddings"
+    text: An embedding has the dimensions that were asked for.
+    by: judge
+
+  - id: models.shape
+    level: must
+    source: "OpenAI and Anthropic API references: Models"
+    text: A model or a list of models has the documented fields and types.
+    by: judge
+  - id: models.shape.strict
+    level: should
+    source: "OpenAI and Anthropic API references: Models"
+    text: An Anthropic model or list also has the fields that strict parsers and paging need.
+    by: judge
+  - id: models.distinct
+    level: should
+    source: "OpenAI and Anthropic API references: Models"
+    text: A list names each model once.
+    by: judge
+  - id: models.same-id
+    level: should
+    source: "OpenAI and Anthropic API references: Models"
+    text: A retrieved model has the id that was asked for, or one that the id abbreviates.
+    by: judge

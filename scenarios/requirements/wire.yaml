@@ -1,0 +1,198 @@
+# What the judge checks on every exchange, whatever the API.
+group: wire
+requirements:
+  - id: http.complete
+    level: must
+    source: "RFC 9110: HTTP Semantics"
+    text: A response arrives whole, within bounded time and size.
+    by: judge
+  - id: http.status
+    level: must
+    source: "OpenAI and Anthropic API references"
+    text: A request that succeeds gets status 200, and one that fails gets a 4xx or 5xx.
+    by: judge
+  - id: http.content-type
+    level: must
+    source: "OpenAI and Anthropic API references"
+    text: A reply is labelled as JSON, or as a stream when one was asked for, and is what its label says.
+    by: judge
+  - id: http.charset
+    level: should
+    source: "Behaviour of the official SDKs"
+    text: A stream with raw non-ASCII text names its charset, and no reply names one other than UTF-8.
+    by: judge
+  - id: http.json
+    level: must
+    source: "RFC 8259: JSON"
+    text: A body is one JSON document in UTF-8.
+    by: judge
+
+  - id: sse.encoding
+    level: must
+    source: "WHATWG HTML: Server-sent events"
+    text: An event stream is UTF-8.
+    by: judge
+  - id: sse.bom
+    level: should
+    source: "Behaviour of the official SDKs"
+    text: An event stream has no byte order mark, which makes the SDKs drop its first line.
+    by: judge
+  - id: sse.field
+    level: must
+    source: "WHATWG HTML: Server-sent events"
+    text: A payload is sent on data lines, since parsers discard other lines.
+    by: judge
+  - id: sse.terminated
+    level: must
+    source: "WHATWG HTML: Server-sent events"
+    text: The last event is closed by a blank line.
+    by: judge
+  - id: sse.data
+    level: must
+    source: "OpenAI and Anthropic API references"
+    text: The data of an event is one JSON object.
+    by: judge
+  - id: stream.no-done
+    level: should
+    source: "OpenAI and Anthropic API references"
+    text: Only a Chat Completions stream ends with [DONE].
+    by: judge
+
+  - id: errors.openai.envelope
+    level: must
+    source: "OpenAI OpenAPI document: ErrorResponse"
+    text: An error is a JSON object whose error member has a message and a type.
+    by: judge
+  - id: errors.openai.fields
+    level: must
+    source: "OpenAI OpenAPI document: ErrorResponse"
+    text: An error has param and code, each a string or null.
+    by: judge
+  - id: errors.anthropic.envelope
+    level: must
+    source: "Anthropic API reference: Errors"
+    text: A Messages error has type error, and an error member with a type and a message.
+    by: judge
+  - id: errors.anthropic.type
+    level: should
+    source: "Anthropic API reference: Errors"
+    text: A Messages error has a documented type that fits its status.
+    by: judge
+  - id: errors.ollama.envelope
+    level: must
+    source: "Ollama API reference"
+    text: An error of Ollama's native API is a JSON object whose error member is a string.
+    by: judge
+  - id: errors.message
+    level: should
+    source: "OpenAI and Anthropic API references"
+    text: An error's message is not empty.
+    by: judge
+  - id: errors.before-stream
+    level: should
+    source: "OpenAI and Anthropic API references"
+    text: An invalid request is refused with a 4xx, not with an error inside a stream.
+    by: judge
+
+  - id: ids.unique
+    level: must
+    source: "OpenAI and Anthropic API references"
+    text: No two replies, items or calls share an id.
+    by: judge
+  - id: reply.not-empty
+    level: should
+    source: "OpenAI and Anthropic API references"
+    text: A reply that ends normally holds text, a call or a refusal.
+    by: judge
+  - id: reply.text-intact
+    level: should
+    source: "RFC 8259: JSON"
+    text: A reply has no replacement character or lone surrogate that the request lacked.
+    by: judge
+  - id: finish.calls
+    level: must
+    source: "OpenAI guide: Function calling; Anthropic guide: Tool use"
+    text: The finish reason says that tools were called when, and only when, they were.
+    by: judge
+  - id: usage.total
+    level: must
+    source: "OpenAI and Anthropic API references"
+    text: The total of a usage is its input plus its output.
+    by: judge
+  - id: usage.plausible
+    level: should
+    source: "OpenAI and Anthropic API references"
+    text: A usage counts some input, some output if there is any, and no part that exceeds its whole.
+    by: judge
+
+  - id: tools.offered
+    level: must
+    source: "OpenAI guide: Function calling; Anthropic guide: Tool use"
+    text: A call names a tool that the request offers, with its kind and namespace.
+    by: judge
+  - id: tools.call-id
+    level: must
+    source: "OpenAI guide: Function calling; Anthropic guide: Tool use"
+    text: Each call has an id that is not empty and that no other call in the reply has.
+    by: judge
+  - id: tools.call-id.fresh
+    level: should
+    source: "OpenAI guide: Function calling; Anthropic guide: Tool use"
+    text: A call does not reuse the id of a call in the history.
+    by: judge
+  - id: tools.choice.none
+    level: must
+    source: "OpenAI guide: Function calling; Anthropic guide: Tool use"
+    text: With the tool choice none, no tool is called.
+    by: judge
+  - id: tools.choice.required
+    level: must
+    source: "OpenAI guide: Function calling; Anthropic guide: Tool use"
+    text: With the tool choice required, at least one tool is called.
+    by: judge
+  - id: tools.choice.named
+    level: must
+    source: "OpenAI guide: Function calling; Anthropic guide: Tool use"
+    text: With a named tool choice, that tool is called and no other.
+    by: judge
+  - id: tools.choice.allowed
+    level: must
+    source: "OpenAI guide: Function calling; Anthropic guide: Tool use"
+    text: With a list of allowed tools, no other tool is called.
+    by: judge
+  - id: tools.parallel.off
+    level: must
+    source: "OpenAI guide: Function calling; Anthropic guide: Tool use"
+    text: With parallel calls turned off, at most one tool is called.
+    by: judge
+  - id: tools.arguments.strict
+    level: must
+    source: "OpenAI guide: Structured outputs"
+    text: The arguments of a strict function are a JSON object that fits its schema.
+    by: judge
+  - id: tools.arguments.valid
+    level: should
+    source: "OpenAI guide: Function calling; Anthropic guide: Tool use"
+    text: The arguments of a function that is not strict are a JSON object that fits its schema.
+    by: judge
+
+  - id: output.json
+    level: must
+    source: "OpenAI guide: Structured outputs"
+    text: When JSON output is asked for, a finished text is JSON.
+    by: judge
+  - id: output.json-schema
+    level: must
+    source: "OpenAI guide: Structured outputs"
+    text: When a strict JSON Schema is given for the output, a finished text fits it.
+    by: judge
+  - id: output.json-schema.loose
+    level: should
+    source: "OpenAI guide: Structured outputs"
+    text: When a JSON Schema that is not strict is given for the output, a finished text fits it.
+    by: judge
+  - id: params.n
+    level: must
+    source: "OpenAI API reference: Chat Completions"
+    text: A completion has as many choices as n asks for.
+    by: judge
