@@ -18,7 +18,7 @@ import yaml
 
 from wetcheck.mistake import Mistake
 
-T = TypeVar("T")
+T = TypeVar("T", covariant=True)
 
 MAX_BYTES = 64 * 1024 * 1024
 MAX_DEPTH = 200

@@ -1,0 +1,114 @@
+"""Loads scenario files, and reports a mistake in one with its file, line and cause."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, get_args
+
+import jsonschema_rs
+import msgspec
+
+from conformance.catalog import BUNDLED, ledger
+from conformance.catalog.language import Json, ScenarioFile, Send
+from conformance.catalog.made import Maker
+from conformance.catalog.profile import Limit
+from conformance.catalog.stories import Story, base_steps, variants
+from wetcheck import yamlfile
+from wetcheck.mistake import Mistake
+
+_SMALL_LIMITS = dict.fromkeys(get_args(Limit), 2)
+
+
+@dataclass
+class Catalog:
+    ledger: ledger.Ledger
+    tools: dict[str, Json] = field(default_factory=dict)
+    images: dict[str, Json] = field(default_factory=dict)
+    stories: dict[str, Story] = field(default_factory=dict)
+
+
+def load(own_paths: Sequence[str | Path] = ()) -> Catalog:
+    """The bundled scenarios, and those in the user's own files and folders."""
+    labels = {path: f"scenarios/{path.name}" for path in sorted(BUNDLED.glob("*.yaml"))}
+    for path in (file for given in own_paths for file in _files(Path(given))):
+        labels.setdefault(path.resolve(), path.as_posix())
+    catalog = Catalog(dict(ledger.bundled()))
+    documents = {
+        path: yamlfile.read(path if path.parent == BUNDLED else Path(labels[path]), ScenarioFile) for path in labels
+    }
+    for document in documents.values():
+        ledger.enter(catalog.ledger, document, ledger.OWN, document.value.requirements)
+        _define(catalog.tools, {tool.name: tool for tool in document.value.tools}, document, "tools")
+        _define(catalog.images, document.value.images, document, "images")
+    for path, document in documents.items():
+        for steps, story in _stories(path, labels[path], document):
+            try:
+                _check(story, catalog)
+            except (ValueError, RecursionError) as error:
+                raise document.mistake(str(error), *steps) from None
+            catalog.stories[story.id] = story
+    return catalog
+
+
+def _files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    if path.resolve() == BUNDLED:
+        return []
+    found = sorted(file for file in path.rglob("*") if file.suffix.lower() in (".yaml", ".yml"))
+    if not found:
+        raise Mistake(f"{path}: no .yaml file in this folder")
+    return found
+
+
+def _define(known: dict[str, Json], new: dict[str, Any], document: yamlfile.Document[ScenarioFile], key: str) -> None:
+    for name, definition in msgspec.to_builtins(new).items():
+        if known.setdefault(name, definition) != definition:
+            raise document.mistake(f"`{name}` is defined differently in another file; choose another name", key)
+
+
+def _stories(
+    path: Path, label: str, document: yamlfile.Document[ScenarioFile]
+) -> Iterator[tuple[tuple[str | int, ...], Story]]:
+    for index, scenario in enumerate(document.value.scenarios):
+        line = document.line("scenarios", index)
+        story_id, location = f"{path.stem}/{scenario.id}", f"{label}:{line}"
+        base = Story(story_id, scenario, path, location, line, scenario.covers, scenario.apis, base_steps(scenario))
+        yield ("scenarios", index), base
+        for key, name, story in variants(base):
+            line = document.line("scenarios", index, key, name)
+            yield ("scenarios", index, key, name), replace(story, line=line, location=f"{label}:{line}")
+
+
+def _check(story: Story, catalog: Catalog) -> None:
+    if story.id in catalog.stories:
+        raise ValueError(f"the id `{story.id}` is taken by {catalog.stories[story.id].location}")
+    cited = [expect.requirement for step in story.steps for expect in step.expects if expect.requirement]
+    for requirement in story.covers + cited:
+        if requirement not in catalog.ledger:
+            raise ValueError(f"no requirement named `{requirement}`{yamlfile.suggestion(requirement, catalog.ledger)}")
+    if "results" in story.steps[0].send:
+        raise ValueError("`results` answers the calls of the round before, so it belongs under `then`")
+    maker = Maker(_SMALL_LIMITS, {}, catalog.tools, catalog.images)
+    for step in story.steps:
+        # What `$make` gives is checked only once it is made.
+        msgspec.convert(maker.fill(step.send), Send)
+        maker.send(step.send)
+        maker.fill(step.submissions)
+        _check_matchers(maker.fill(step.expects))
+        if step.submissions and step.submissions[-1].refused:
+            raise ValueError("the operator's last submission must be one that is accepted")
+        for pointer in (pointer for expect in step.expects for pointer in (*expect.fields, *expect.seen)):
+            if pointer and not pointer.startswith("/"):
+                raise ValueError(f"`{pointer}` is no JSON pointer; did you mean `/{pointer}`?")
+
+
+def _check_matchers(value: Any) -> None:
+    if isinstance(value, dict) and "$is" in value:
+        try:
+            jsonschema_rs.meta.validate(value["$is"])
+        except jsonschema_rs.ValidationError as error:
+            raise ValueError(f"`$is` takes a JSON Schema: {error.message}") from None
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            _check_matchers(item)

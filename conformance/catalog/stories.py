@@ -1,0 +1,105 @@
+"""A story is a scenario, or one of its variants, as a plain list of steps."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import msgspec
+
+from conformance.catalog.language import Expect, Json, Operator, Scenario, Send, Submission, Variant, listed
+from conformance.exchange import Api
+
+# The APIs on which a valid request reaches the operator.
+INFERENCE: tuple[Api, ...] = ("chat", "responses", "messages")
+
+
+@dataclass(frozen=True)
+class Step:
+    send: Json
+    operator: Operator
+    expects: list[Expect]
+    api: Api | None = None
+    lift: bool = False
+    always: bool = False
+
+    def status_expect(self, api: Api) -> Expect | None:
+        """The first expectation of a status, which says whether the request should succeed."""
+        return next((e for e in self.expects if e.status is not None and (not e.apis or api in e.apis)), None)
+
+    def fails(self, api: Api) -> bool:
+        expect = self.status_expect(api)
+        return expect is not None and not allows(expect, 200)
+
+    def wants_operator(self, api: Api) -> bool:
+        if self.operator is not None:
+            return self.operator != "unseen"
+        is_chat = api in INFERENCE or (api == "ollama" and self.send.get("path") == "/api/chat")
+        return is_chat and not self.fails(api)
+
+    @property
+    def submissions(self) -> list[Submission]:
+        return self.operator if isinstance(self.operator, list) else []
+
+
+def allows(expect: Expect, status: int) -> bool:
+    if expect.status == "4xx":
+        # A 401 or a 429 says nothing about the offending part.
+        return 400 <= status < 500 and status not in (401, 429)
+    return status in expect.status if isinstance(expect.status, list) else status == expect.status
+
+
+@dataclass(frozen=True, eq=False)
+class Story:
+    id: str
+    scenario: Scenario
+    path: Path
+    location: str  # the file as the user knows it, and the line
+    line: int
+    covers: list[str]
+    apis: list[Api]
+    steps: list[Step]
+    twin: "Story | None" = None  # of a refusal: the accepted request that differs only in the offending part
+
+    @property
+    def needs_script(self) -> bool:
+        """Whether only an operator who does as told can play it."""
+        return (self.scenario.scripted and not self.twin) or any(
+            step.operator in ("silent", "caller-hangs-up")
+            or any(each.refused or each.after for each in step.submissions)
+            for step in self.steps
+        )
+
+
+def base_steps(scenario: Scenario) -> list[Step]:
+    first = Step(msgspec.to_builtins(scenario.send), scenario.operator, listed(scenario.expect))
+    later = [
+        Step(msgspec.to_builtins(each.send), each.operator, listed(each.expect), each.api, each.lift, each.always)
+        for each in scenario.then
+    ]
+    return [first, *later]
+
+
+def variants(base: Story) -> Iterator[tuple[str, str, Story]]:
+    """Each variant's key in the file (`accept` or `refuse`), its name and its story."""
+    scenario, first = base.scenario, base.steps[0]
+    for name, variant in scenario.accept.items():
+        expects = first.expects if variant.expect is None else listed(variant.expect)
+        step = Step(_patched(first, variant), variant.operator or first.operator, expects)
+        yield "accept", name, _story(base, name, variant, [step, *base.steps[1:]], None)
+    twin = replace(base, steps=[first])
+    for name, variant in scenario.refuse.items():
+        expects = listed(scenario.refusal if variant.expect is None else variant.expect)
+        # The refusal itself is required first; a status stated for another requirement only refines it.
+        if not any(expect.status and not expect.requirement and not expect.apis for expect in expects):
+            expects = [Expect(status="4xx"), *expects]
+        yield "refuse", name, _story(base, name, variant, [Step(_patched(first, variant), "unseen", expects)], twin)
+
+
+def _patched(step: Step, variant: Variant) -> Json:
+    patch = msgspec.to_builtins(variant)
+    return step.send | {key: value for key, value in patch.items() if key in Send.__struct_fields__}
+
+
+def _story(base: Story, name: str, variant: Variant, steps: list[Step], twin: Story | None) -> Story:
+    covers, apis = variant.covers or base.covers, variant.apis or base.apis
+    return replace(base, id=f"{base.id}/{name}", covers=covers, apis=apis, steps=steps, twin=twin)
