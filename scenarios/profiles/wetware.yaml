@@ -1,6 +1,6 @@
 title: Wetware
 apis: [chat, responses, messages, count_tokens, models]
-requires: [wire]
+requires: [wire, core, wetware]
 human: true
 model: moses
 anthropic_version: 2023-06-01

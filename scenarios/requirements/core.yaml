@@ -1,0 +1,158 @@
+# What OpenAI's and Anthropic's documents demand of any compatible server, and Wetware promises too.
+group: core
+requirements:
+  - id: endpoint.chat
+    level: must
+    source: "Wetware: Chat completions; OpenAI API reference: Chat Completions"
+    text: Chat Completions answers a user's message with text.
+  - id: text.unicode
+    level: must
+    source: "Wetware: Chat completions; OpenAI API reference: Chat Completions"
+    text: Text in any script passes in both directions unchanged.
+  - id: text.parts
+    level: must
+    source: "Wetware: Chat completions; OpenAI API reference: Chat Completions"
+    text: The content of a message may be a list of text parts.
+  - id: roles.system
+    level: must
+    source: "Wetware: Chat completions; OpenAI API reference: Chat Completions"
+    text: A system prompt is accepted.
+  - id: roles.developer
+    level: must
+    source: "Wetware: Chat completions; OpenAI API reference: Chat Completions"
+    text: A developer message is accepted on Chat Completions and Responses.
+  - id: history.turns
+    level: must
+    source: "Wetware: Chat completions; OpenAI API reference: Chat Completions"
+    text: Earlier user and assistant messages are accepted, the server's own replies among them.
+
+  - id: endpoint.responses
+    level: must
+    source: "Wetware: Responses; OpenAI API reference: Responses"
+    text: Responses answers a user's message with text.
+  - id: responses.input
+    level: must
+    source: "Wetware: Responses; OpenAI API reference: Responses"
+    text: The input is a string or a list of messages.
+  - id: responses.instructions
+    level: must
+    source: "Wetware: Responses; OpenAI API reference: Responses"
+    text: Instructions are accepted beside the input.
+
+  - id: endpoint.messages
+    level: must
+    source: "Wetware: Anthropic Messages; Anthropic API reference: Messages"
+    text: Messages answers a user's message with text.
+  - id: endpoint.count_tokens
+    level: must
+    source: "Wetware: Anthropic Messages; Anthropic API reference: Messages"
+    text: count_tokens answers with a positive count.
+  - id: count-tokens.grows
+    level: should
+    source: "Wetware: Anthropic Messages; Anthropic API reference: Messages"
+    text: More text gives a greater count.
+
+  - id: endpoint.models
+    level: must
+    source: "Wetware: Models; OpenAI API reference: Models"
+    text: The server lists its models.
+  - id: models.listed
+    level: should
+    source: "Wetware: Models; OpenAI API reference: Models"
+    text: The list names the model that answers requests.
+  - id: models.retrieve
+    level: must
+    source: "Wetware: Models; OpenAI API reference: Models"
+    text: A model can be retrieved by its id.
+  - id: models.retrieve.unknown
+    level: must
+    source: "Wetware: Models; OpenAI API reference: Models"
+    text: Retrieving a model that does not exist is refused.
+
+  - id: stream.text
+    level: must
+    source: "Wetware: Streaming; OpenAI and Anthropic API references: Streaming"
+    text: With stream set to true, text comes as server-sent events.
+  - id: stream.calls
+    level: must
+    source: "Wetware: Streaming; OpenAI and Anthropic API references: Streaming"
+    text: With stream set to true, function calls come as server-sent events.
+  - id: stream.off
+    level: must
+    source: "Wetware: Streaming; OpenAI and Anthropic API references: Streaming"
+    text: With stream false or left out, the reply is one JSON document.
+
+  - id: tools.call
+    level: must
+    source: "Wetware: Function tools; OpenAI and Anthropic API references: Tools"
+    text: A request may define functions, and the reply may call one.
+  - id: tools.parallel
+    level: must
+    source: "Wetware: Function tools; OpenAI and Anthropic API references: Tools"
+    text: A reply may hold several calls, and the next request a result for each.
+  - id: tools.round-trip
+    level: must
+    source: "Wetware: Function tools; OpenAI and Anthropic API references: Tools"
+    text: A call and its result are accepted as history, and the conversation goes on.
+  - id: tools.choice.auto
+    level: must
+    source: "Wetware: Function tools; OpenAI and Anthropic API references: Tools"
+    text: The tool choice auto permits text or calls.
+  - id: tools.history.unmatched
+    level: must
+    source: "Wetware: Function tools; OpenAI and Anthropic API references: Tools"
+    text: A tool result that answers no call is refused.
+  - id: tools.history.unanswered
+    level: must
+    source: "Wetware: Function tools; OpenAI and Anthropic API references: Tools"
+    text: A history that goes on past a call with no result is refused.
+  - id: tools.choice.undefined
+    level: must
+    source: "Wetware: Function tools; OpenAI and Anthropic API references: Tools"
+    text: A tool choice that names a function which the request does not define is refused.
+
+  - id: request.malformed
+    level: must
+    source: "Wetware: Errors; OpenAI and Anthropic API references: Errors"
+    text: A body that is not a JSON object is refused.
+  - id: request.required
+    level: must
+    source: "Wetware: Errors; OpenAI and Anthropic API references: Errors"
+    text: A request that lacks its model, its messages or Messages' max_tokens is refused.
+  - id: request.types
+    level: must
+    source: "Wetware: Errors; OpenAI and Anthropic API references: Errors"
+    text: A field of the wrong type is refused.
+  - id: request.role
+    level: must
+    source: "Wetware: Errors; OpenAI and Anthropic API references: Errors"
+    text: A message with an unknown role is refused.
+  - id: request.model
+    level: must
+    source: "Wetware: Errors; OpenAI and Anthropic API references: Errors"
+    text: A request for a model that does not exist is refused.
+  - id: request.path
+    level: must
+    source: "Wetware: Errors; OpenAI and Anthropic API references: Errors"
+    text: A request for a path that does not exist is refused.
+  - id: status.invalid
+    level: assumed
+    source: "Wetware: Errors; OpenAI and Anthropic API references: Errors"
+    text: An invalid request gets status 400.
+  - id: status.not-found
+    level: assumed
+    source: "Wetware: Errors; OpenAI and Anthropic API references: Errors"
+    text: An unknown model or path gets status 404.
+
+  - id: auth.missing
+    level: must
+    source: "Wetware: Quick start; OpenAI and Anthropic API references: Authentication"
+    text: A request with no key is refused.
+  - id: auth.wrong
+    level: must
+    source: "Wetware: Quick start; OpenAI and Anthropic API references: Authentication"
+    text: A request with a wrong key is refused.
+  - id: auth.status
+    level: assumed
+    source: "Wetware: Quick start; OpenAI and Anthropic API references: Authentication"
+    text: A missing or wrong key gets status 401.
