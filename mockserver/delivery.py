@@ -1,0 +1,67 @@
+"""Sends a response: in one write, or slowly and badly where a reply asks for that."""
+
+import asyncio
+from collections.abc import Sequence
+
+from aiohttp import web
+from msgspec import Struct
+
+from mockserver.errors import ApiError
+from mockserver.hooks import Fault
+from mockserver.wire import Wire
+
+
+class Delivery(Struct, kw_only=True, frozen=True):
+    """Times are in seconds. Each `*_after` counts the events that go out first, and always falls before the last.
+
+    A reply that is not streamed takes the same time; it is dropped or stalled in mid-body, and `error` replaces it.
+    """
+
+    first_token: float = 0
+    tokens_per_second: float | None = None
+    stall_after: int | None = None
+    stall: float | None = None
+    """How long the stall lasts. Without it, until the caller hangs up or the deadline passes."""
+    drop_after: int | None = None
+    error_after: int = 2
+    error: ApiError | None = None
+    faults: Sequence[Fault] = ()
+
+
+def at_once(wire: Wire) -> web.StreamResponse:
+    return web.Response(status=wire.status, headers=wire.headers, body=b"".join(wire.frames))
+
+
+async def slowly(
+    request: web.BaseRequest, wire: Wire, delivery: Delivery, tokens: int, deadline: float
+) -> web.StreamResponse:
+    frames, dropped = wire.frames, wire.drop
+    pause = 1 / delivery.tokens_per_second if delivery.tokens_per_second else 0
+    response = web.StreamResponse(status=wire.status, headers=wire.headers)
+    await asyncio.sleep(delivery.first_token + (0 if wire.streamed else pause * tokens))
+    if not wire.streamed:
+        body = b"".join(frames)
+        # A dropped body must fall short of its announced length, or the caller could not tell.
+        response.content_length = len(body) + dropped
+        frames, pause = [body[: len(body) // 2], body[len(body) // 2 :]], 0
+    last = len(frames) - 1
+    stall_at = None if delivery.stall_after is None else min(delivery.stall_after, last)
+    if delivery.drop_after is not None:
+        frames, dropped = frames[: min(delivery.drop_after, last)], True
+
+    await response.prepare(request)
+    loop = asyncio.get_running_loop()
+    due = loop.time()
+    for index, frame in enumerate(frames):
+        if index == stall_at:
+            await asyncio.sleep(deadline if delivery.stall is None else delivery.stall)
+            if delivery.stall is None:
+                dropped = True
+                break
+            due = loop.time()
+        await asyncio.sleep(max(0, due - loop.time()))
+        await response.write(frame)
+        due += pause
+    if dropped and request.transport:
+        request.transport.close()
+    return response

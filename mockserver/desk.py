@@ -1,0 +1,123 @@
+"""The desk: who is present, and which requests wait for them. The control API and the console share it."""
+
+import asyncio
+import time
+from collections.abc import Callable, Collection
+from typing import Literal, NamedTuple
+
+import msgspec
+from msgspec import Raw, Struct
+
+from mockserver.errors import ApiError, Rejection
+from mockserver.storage import Ending
+from mockserver.turn import Call, Reply, Turn
+from mockserver.wire import Wire
+
+Event = Literal["arrived"] | Ending
+
+
+class Gone(LookupError):
+    """The request no longer waits."""
+
+
+class Waiting(NamedTuple):
+    turn: Turn
+    expires_at: float
+    """The deadline, in seconds since the epoch."""
+    complete: Callable[[Reply], Wire]
+    done: "asyncio.Future[Wire]"
+
+
+class _Seat(NamedTuple):
+    until: float
+    models: Collection[str] | None
+
+
+class Desk:
+    """Use it only from the server's event loop."""
+
+    def __init__(self) -> None:
+        self.waiting: dict[str, Waiting] = {}
+        self.reserved_by: str | None = None
+        """While this is set, every request comes to the desk, and only this holder's lease counts."""
+        self._seats: dict[str, _Seat] = {}
+        self._subscribers: list[Callable[[Event, Waiting], None]] = []
+
+    def sit(self, holder: str, lease: float = 30, models: Collection[str] | None = None) -> None:
+        """Takes a seat for these models (None: all), or renews its lease."""
+        now = time.monotonic()
+        self._seats = {name: seat for name, seat in self._seats.items() if seat.until > now}
+        self._seats[holder] = _Seat(now + lease, models)
+
+    def leave(self, holder: str) -> None:
+        self._seats.pop(holder, None)
+
+    def online(self, model: str) -> bool:
+        now = time.monotonic()
+        return any(
+            seat.until > now and (seat.models is None or model in seat.models) and self.reserved_by in (None, holder)
+            for holder, seat in self._seats.items()
+        )
+
+    def subscribe(self, subscriber: Callable[[Event, Waiting], None]) -> Callable[[], None]:
+        """Tells `subscriber` when a request arrives and how it ends. Call the result to stop."""
+        self._subscribers.append(subscriber)
+        return lambda: self._subscribers.remove(subscriber)
+
+    def submit(self, request_id: str, reply: Reply) -> None:
+        """Answers a request. After a Rejection, or an ApiError from the store, it still waits."""
+        waiting = self.waiting.get(request_id)
+        if waiting is None or waiting.done.done():
+            raise Gone(request_id)
+        waiting.done.set_result(waiting.complete(reply))
+        self.remove(request_id, "answered")
+
+    def fail(self, request_id: str, error: ApiError) -> None:
+        """Ends a request with an error for its caller."""
+        waiting = self.waiting.get(request_id)
+        if waiting is None or waiting.done.done():
+            raise Gone(request_id)
+        waiting.done.set_exception(error)
+        self.remove(request_id, "failed")
+
+    def add(self, waiting: Waiting) -> None:
+        self.waiting[waiting.turn.id] = waiting
+        self._tell("arrived", waiting)
+
+    def remove(self, request_id: str, ending: Ending) -> None:
+        if waiting := self.waiting.pop(request_id, None):
+            self._tell(ending, waiting)
+
+    def _tell(self, event: Event, waiting: Waiting) -> None:
+        for subscriber in tuple(self._subscribers):
+            subscriber(event, waiting)
+
+
+class _SubmittedCall(Struct, forbid_unknown_fields=True):
+    name: str
+    arguments: Raw = Raw(b"null")
+    input: str | None = None
+    namespace: str | None = None
+
+
+class _Submission(Struct, forbid_unknown_fields=True):
+    text: str | None = None
+    calls: list[_SubmittedCall] | None = None
+    thinking: str | None = None
+    refusal: str | None = None
+    finish: Literal["stop", "length", "content_filter"] = "stop"
+
+
+def read_submission(body: bytes, source: str = "") -> Reply:
+    """A reply from its JSON form, as docs/control.md gives it. Raises Rejection."""
+    try:
+        sent = msgspec.json.decode(body, type=_Submission)
+        calls = [Call(call.name, _text(call.arguments), "", call.input, call.namespace) for call in sent.calls or ()]
+    except (ValueError, RecursionError) as error:
+        raise Rejection(f"The reply is malformed: {error}") from None
+    return Reply(sent.text, calls, sent.thinking, sent.refusal, sent.finish, source=source)
+
+
+def _text(arguments: Raw) -> str | None:
+    text = bytes(arguments).decode()
+    return msgspec.json.decode(text, type=str | None) if text[0] in 'n"' else text  # type: ignore[no-any-return]

@@ -1,0 +1,1 @@
+"""What the server refuses. Each rule is a function named `check_*`, and knows no wire format."""
