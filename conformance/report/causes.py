@@ -23,7 +23,11 @@ def counted(case: Case) -> list[Finding]:
 
 def cause_key(finding: Finding) -> tuple[str, ...]:
     """Equal for findings with one cause, also in different runs."""
-    return finding.requirement, finding.level, _general(finding.where), _general(finding.message)
+    # A field that is wrong in every kind of event is one fault, so the event's name is left out.
+    spot = finding.where.rpartition(", ")[2]
+    if finding.where.startswith("event ") and not spot.startswith("/"):
+        spot = ""
+    return finding.requirement, finding.level, _general(spot), _general(finding.message)
 
 
 def causes(results: Results) -> list[Cause]:

@@ -8,7 +8,7 @@ from wetcheck.printable import one_line, printable
 _SYNTAX = re.compile(r"[\\`*\[\]<>&|~$#]|(?<![^\W_])_|_(?![^\W_])")
 # GitHub makes links of these, even when they are escaped, but not when a word joiner stands inside.
 _LINKS = re.compile(r"(?<=@)(?=\w)|(?<=:)(?=//)|(?<=www)(?=\.)", re.IGNORECASE)
-_LIST_MARK = re.compile(r"^(\d{0,9})([-+=]|(?<=\d)[.)](?!\S))")
+_LIST_MARK = re.compile(r"^(\d*)((?<!\d)[-+=]|(?<=\d)[.)](?!\S))")
 
 
 def text(untrusted: str) -> str:
