@@ -1,0 +1,157 @@
+# A server may accept a field and then ignore it. Each request here makes the field's effect plain to see, whether a
+# script or a model answers, so that the result says which it was: honoured, ignored or refused.
+anchors:
+  - &story Write a long story about the sea.
+  - &long-reply
+    - text: >-
+        The keeper of the lighthouse had seen every kind of weather, but never a sea as still as this one. He climbed
+        the stairs, trimmed the lamp, and waited for the boats that were due before the evening tide. None of them
+        came, and by midnight he had begun to wonder whether the town behind him was still there at all.
+  - &scripted The sea was calm.
+  # Two worked examples make even a very small model call the tool.
+  - &worked-examples
+    - user: Weather in Paris?
+    - calls: [{id: call_paris, name: get_weather, arguments: {city: Paris}}]
+    - {result: "18", call_id: call_paris}
+    - assistant: It is 18 degrees.
+    - user: Weather in Rome?
+    - calls: [{id: call_rome, name: get_weather, arguments: {city: Rome}}]
+    - {result: "21", call_id: call_rome}
+    - assistant: It is 21 degrees.
+  - &colour
+    type: object
+    properties: {colour: {type: string, enum: [red, green, blue]}}
+    required: [colour]
+    additionalProperties: false
+
+scenarios:
+  - id: n
+    covers: [field.n, params.n]
+    apis: [chat]
+    send: {user: Name a colour., max_tokens: 16, body: {n: 2}}
+    expect:
+      fields: {/choices: {$is: {type: array, minItems: 2, maxItems: 2}}}
+
+  # No English story does without the letter e.
+  - id: stop
+    covers: [field.stop, params.stop]
+    apis: [chat, messages]
+    send: {user: *story, max_tokens: 32, chat: {stop: [e]}, messages: {stop_sequences: [e]}}
+    operator: [{text: *scripted}]
+    expect:
+      - text: &no-e {$is: {not: {pattern: e}}}
+      - for: finish.stop-sequence
+        apis: [messages]
+        provided: {text: *no-e, finish: [stop, stop_sequence]}
+        fields: {/stop_reason: stop_sequence, /stop_sequence: e}
+    accept:
+      as-a-string: {apis: [chat], chat: {stop: e}}
+
+  # Sixteen tokens, the least that Responses takes, are well under 200 characters.
+  - id: max-tokens
+    covers: [field.max_tokens, params.max-tokens, params.cut-off]
+    apis: [chat, messages]
+    send: {user: *story, max_tokens: null, body: {max_tokens: 16, temperature: 0}}
+    operator: *long-reply
+    expect: &cut-off
+      text: {$is: {maxLength: 200}}
+      finish: length
+
+  - id: max-completion-tokens
+    covers: [field.max_completion_tokens, params.max-completion-tokens]
+    apis: [chat]
+    send: {user: Describe the sea in five sentences., max_tokens: null, body: {max_completion_tokens: 16}}
+    operator: *long-reply
+    expect: *cut-off
+
+  - id: max-output-tokens
+    covers: [field.max_output_tokens, params.max-output-tokens]
+    apis: [responses]
+    send: {user: *story, max_tokens: 16}
+    operator: *long-reply
+    expect:
+      - *cut-off
+      - fields: {/status: incomplete, /incomplete_details/reason: max_output_tokens}
+
+  - id: logprobs
+    covers: [field.logprobs, params.logprobs]
+    apis: [chat]
+    send: {user: Name a colour., max_tokens: 8, body: {logprobs: true}}
+    expect:
+      fields: {/choices/0/logprobs/content/0/logprob: {$is: {type: number, maximum: 0}}}
+    accept:
+      top:
+        covers: [field.top_logprobs]
+        body: {logprobs: true, top_logprobs: 2}
+        expect:
+          fields: {/choices/0/logprobs/content/0/top_logprobs: {$is: {type: array, minItems: 1, maxItems: 2}}}
+
+  # Whatever token 5000 is in the model's vocabulary, the reply must be that one over and over.
+  - id: logit-bias
+    covers: [field.logit_bias]
+    apis: [chat]
+    stream: false
+    send: {user: *story, max_tokens: 8, body: {logit_bias: {"5000": 100}}}
+    operator: [{text: *scripted}]
+    expect:
+      text: {$is: {pattern: '^\s*(\S+?)(\s*\1){3}'}}
+
+  - id: seed
+    covers: [field.seed]
+    apis: [chat]
+    stream: false
+    send: {user: *story, max_tokens: 24, body: {seed: 7, temperature: 1}}
+    operator: [{text: *scripted}]
+    then:
+      - operator: [{text: *scripted}]
+        expect:
+          # A script would say the same twice with any seed.
+          provided: {text: {$is: {not: {const: *scripted}}}}
+          same: [text]
+
+  - id: tool-choice
+    covers: [tools.call]
+    send:
+      history: *worked-examples
+      user: Weather in Oslo?
+      tools: [get_weather]
+      max_tokens: 64
+      body: {temperature: 0}
+    operator: [{calls: [{name: get_weather, arguments: {city: Oslo}}]}]
+    accept:
+      none:
+        covers: [field.tool_choice, tools.choice.none]
+        tool_choice: none
+        operator: [{text: I cannot look that up.}]
+        expect: {calls: {$is: {maxItems: 0}}}
+      another-tool:
+        covers: [field.tool_choice, tools.choice.named]
+        tools: [get_weather, get_time]
+        tool_choice: {name: get_time}
+        operator: [{calls: [{name: get_time, arguments: {}}]}]
+        expect:
+          provided: {finish: [stop, calls]}
+          calls: {$is: {minItems: 1, items: {properties: {name: {const: get_time}}}}}
+
+  - id: json-object
+    covers: [field.json_object, output.json]
+    apis: [chat, responses]
+    send:
+      user: Name a colour. JSON is allowed.  # OpenAI refuses JSON mode unless the input has that word
+      max_tokens: 48
+      chat: {response_format: {type: json_object}}
+      responses: {text: {format: {type: json_object}}}
+    operator: [{text: '{"colour": "red"}'}]
+    expect: &json-object
+      text: {$is: {pattern: '^\s*(\{|$)'}}
+
+  - id: json-schema
+    covers: [field.json_schema, output.json-schema]
+    apis: [chat, responses]
+    send:
+      user: Name a colour.
+      max_tokens: 48
+      chat: {response_format: {type: json_schema, json_schema: {name: colour, strict: true, schema: *colour}}}
+      responses: {text: {format: {type: json_schema, name: colour, strict: true, schema: *colour}}}
+    operator: [{text: '{"colour": "red"}'}]
+    expect: *json-object

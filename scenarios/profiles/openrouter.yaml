@@ -1,0 +1,19 @@
+title: OpenRouter
+claims:
+  - source: &portability "ai_client documentation: Portability"
+    text: It serves chat and models.
+  - source: &overview "OpenRouter API reference: Overview"
+    text: Its base URL ends in /api/v1. It ignores a field that the chosen model lacks, and a request may name no model.
+apis: [chat, models, embeddings]
+requires: [wire, metered, core, vendor]
+unsupported:
+  endpoint.embeddings: {source: *portability, text: It has no embeddings.}
+  errors.openai.*: {source: "OpenRouter API reference: Errors", text: An error has a numeric code and no type.}
+# Whether these work depends on the model.
+levels:
+  field.n: should
+  params.n: should
+  "*logprobs": should
+  field.logit_bias: should
+  field.json_*: should
+  output.json*: should

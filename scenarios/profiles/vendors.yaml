@@ -1,0 +1,4 @@
+# Everything that the `vendors` persona serves on one port.
+title: OpenAI, Anthropic and Ollama
+apis: [chat, responses, messages, count_tokens, models, embeddings, ollama]
+requires: [wire, metered, core, vendor, anthropic, ollama]
