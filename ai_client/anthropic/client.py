@@ -1,0 +1,96 @@
+"""The endpoints of Anthropic's native API."""
+
+from typing import Any, Self
+
+from msgspec.structs import replace
+
+from ai_client.anthropic.types import CountTokensParams, CreateMessageParams, Message, MessageStreamEvent, TokenCount
+from ai_client.core.errors import DecodeError
+from ai_client.core.exchange import Exchange, StreamExchange
+from ai_client.core.http import AiHttp, AsyncAiHttp, AsyncStream, Stream
+from ai_client.core.settings import Dialect, Headers
+
+DIALECT = Dialect(
+    "anthropic", root="/v1", key_header="x-api-key", key_prefix="", headers=(("anthropic-version", "2023-06-01"),)
+)
+ANTHROPIC_URL = "https://api.anthropic.com"
+
+
+class _Events(StreamExchange[MessageStreamEvent]):
+    closing_event = "message_stop"
+
+    def event(self, name: bytes, data: bytes) -> MessageStreamEvent | None:
+        try:
+            event = self.decode(data, MessageStreamEvent)
+        except DecodeError:
+            if not name or name.startswith((b"message", b"content_block")):
+                raise
+            return None  # A gateway's own event, which need not be JSON.
+        event.type = event.type or name.decode(errors="replace")
+        self.finished = event.type == "message_stop"
+        return event
+
+
+def _whole(request: CreateMessageParams) -> CreateMessageParams:
+    return replace(request, stream=False) if request.stream else request
+
+
+def _message(exchange: Exchange) -> Message:
+    message = exchange.reply(Message)
+    # `content` cannot be required: servers leave it null in `message_start` and in an empty reply.
+    if not (message.content or message.stop_reason or message.type == "message"):
+        raise exchange.error(DecodeError, "the reply is not a Message", exchange.received)
+    return message
+
+
+def _countable(request: CountTokensParams) -> CountTokensParams:
+    """The endpoint refuses `max_tokens` and the other fields that do not bear on the prompt."""
+    return CountTokensParams(**{name: getattr(request, name) for name in CountTokensParams.__struct_fields__})
+
+
+class Client(AiHttp):
+    """Anthropic's Messages API. `base_url` is the root, with or without `/v1`."""
+
+    dialect = DIALECT
+
+    @classmethod
+    def anthropic(cls, api_key: str, **settings: Any) -> Self:
+        return cls(ANTHROPIC_URL, api_key, **settings)
+
+    def messages(self, request: CreateMessageParams, *, extra_headers: Headers | None = None) -> Message:
+        return _message(self._call("POST", "/messages", _whole(request), extra_headers))
+
+    def messages_stream(
+        self, request: CreateMessageParams, *, extra_headers: Headers | None = None
+    ) -> Stream[MessageStreamEvent]:
+        return self._stream(_Events, "/messages", replace(request, stream=True), extra_headers)
+
+    @staticmethod
+    def next_event(reader: Stream[MessageStreamEvent]) -> MessageStreamEvent:
+        return next(reader)
+
+    def count_tokens(self, request: CountTokensParams, *, extra_headers: Headers | None = None) -> TokenCount:
+        """Prices a request without running it, and takes a `CreateMessageParams` too. Ollama has no such endpoint."""
+        return self._call("POST", "/messages/count_tokens", _countable(request), extra_headers).reply(TokenCount)
+
+
+class AsyncClient(AsyncAiHttp):
+    """`Client` for async code."""
+
+    dialect = DIALECT
+
+    @classmethod
+    def anthropic(cls, api_key: str, **settings: Any) -> Self:
+        return cls(ANTHROPIC_URL, api_key, **settings)
+
+    async def messages(self, request: CreateMessageParams, *, extra_headers: Headers | None = None) -> Message:
+        return _message(await self._call("POST", "/messages", _whole(request), extra_headers))
+
+    def messages_stream(
+        self, request: CreateMessageParams, *, extra_headers: Headers | None = None
+    ) -> AsyncStream[MessageStreamEvent]:
+        return self._stream(_Events, "/messages", replace(request, stream=True), extra_headers)
+
+    async def count_tokens(self, request: CountTokensParams, *, extra_headers: Headers | None = None) -> TokenCount:
+        exchange = await self._call("POST", "/messages/count_tokens", _countable(request), extra_headers)
+        return exchange.reply(TokenCount)

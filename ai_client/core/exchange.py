@@ -1,0 +1,260 @@
+"""One request and its response, without I/O: bytes go in, and a reply, events or an error come out."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from contextvars import ContextVar
+from dataclasses import dataclass
+from time import monotonic
+from typing import Any, ClassVar, Generic, TypeVar
+
+import httpx2
+import msgspec
+
+from ai_client.core import errors
+from ai_client.core.framing import Lines, Ndjson, ServerSentEvents
+from ai_client.core.settings import CONNECT_TIMEOUT, Headers, Settings, checked
+from ai_client.core.wire import Wire, encode
+
+W = TypeVar("W", bound=Wire)
+E = TypeVar("E", bound=errors.AiError)
+
+# How long to wait for the end of the body after a stream's closing event, so as to use the connection again.
+LINGER = 0.05
+KEPT_OF_A_STREAM = 64 * 1024
+
+DEADLINE: ContextVar[float] = ContextVar("deadline")
+"""When the network operation that is about to start must give up, by `monotonic`."""
+
+
+@dataclass(frozen=True, repr=False)
+class AiResponse:
+    """A response as it came, after decompression."""
+
+    status: int
+    headers: httpx2.Headers
+    body: bytes
+
+    @property
+    def text(self) -> str:
+        return self.body.decode("utf-8-sig", "replace")
+
+    def json(self) -> Any:
+        return json.loads(self.text)
+
+    def __repr__(self) -> str:
+        return f"<AiResponse {self.status}, {len(self.body)} bytes>"
+
+
+class Exchange:
+    def __init__(self, settings: Settings, method: str, path: str, body: object, headers: Headers | None) -> None:
+        self.settings = settings
+        self.response: httpx2.Response | None = None
+        self.received = bytearray()
+        self._size = 0
+        self.deadline = monotonic() + settings.timeout
+
+        content = b"" if body is None else body if isinstance(body, bytes) else encode(body)
+        described = {} if body is None else {"content-type": "application/json"}
+        if content or method not in ("GET", "HEAD"):
+            described["content-length"] = str(len(content))
+        self._sent = {**described, **settings.headers, **checked(headers or {})}
+        wait = None if settings.timeout == float("inf") else settings.timeout
+        connect = min(settings.timeout, CONNECT_TIMEOUT)
+        self.request = httpx2.Request(
+            method,
+            settings.url_of(path),
+            headers=[(name, value) for name, value in self._sent.items() if value is not None],
+            stream=httpx2.ByteStream(content),
+            extensions={"timeout": {"connect": connect, "read": wait, "write": wait, "pool": wait}},
+        )
+
+    @property
+    def status(self) -> int | None:
+        return self.response.status_code if self.response else None
+
+    @property
+    def succeeded(self) -> bool:
+        return self.response is not None and 200 <= self.response.status_code < 300
+
+    def arm(self) -> None:
+        """Call before each wait for the network."""
+        if monotonic() >= self.deadline:
+            raise self.timed_out()
+        DEADLINE.set(self.deadline)
+
+    def count(self, data: bytes) -> None:
+        self._size += len(data)
+        if self._size > self.settings.max_response_size:
+            limit = self.settings.max_response_size
+            raise self.error(errors.ResponseTooLargeError, f"the response passed max_response_size ({limit} bytes)")
+
+    def keep(self, data: bytes) -> None:
+        self.count(data)
+        self.received += data
+        self.arm()
+
+    def raw(self) -> AiResponse:
+        assert self.response is not None
+        return AiResponse(self.response.status_code, self.response.headers, bytes(self.received))
+
+    def reply(self, cls: type[W]) -> W:
+        if not self.succeeded:
+            raise self.refusal(self.received)
+        return self.decode(self.received, cls)
+
+    def acknowledgement(self) -> None:
+        """For an endpoint that answers with no body."""
+        if self.received.strip() or not self.succeeded:
+            self.reply(Wire)
+
+    def decode(self, data: bytes | bytearray, cls: type[W]) -> W:
+        try:
+            return msgspec.json.decode(data, type=cls)
+        except (ValueError, RecursionError):
+            pass  # No reply has a field named `error`, so an error body also takes the way below.
+        try:
+            # Unlike msgspec, `json` takes -Infinity and half a surrogate pair, which some servers send.
+            document = json.loads(data.decode("utf-8-sig", "replace"))
+            if not _reports_error(document):
+                return cls.from_dict(document)
+        except (ValueError, RecursionError) as cause:
+            reason = str(cause)
+        else:
+            raise self.refusal(data)
+        raise self.error(errors.DecodeError, f"the reply is not a {cls.__name__} ({reason})", data)
+
+    def refusal(self, body: bytes | bytearray) -> errors.ProviderError:
+        assert self.response is not None
+        headers = self.response.headers
+        error = errors.provider_error(self.settings.provider, self.response.status_code, self._shown(body))
+        if self.response.has_redirect_location:
+            error.message += f" (redirects are not followed; this one leads to {errors.excerpt(headers['location'])})"
+        # Once more, since JSON can spell the key in ways that only decoding reveals.
+        for name, value in vars(error).items():
+            if isinstance(value, str):
+                setattr(error, name, self._redact(value))
+        error.args = (error.message,)
+        error.request_id = self._redact(headers.get("x-request-id") or headers.get("request-id") or "") or None
+        if re.fullmatch(r"[0-9]+(\.[0-9]+)?", headers.get("retry-after", "")):
+            error.retry_after = float(headers["retry-after"])
+        return error
+
+    def error(self, cls: type[E], what: str, body: bytes | bytearray = b"") -> E:
+        text = self._shown(body)
+        message = f"{self.settings.provider}: {self._redact(what)}"
+        return cls(f"{message}: {errors.excerpt(text)}" if text.strip() else message, status=self.status, body=text)
+
+    def timed_out(self) -> errors.AiTimeoutError:
+        return self.error(errors.AiTimeoutError, f"no complete response within timeout ({self.settings.timeout:g} s)")
+
+    def broken(self, cause: httpx2.RequestError) -> errors.AiError:
+        """Our error for one of the HTTP library's, whose messages can quote what the server sent."""
+        link: BaseException | None = cause
+        while link:
+            link.args = tuple(self._redact(str(arg)) if isinstance(arg, str | Exception) else arg for arg in link.args)
+            link = link.__cause__ or link.__context__
+        server = self.settings.url.netloc.decode()
+        if isinstance(cause, httpx2.ConnectTimeout):
+            return self.error(errors.AiTimeoutError, f"timed out connecting to {server}")
+        if isinstance(cause, httpx2.TimeoutException):
+            return self.timed_out()
+        if isinstance(cause, httpx2.DecodingError):
+            return self.error(errors.DecodeError, f"the body cannot be decompressed ({cause})")
+        return self.disconnected(f"the connection to {server} failed ({str(cause) or type(cause).__name__})")
+
+    def disconnected(self, what: str) -> errors.AiError:
+        return self.error(errors.AiConnectionError, what)
+
+    def _shown(self, body: bytes | bytearray) -> str:
+        return self._redact(body.decode("utf-8-sig", "replace"))
+
+    def _redact(self, text: str) -> str:
+        return self.settings.redact(text, self._sent)
+
+
+class StreamExchange(Exchange, Generic[W]):
+    """Each wire format says how it is framed, and what one frame means."""
+
+    framing: ClassVar[type[ServerSentEvents | Ndjson]] = ServerSentEvents
+    closing_event: ClassVar[str]
+    open_ended: ClassVar[bool] = False
+    """Whether `stream_timeout` is waived."""
+
+    def __init__(self, settings: Settings, path: str, body: object, headers: Headers | None) -> None:
+        super().__init__(settings, "POST", path, body, headers)
+        self.finished = False
+        self._lines = Lines()
+        self._framing = self.framing()
+        self._any_frame = False
+        self._progressed = False
+        self._last_moment = float("inf") if self.open_ended else monotonic() + settings.stream_timeout
+        self.deadline = min(self.deadline, self._last_moment)
+
+    def event(self, name: bytes, data: bytes) -> W | None:
+        """Decodes one frame, and sets `finished` at the closing one."""
+        raise NotImplementedError
+
+    def resume(self) -> None:
+        """Call before each wait for the body. The caller's time with the events is not the server's silence."""
+        if self._progressed:
+            self.deadline = min(monotonic() + self.settings.timeout, self._last_moment)
+        self.arm()
+
+    def opened(self) -> None:
+        self._progressed = True
+
+    def events(self, data: bytes) -> Iterator[W]:
+        self.count(data)
+        if not self._any_frame and len(self.received) < KEPT_OF_A_STREAM:
+            self.received += data
+        lines = self._lines.feed(data)
+        self._progressed = bool(lines)
+        return self._events(lines)
+
+    def last_events(self) -> Iterator[W]:
+        """At the end of the body. Some servers leave out the line breaks after the closing event."""
+        with suppress(errors.DecodeError):  # Cut off in the middle of an event.
+            yield from self._events(self._lines.feed(b"\n\n\n"))
+        if self.finished:
+            return
+        instead = b"" if self._any_frame else self.received
+        with suppress(errors.DecodeError):
+            self.decode(instead, Wire)  # Raises the error that a server may send as plain JSON with status 200.
+        raise self.error(errors.IncompleteStreamError, f"the stream ended before {self.closing_event}", instead)
+
+    def linger(self) -> None:
+        self.deadline = monotonic() + LINGER
+        DEADLINE.set(self.deadline)
+
+    def timed_out(self) -> errors.AiTimeoutError:
+        if self.deadline == self._last_moment:
+            what = f"the stream did not end within stream_timeout ({self.settings.stream_timeout:g} s)"
+        else:
+            what = f"the stream stalled for longer than timeout ({self.settings.timeout:g} s)"
+        return self.error(errors.AiTimeoutError, what)
+
+    def disconnected(self, what: str) -> errors.AiError:
+        if self.succeeded:
+            return self.error(errors.IncompleteStreamError, f"the stream ended before {self.closing_event}: {what}")
+        return super().disconnected(what)
+
+    def _events(self, lines: list[bytes]) -> Iterator[W]:
+        for name, data in self._framing.frames(lines):
+            self._any_frame = True
+            if name == b"error":
+                raise self.refusal(data)
+            if (event := self.event(name, data)) is not None:
+                yield event
+            if self.finished:
+                return
+
+
+def _reports_error(document: object) -> bool:
+    match document:
+        case {"error": error} if error:
+            return True
+        case {"choices": [{"error": error}, *_]} | [{"error": error}]:
+            return bool(error)
+    return False

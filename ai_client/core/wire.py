@@ -1,0 +1,118 @@
+"""The base of every request and reply, which keeps the fields that this library has no name for.
+
+msgspec cannot keep unknown fields. So a known shape is decoded and encoded in one step, and any other goes through
+plain dicts, where those fields move into or out of `extra`.
+"""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, ClassVar, Self, TypeVar, get_args
+
+import msgspec
+
+EXTRA = "$extra"
+_EXTRA_KEY = b'"$extra":'
+
+T = TypeVar("T")
+
+
+def always(value: T) -> T:
+    """A default that is sent too: msgspec leaves out plain defaults, but not those from a factory."""
+    return msgspec.field(default_factory=lambda: value)
+
+
+class Wire(msgspec.Struct, kw_only=True, omit_defaults=True, repr_omit_defaults=True, forbid_unknown_fields=True):
+    """A JSON object. A field that is None is not sent."""
+
+    extra: dict[str, Any] = msgspec.field(default_factory=dict, name=EXTRA)
+    """Fields that have no attribute here. A reply keeps them, and a request sends them beside the others."""
+
+    familiar_types: ClassVar[frozenset[str] | None] = None
+    """An object of any other `type` may use the same field names in its own way."""
+
+    @classmethod
+    def from_dict(cls, document: Mapping[str, Any]) -> Self:
+        """Reads the JSON form. Raises `msgspec.ValidationError` where a known field has the wrong type."""
+        return msgspec.convert(_fold(document, cls), cls, strict=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON form, as it is sent."""
+        document: dict[str, Any] = msgspec.to_builtins(self)
+        _unfold(self, document)
+        return document
+
+
+def encode(value: object) -> bytes:
+    data = msgspec.json.encode(value)
+    if isinstance(value, Wire) and _EXTRA_KEY in data:
+        return msgspec.json.encode(value.to_dict())
+    return data
+
+
+@cache
+def _fields(cls: type[Wire]) -> dict[str, tuple[Any, type[Wire] | None]]:
+    """For each name on the wire: its annotation, and the struct nested in that."""
+    fields = msgspec.structs.fields(cls)
+    return {field.encode_name: (field.type, _nested(field.type)) for field in fields if field.name != "extra"}
+
+
+def _nested(annotation: Any) -> type[Wire] | None:
+    if isinstance(annotation, type) and issubclass(annotation, Wire):
+        return annotation
+    return next(filter(None, map(_nested, get_args(annotation))), None)
+
+
+def _fold(value: Any, cls: type[Wire]) -> Any:
+    if isinstance(value, list):
+        return [_fold(item, cls) for item in value]
+    if not isinstance(value, dict):
+        return value
+    fields = _fields(cls)
+    unfamiliar = cls.familiar_types is not None and str(value.get("type")) not in cls.familiar_types
+    known, extra = {}, {}
+    for name, item in value.items():
+        if name not in fields:
+            extra[name] = item
+        elif item is not None:
+            annotation, nested = fields[name]
+            folded = _fold(item, nested) if nested else item
+            if unfamiliar and not _fits(folded, annotation):
+                extra[name] = item
+            else:
+                known[name] = folded
+    if extra:
+        known[EXTRA] = extra
+    return known
+
+
+def _fits(value: Any, annotation: Any) -> bool:
+    try:
+        msgspec.convert(value, annotation)
+    except msgspec.ValidationError:
+        return False
+    return True
+
+
+def _unfold(value: Any, document: Any) -> None:
+    """Walks the typed value beside its JSON form, so that a user's own key named like `EXTRA` is left alone."""
+    if isinstance(value, Wire):
+        for name, sent_as in zip(value.__struct_fields__, value.__struct_encode_fields__, strict=True):
+            if sent_as in document:
+                _unfold(getattr(value, name), document[sent_as])
+        document.update(document.pop(EXTRA, ()))
+    elif isinstance(value, list | tuple):
+        for item, sent in zip(value, document, strict=True):
+            _unfold(item, sent)
+    elif isinstance(value, dict):
+        for item, sent in zip(value.values(), document.values(), strict=True):
+            _unfold(item, sent)
+
+
+def overlay(target: Wire, source: Wire, *, but: tuple[str, ...] = ()) -> None:
+    """Copies what a later part of a stream states over what earlier parts said. None and "" state nothing."""
+    for name in source.__struct_fields__:
+        value = getattr(source, name)
+        if value is not None and value != "" and name != "extra" and name not in but:
+            setattr(target, name, value)
+    if source.extra:
+        target.extra = target.extra | {name: value for name, value in source.extra.items() if value is not None}

@@ -1,0 +1,67 @@
+"""The OpenAI-compatible surface, which nearly every server speaks."""
+
+from ai_client.openai.accumulator import Accumulator
+from ai_client.openai.client import AsyncClient, Client
+from ai_client.openai.types import (
+    ChatCompletion,
+    ChatCompletionChunk,
+    Choice,
+    ChunkChoice,
+    CompletionTokensDetails,
+    ContentPart,
+    CreateChatCompletionRequest,
+    CreateEmbeddingRequest,
+    CreateEmbeddingResponse,
+    CustomCall,
+    Delta,
+    Embedding,
+    Function,
+    FunctionCall,
+    ImageUrl,
+    ListModelsResponse,
+    Logprobs,
+    Message,
+    Model,
+    PromptTokensDetails,
+    StreamOptions,
+    TokenLogprob,
+    Tool,
+    ToolCall,
+    Usage,
+)
+
+add_up = Accumulator.add_up
+add_up_async = Accumulator.add_up_async
+
+__all__ = [
+    "Accumulator",
+    "AsyncClient",
+    "ChatCompletion",
+    "ChatCompletionChunk",
+    "Choice",
+    "ChunkChoice",
+    "Client",
+    "CompletionTokensDetails",
+    "ContentPart",
+    "CreateChatCompletionRequest",
+    "CreateEmbeddingRequest",
+    "CreateEmbeddingResponse",
+    "CustomCall",
+    "Delta",
+    "Embedding",
+    "Function",
+    "FunctionCall",
+    "ImageUrl",
+    "ListModelsResponse",
+    "Logprobs",
+    "Message",
+    "Model",
+    "PromptTokensDetails",
+    "StreamOptions",
+    "TokenLogprob",
+    "Tool",
+    "ToolCall",
+    "Usage",
+    "add_up",
+    "add_up_async",
+]
