@@ -1,0 +1,150 @@
+"""Chat Completions: the shapes, and the meaning of a completion."""
+
+from typing import Any
+
+from conformance.judge import turn, usage
+from conformance.judge.asked import Asked
+from conformance.judge.judgement import Call, Finish, Reply
+from conformance.judge.notes import Notes, Words
+from conformance.judge.shape import (
+    COUNT,
+    NAME,
+    NUMBER,
+    OBJECT,
+    SECONDS,
+    STRING,
+    Shape,
+    array,
+    fields,
+    kinds,
+    nullable,
+    word,
+)
+from conformance.judge.turn import Turn
+from conformance.judge.values import Json, as_count
+
+_FINISH: dict[str, Finish] = {
+    "stop": "stop",
+    "length": "length",
+    "tool_calls": "calls",
+    "function_call": "calls",
+    "content_filter": "filtered",
+}
+# Each type of call, and the member that holds its payload.
+PAYLOADS = {"function": "arguments", "custom": "input"}
+
+_TOKEN = {"token": STRING, "logprob": NUMBER, "bytes?": array(COUNT)}
+_TOKENS = array(fields({**_TOKEN, "top_logprobs": array(fields(_TOKEN))}))
+_LOGPROBS = nullable(fields({"content?": _TOKENS, "refusal?": _TOKENS}))
+_ENVELOPE = {
+    "id": NAME,
+    "created": SECONDS,
+    "model": NAME,
+    "system_fingerprint?": STRING,
+    "service_tier?": STRING,
+    "usage?": fields(
+        {
+            "prompt_tokens": COUNT,
+            "completion_tokens": COUNT,
+            "total_tokens": COUNT,
+            "prompt_tokens_details?": fields({"cached_tokens?": COUNT, "audio_tokens?": COUNT}),
+            "completion_tokens_details?": fields(
+                {
+                    f"{kind}_tokens?": COUNT
+                    for kind in ("reasoning", "audio", "accepted_prediction", "rejected_prediction")
+                }
+            ),
+        }
+    ),
+}
+_CALL = kinds(
+    {kind: {"id": STRING, kind: fields({"name": NAME, payload: STRING})} for kind, payload in PAYLOADS.items()},
+    tag=word(*PAYLOADS),
+)
+_MESSAGE = fields(
+    {
+        "role": word("assistant"),
+        "content~": nullable(STRING),
+        "refusal~": nullable(STRING),
+        "tool_calls?": array(_CALL),
+        "annotations?": array(OBJECT),
+    }
+)
+_CHOICE = fields({"index": COUNT, "message": _MESSAGE, "finish_reason": word(*_FINISH), "logprobs~": _LOGPROBS})
+_COMPLETION = Shape("chat.shape", fields({**_ENVELOPE, "object": word("chat.completion"), "choices": array(_CHOICE)}))
+
+_CALL_DELTA = fields(
+    {
+        "index": COUNT,
+        "id?": STRING,
+        "type?": word(*PAYLOADS),
+        **{f"{kind}?": fields({"name?": STRING, f"{payload}?": STRING}) for kind, payload in PAYLOADS.items()},
+    }
+)
+_DELTA = fields({"role?": word("assistant"), "content?": STRING, "refusal?": STRING, "tool_calls?": array(_CALL_DELTA)})
+_CHUNK_CHOICE = fields(
+    {"index": COUNT, "delta": _DELTA, "finish_reason~": nullable(word(*_FINISH)), "logprobs?": _LOGPROBS}
+)
+CHUNK = Shape(
+    "chat.shape", fields({**_ENVELOPE, "object": word("chat.completion.chunk"), "choices": array(_CHUNK_CHOICE)})
+)
+
+
+def body(document: Any, asked: Asked, notes: Notes) -> Reply:
+    reply = meaning(_COMPLETION.check(document, notes), asked, notes)
+    reply.document = document
+    return reply
+
+
+def meaning(completion: Json, asked: Asked, notes: Notes) -> Reply:
+    """Of a completion whose members, where present, have the right types."""
+    choices = completion.get("choices", [])
+    if "choices" in completion:
+        _check_numbering(choices, asked, notes)
+    turns = [_turn(choice, f"/choices/{place}", asked, notes) for place, choice in enumerate(choices)]
+    usage.check_openai(completion.get("usage"), ("prompt_tokens", "completion_tokens"), turns, asked, notes)
+    turn.check_model(completion.get("model"), asked, notes)
+    first = next((each for each, choice in zip(turns, choices, strict=True) if not choice.get("index")), None)
+    return (first or (turns[0] if turns else Turn(""))).reply(completion, completion.get("id"))
+
+
+def _check_numbering(choices: list[Json], asked: Asked, notes: Notes) -> None:
+    wanted = as_count(asked.body.get("n")) or 1
+    if len(choices) != wanted and (asked.body or not choices):
+        requirement = "params.n" if wanted > 1 and choices else "chat.choices"
+        notes.add(requirement, "the number of choices is not what was asked for", "/choices", wanted, len(choices))
+    else:
+        indexes = sorted(choice.get("index", place) for place, choice in enumerate(choices))
+        notes.same("chat.choices", "the choices are misnumbered", "/choices", list(range(len(choices))), indexes)
+
+
+def _turn(choice: Json, where: str, asked: Asked, notes: Notes) -> Turn:
+    message, reason = choice.get("message", {}), choice.get("finish_reason")
+    found = Turn(where, message.get("content") or "", finish=_FINISH.get(reason or ""))
+    found.thinking = thinking(message)
+    found.other = not message or any(map(message.get, ("refusal", "audio", "function_call")))
+    for place, call in enumerate(message.get("tool_calls") or []):
+        kind = call.get("type", "")
+        details = call.get(kind) or {}
+        payload = {PAYLOADS[kind]: details.get(PAYLOADS[kind])} if kind else {}
+        identity = call["id"] if isinstance(call.get("id"), str) else ""
+        found.calls[f"{where}/message/tool_calls/{place}"] = Call(identity, details.get("name", ""), **payload)
+    pointer = f"{where}/finish_reason"
+    if found.calls and reason in ("stop", "function_call"):
+        # OpenAI itself ends a forced call with "stop".
+        if asked.choice not in ("named", "required") or reason != "stop":
+            notes.add("finish.calls", "a turn with calls has another finish reason", pointer, "tool_calls", reason)
+        found.finish = "calls"
+    elif found.finish == "calls" and not found.calls and message and not message.get(reason):
+        notes.add("finish.calls", "the finish reason speaks of calls, and there are none", pointer, "stop", reason)
+    if asked.body.get("logprobs") is True and found.text and not (choice.get("logprobs") or {}).get("content"):
+        required = Words("one entry for each token")
+        notes.add("params.logprobs", "the choice has no log probabilities", f"{where}/logprobs", required, None)
+    turn.check(found, asked, notes)
+    return found
+
+
+def thinking(message: Json) -> str:
+    """OpenAI defines no member for it. Compatible servers use one of two."""
+    found = message.get("reasoning_content") or message.get("reasoning")
+    return found if isinstance(found, str) else ""

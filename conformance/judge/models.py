@@ -1,0 +1,36 @@
+"""Lists of models and single models, in OpenAI's shape and in Anthropic's."""
+
+from collections import Counter
+from typing import Any
+
+from conformance.judge.asked import Asked
+from conformance.judge.judgement import Reply
+from conformance.judge.notes import Notes
+from conformance.judge.shape import BOOLEAN, DATE, NAME, SECONDS, STRING, Shape, array, fields, nullable, word
+from conformance.judge.values import as_object
+
+_OPENAI = fields({"id": NAME, "object": word("model"), "created": SECONDS, "owned_by": STRING})
+_ANTHROPIC = fields({"id": NAME, "type": word("model"), "display_name": STRING, "created_at": DATE, "lifecycle~": NAME})
+_PAGE = {"has_more": BOOLEAN, "first_id~": nullable(STRING), "last_id~": nullable(STRING)}
+# By whether the shape is Anthropic's, and whether it is a list.
+_SHAPES = {
+    (False, False): Shape("models.shape", _OPENAI),
+    (False, True): Shape("models.shape", fields({"object": word("list"), "data": array(_OPENAI)})),
+    (True, False): Shape("models.shape", _ANTHROPIC),
+    (True, True): Shape("models.shape", fields({"data": array(_ANTHROPIC), **_PAGE})),
+}
+
+
+def body(document: Any, asked: Asked, notes: Notes) -> Reply:
+    # A server of both APIs may answer Anthropic's SDK in OpenAI's shape.
+    from_anthropic = not {"anthropic-version", "x-api-key"}.isdisjoint(asked.request.headers)
+    found = _SHAPES[from_anthropic and "object" not in as_object(document), not asked.route].check(document, notes)
+    if asked.route:
+        # An alias resolves to a longer id, such as one with a date or a tag.
+        if not found.get("id", asked.route).startswith(asked.route.removesuffix("-latest").removesuffix("-0")):
+            notes.add("models.same-id", "the reply describes another model", "/id", asked.route, found["id"])
+    else:
+        for identity, count in Counter(model["id"] for model in found.get("data", []) if "id" in model).items():
+            if count > 1:
+                notes.add("models.distinct", "a model is listed twice", "/data", got=identity)
+    return Reply(document=document)

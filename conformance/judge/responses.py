@@ -1,0 +1,209 @@
+"""Responses: the shapes, and the meaning of a Response."""
+
+from typing import Any
+
+from conformance.judge import turn, usage
+from conformance.judge.asked import Asked
+from conformance.judge.judgement import Call, Refusal, Reply
+from conformance.judge.notes import Notes, Words
+from conformance.judge.shape import (
+    BOOLEAN,
+    COUNT,
+    NAME,
+    NUMBER,
+    OBJECT,
+    SECONDS,
+    STRING,
+    Shape,
+    array,
+    fields,
+    kinds,
+    nullable,
+    word,
+)
+from conformance.judge.turn import Turn
+from conformance.judge.values import Json, as_object, as_objects, as_text
+
+# Each type of call, and the member that holds its payload.
+PAYLOADS = {"function_call": "arguments", "custom_tool_call": "input"}
+_HINTS = ("prompt_cache_key", "prompt_cache_retention", "prompt_cache_options", "client_metadata")
+
+_TIME = {**SECONDS, "type": ["number"], "title": "a Unix time in seconds"}
+_STATUS = word("in_progress", "completed", "incomplete")
+_MESSAGE_PARTS = {
+    "output_text": {"text": STRING, "annotations": array(fields({"type": NAME})), "logprobs?": array(OBJECT)},
+    "refusal": {"refusal": STRING},
+}
+_REASONING_PARTS = {"reasoning_text": {"text": STRING}, "summary_text": {"text": STRING}}
+PART = kinds(_MESSAGE_PARTS | _REASONING_PARTS, tag=word(*_MESSAGE_PARTS, *_REASONING_PARTS))
+_CALL = {"id~": NAME, "call_id": STRING, "name": NAME, "namespace?": STRING, "status?": _STATUS}
+ITEM = kinds(
+    {
+        "message": {
+            "id": NAME,
+            "role": word("assistant"),
+            "status": _STATUS,
+            "content": array(kinds(_MESSAGE_PARTS, tag=word(*_MESSAGE_PARTS))),
+        },
+        "reasoning": {
+            "id": NAME,
+            "summary": array(fields({"type": word("summary_text"), "text": STRING})),
+            "content?": array(fields({"type": word("reasoning_text"), "text": STRING})),
+            "encrypted_content?": STRING,
+            "status?": _STATUS,
+        },
+        **{kind: {**_CALL, payload: STRING} for kind, payload in PAYLOADS.items()},
+    }
+)
+RESPONSE = fields(
+    {
+        "id": NAME,
+        "object": word("response"),
+        "created_at": _TIME,
+        "completed_at?": _TIME,
+        "model": NAME,
+        "status~": word("completed", "failed", "in_progress", "cancelled", "queued", "incomplete"),
+        "output": array(ITEM),
+        "error~": nullable(fields({"code": STRING, "message": STRING})),
+        "incomplete_details~": nullable(fields({"reason?": NAME})),
+        "instructions~": {"type": ["string", "array", "null"], "title": "a string, an array or null"},
+        "metadata~": nullable(OBJECT),
+        "temperature~": nullable(NUMBER),
+        "top_p~": nullable(NUMBER),
+        "tools": array(
+            kinds(
+                {
+                    "function": {"name": NAME, "description?": STRING, "parameters?": OBJECT, "strict?": BOOLEAN},
+                    "custom": {"name": NAME, "description?": STRING, "format?": OBJECT},
+                    "namespace": {"name": NAME, "tools": array(OBJECT)},
+                }
+            )
+        ),
+        "tool_choice": {
+            **kinds({"function": {"name": NAME}, "custom": {"name": NAME}}),
+            "type": ["string", "object"],
+            "pattern": "^(none|auto|required)$",
+            "title": '"none", "auto", "required" or an object',
+        },
+        "parallel_tool_calls": BOOLEAN,
+        "text?": fields(
+            {"format?": fields({"type": word("text", "json_object", "json_schema")}), "verbosity?": STRING}
+        ),
+        "reasoning?": fields({"effort?": STRING, "summary?": STRING}),
+        "truncation?": word("auto", "disabled"),
+        **{f"{name}?": BOOLEAN for name in ("store", "background")},
+        **{f"{name}?": COUNT for name in ("max_output_tokens", "max_tool_calls", "top_logprobs")},
+        **{f"{name}?": STRING for name in ("previous_response_id", "service_tier", "user", "safety_identifier")},
+        "usage?": fields(
+            {
+                "input_tokens": COUNT,
+                "output_tokens": COUNT,
+                "total_tokens": COUNT,
+                "input_tokens_details": fields({"cached_tokens": COUNT, "cache_write_tokens~": COUNT}),
+                "output_tokens_details": fields({"reasoning_tokens": COUNT}),
+            }
+        ),
+    }
+)
+_BODY = Shape("responses.shape", RESPONSE)
+
+
+def body(document: Any, asked: Asked, notes: Notes) -> Reply:
+    response = _BODY.check(document, notes)
+    check_settings(response, "", asked, notes)
+    reply = meaning(response, asked, notes)
+    reply.document = document
+    return reply
+
+
+def check_settings(response: Json, where: str, asked: Asked, notes: Notes) -> None:
+    """What a Response says of its request, which holds in every snapshot of a stream."""
+    for name in ("instructions", "tool_choice", "parallel_tool_calls"):
+        sent = asked.body.get(name)
+        if name in response and sent not in (None, "") and not _repeats(sent, response[name]):
+            notes.add("responses.echo", f"{name} is not the request's", f"{where}/{name}", sent, response[name])
+    if "tools" in response:
+        echoed = {as_text(tool.get("name")) for tool in response["tools"]}
+        for tool in as_objects(asked.body.get("tools")):
+            if (name := as_text(tool.get("name"))) and name not in echoed:
+                notes.add("responses.echo", "tools lacks one of the request's", f"{where}/tools", name, sorted(echoed))
+                break
+    for name in _HINTS:
+        if asked.body.get(name) and asked.body[name] in (response.get(name), response.get("metadata")):
+            if asked.body[name] != asked.body.get("metadata"):
+                notes.add("wetware.reply.no-hints", f"{name} is echoed", f"{where}/{name}", None, asked.body[name])
+    if response.get("store"):
+        notes.add("wetware.reply.not-stored", "the Response says that it is stored", f"{where}/store", False, True)
+
+
+def _repeats(sent: Any, echoed: Any) -> bool:
+    if isinstance(sent, dict):
+        return all(as_object(echoed).get(name) == sent[name] for name in ("type", "name") if name in sent)
+    # Instructions may come back as a list of messages.
+    return isinstance(echoed, list) or bool(sent == echoed)
+
+
+def meaning(response: Json, asked: Asked, notes: Notes) -> Reply:
+    """Of a Response whose members, where present, have the right types."""
+    found = _turn(response, notes)
+    _check_status(response, asked, notes)
+    ids = [as_text(each.get("id")) for each in (response, *response.get("output", []))]
+    seen = set()
+    for identity in filter(None, ids):
+        if identity in seen:
+            notes.add("ids.unique", "two items share an id", "/output", Words("an id of its own"), identity)
+        seen.add(identity)
+    turn.check(found, asked, notes)
+    turn.check_model(response.get("model"), asked, notes)
+    usage.check_openai(response.get("usage"), ("input_tokens", "output_tokens"), [found], asked, notes)
+    reply = found.reply(response, *ids)
+    if error := response.get("error"):
+        reply.error = Refusal(error.get("message", ""), code=error.get("code"))
+    return reply
+
+
+def _turn(response: Json, notes: Notes) -> Turn:
+    found = Turn("/output", other="output" not in response)
+    texts, thoughts = [], []
+    for place, item in enumerate(response.get("output", [])):
+        kind, where = item.get("type"), f"/output/{place}"
+        if kind == "message":
+            parts = item.get("content", [{}])
+            texts += [part.get("text", "") for part in parts if part.get("type") == "output_text"]
+            found.other |= any(part.get("type") != "output_text" for part in parts)
+        elif kind == "reasoning":
+            thoughts += [part.get("text", "") for part in item.get("content") or item.get("summary", [])]
+            if item.get("encrypted_content"):
+                notes.add("wetware.reply.no-reasoning", "the reply has encrypted reasoning", where)
+        elif kind in PAYLOADS:
+            payload = {PAYLOADS[kind]: item.get(PAYLOADS[kind])}
+            namespace = item.get("namespace") or None
+            found.calls[where] = Call(item.get("call_id", ""), item.get("name", ""), namespace=namespace, **payload)
+        else:
+            found.other = True
+    found.text, found.thinking = "".join(texts), "".join(thoughts)
+    status = response.get("status") or "completed"
+    if status == "completed":
+        found.finish = "calls" if found.calls else "stop"
+    elif status == "incomplete":
+        filtered = (response.get("incomplete_details") or {}).get("reason") == "content_filter"
+        found.finish = "filtered" if filtered else "length"
+    return found
+
+
+def _check_status(response: Json, asked: Asked, notes: Notes) -> None:
+    status = response.get("status")
+    if status is None:
+        return
+    if status in ("in_progress", "queued", "cancelled") and asked.body and not asked.body.get("background"):
+        finished = Words("completed, incomplete or failed")
+        notes.add("responses.status", "the Response is not finished", "/status", finished, status)
+    for name, due in (("error", "failed"), ("incomplete_details", "incomplete")):
+        if status == due and response.get(name) is None:
+            notes.add("responses.status", f"the status is {due}, without {name}", f"/{name}", Words("an object"), None)
+        elif status != due and any((response.get(name) or {}).values()):
+            notes.add("responses.status", f"the status does not fit {name}", "/status", due, status)
+    for place, item in enumerate(response.get("output", []) if status == "completed" else []):
+        if item.get("type") in ("message", *PAYLOADS) and item.get("status") not in (None, "completed"):
+            message = "a completed Response has an unfinished item"
+            notes.add("responses.status", message, f"/output/{place}/status", "completed", item["status"])

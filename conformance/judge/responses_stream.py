@@ -1,0 +1,204 @@
+"""The grammar of a Responses stream."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from conformance.judge import errors, responses
+from conformance.judge.asked import Asked
+from conformance.judge.framing import typed_events
+from conformance.judge.judgement import Refusal, Reply
+from conformance.judge.machine import Machine, Table
+from conformance.judge.notes import NOTHING, Notes, Words, or_nothing
+from conformance.judge.responses_items import ADDED, DONE, FLOW_OF_EVENT, FLOWS, ORDER, PART_EVENTS, Item
+from conformance.judge.shape import COUNT, NAME, OBJECT, STRING, Shape, array, fields, nullable
+from conformance.judge.values import Json, as_objects, as_text
+
+# The statuses that each snapshot of the response may have.
+_SNAPSHOTS = {
+    "response.created": ("in_progress", "queued"),
+    "response.queued": ("queued",),
+    "response.in_progress": ("in_progress",),
+    "response.completed": ("completed",),
+    "response.incomplete": ("incomplete",),
+    "response.failed": ("failed",),
+}
+_ENDS = dict.fromkeys(("response.completed", "response.incomplete", "response.failed"), "ended")
+_OUTPUT = "an item's event"
+_STREAM: Table = {
+    "new": {"response.created": "created", "error": "failed"},
+    "created": {"response.queued": "created", "response.in_progress": "created", _OUTPUT: "open", "error": "failed"}
+    | _ENDS,
+    "open": {_OUTPUT: "open", "error": "failed"} | _ENDS,
+    "failed": {"response.failed": "ended"},
+    "ended": {},
+}
+
+
+def _members() -> Iterator[tuple[str, dict[str, Json]]]:
+    of_item = {"item_id": NAME, "output_index": COUNT}
+    yield from ((name, {"response": responses.RESPONSE}) for name in _SNAPSHOTS)
+    yield from ((name, {"output_index": COUNT, "item": responses.ITEM}) for name in (ADDED, DONE))
+    for name, parts in PART_EVENTS.items():
+        yield name, {**of_item, f"{parts}_index": COUNT, "part": responses.PART}
+    for name, kind in FLOW_OF_EVENT.items():
+        flow = FLOWS[kind]
+        members = {**of_item, f"{flow.parts}_index": COUNT} if flow.parts else dict(of_item)
+        if name.endswith(".added"):
+            members |= {"annotation_index": COUNT, "annotation": nullable(OBJECT)}
+        else:
+            members["delta" if name.endswith(".delta") else flow.member] = STRING
+            members |= {"logprobs~": array(OBJECT)} if kind == "output_text" else {}
+            members |= {"name~": NAME} if name == "response.function_call_arguments.done" else {}
+        yield name, members
+    yield "error", {"message": STRING, "code~": nullable(STRING), "param~": nullable(STRING)}
+
+
+_SHAPES = {name: Shape("responses.shape", fields(members)) for name, members in _members()}
+
+
+class _Response:
+    def __init__(self, asked: Asked, notes: Notes) -> None:
+        self._asked, self._notes = asked, notes
+        self._items: list[Item] = []
+        self._by_index: dict[int, Item] = {}
+        self._by_id: dict[str, Item] = {}
+        self._first: Json = {}
+        self._sequence: int | None = None
+        self.machine = Machine(_STREAM, "the stream")
+        self.document: Json = {}
+        self.error: Refusal | None = None
+
+    def take(self, name: str, data: Json) -> None:
+        notes = self._notes
+        self._count(data.get("sequence_number"), expected=name in _SHAPES)
+        if name not in _SHAPES:
+            return
+        step = name if name in _SNAPSHOTS or name == "error" else _OUTPUT
+        requirement = "responses.stream.end" if self.machine.state in ("failed", "ended") else ORDER
+        if not self.machine.step(step, notes, requirement):
+            return
+        if name == "error" and "error" in data:
+            # The reference has the details at the top of the event, but OpenAI itself nests them.
+            self.error = errors.check_event(data, self._asked, notes, first=not self._items)
+            return
+        event = _SHAPES[name].check(data, notes)
+        if name == "error":
+            self.error = Refusal(event.get("message", ""), code=event.get("code"), param=event.get("param"))
+            errors.check_timing(self.error, notes, first=not self._items)
+        elif name in _SNAPSHOTS:
+            self._snapshot(name, event.get("response", {}))
+        elif name == ADDED:
+            self._item(name, event).add(event.get("item", {}))
+        elif name == DONE:
+            self._item(name, event).finish(event.get("item", {}))
+        else:
+            self._item(name, event).take(name, event)
+
+    def _count(self, number: Any, expected: bool) -> None:
+        notes, before, where = self._notes, self._sequence, "/sequence_number"
+        due = 0 if before is None else before + 1
+        if type(number) is not int or number < 0:
+            if expected:
+                notes.add("responses.stream.sequence", "an event is not numbered", where, due, or_nothing(number))
+                self._sequence = due
+            return
+        if number < due:
+            notes.add("responses.stream.sequence", "sequence_number does not rise", where, due, number)
+        elif number > max(due, 1):
+            notes.add("responses.stream.sequence-step", "sequence_number jumps", where, due, number)
+        self._sequence = number
+
+    def _item(self, name: str, event: Json) -> Item:
+        """The item that the event is about. Its id and its index each vouch for the other."""
+        notes, index, whole = self._notes, event.get("output_index"), name in (ADDED, DONE)
+        identity = as_text(event.get("item", {}).get("id") if whole else event.get("item_id")) or None
+        at_index = self._by_index.get(index) if index is not None else None
+        item = at_index if at_index and at_index.id == identity else self._by_id.get(identity or "") or at_index
+        if item is None or (name == ADDED and (item.index, item.id) != (index, identity)):
+            due = len(self._items)
+            notes.same("responses.stream.index", "a new item has the wrong output_index", "/output_index", due, index)
+            item = Item(due if index is None else index, identity, notes)
+            self._items.append(item)
+            self._by_index[item.index] = self._by_id[identity or " "] = item
+            return item
+        notes.same("responses.stream.index", "an item's output_index changes", "/output_index", item.index, index)
+        where = "/item/id" if whole else "/item_id"
+        notes.same("responses.stream.item-id", "an item's id changes", where, or_nothing(item.id), identity)
+        return item
+
+    def _snapshot(self, name: str, response: Json) -> None:
+        notes = self._notes
+        self._first = self._first or response
+        for member in ("id", "model", "created_at"):
+            requirement = "responses.stream.response-id" if member == "id" else "responses.stream.constant"
+            message = f"the response's {member} changes"
+            notes.same(requirement, message, f"/response/{member}", self._first.get(member), response.get(member))
+        status, due = response.get("status"), _SNAPSHOTS[name]
+        if status not in (None, *due):
+            notes.add("responses.stream.status", f"the status does not fit {name}", "/response/status", due[0], status)
+        responses.check_settings(response, "/response", self._asked, notes)
+        self.document = response
+        if name in _ENDS:
+            self.document = {**response, "status": status if status in _END_STATUSES else due[0]}
+            self._conclude(response, completed=self.document["status"] == "completed")
+        elif response.get("output") and not self._items:
+            message = "the response has output before any item is added"
+            notes.add("responses.stream.sum", message, "/response/output", [], response["output"])
+
+    def _conclude(self, response: Json, completed: bool) -> None:
+        notes, listed = self._notes, response.get("output")
+        done = [item.done() for item in self._items]
+        if completed and None in done:
+            notes.add(ORDER, "the response is completed before an item is done", "", Words(DONE), NOTHING)
+        if listed is None or self.document["status"] == "failed":
+            return
+        if len(listed) != len(done):
+            if completed or None not in done:
+                message = "the response does not list the items that were streamed"
+                counts = (Words(f"{len(items)} in all") for items in (done, listed))
+                notes.add("responses.stream.final", message, "/response/output", *counts)
+            if done and None not in done:
+                self.document["output"] = done
+            return
+        for place, (streamed, final) in enumerate(zip(done, listed, strict=True)):
+            if streamed and final.get("type"):
+                _compare(streamed, final, f"/response/output/{place}", notes)
+
+
+_END_STATUSES = ("completed", "incomplete", "failed")
+
+
+def _compare(streamed: Json, final: Json, where: str, notes: Notes) -> None:
+    def same(member: str, before: Any, after: Any) -> None:
+        name = member.rpartition("/")[2]
+        notes.same("responses.stream.final", f"{name} is not as it was streamed", f"{where}/{member}", before, after)
+
+    for member in ("type", "id", "call_id", "name", "arguments", "input"):
+        same(member, streamed.get(member), final.get(member))
+    same("namespace", streamed.get("namespace") or NOTHING, final.get("namespace") or NOTHING)
+    if final["type"] != "reasoning" and final.get("status") != "incomplete":
+        same("status", streamed.get("status"), final.get("status"))
+    for member in ("content", "summary"):
+        before, after = as_objects(streamed.get(member)), as_objects(final.get(member))
+        if len(before) != len(after):
+            same(member, before, final.get(member))
+            continue
+        for place, parts in enumerate(zip(before, after, strict=True)):
+            for name in ("type", "text", "refusal"):
+                same(f"{member}/{place}/{name}", *(part.get(name) for part in parts))
+
+
+def stream(body: bytes, asked: Asked, notes: Notes) -> Reply:
+    response = _Response(asked, notes)
+    for name, data in typed_events(body, notes, "responses.stream.event-name"):
+        response.take(name, data)
+    if response.machine.state not in ("failed", "ended"):
+        notes.add(
+            "responses.stream.end", "the stream stops before its last event", "", Words("response.completed"), NOTHING
+        )
+    if response.machine.state != "ended":
+        return Reply(error=response.error, document=response.document)
+    notes.at(None, "the stream as a whole")
+    reply = responses.meaning(response.document, asked, notes)
+    reply.error = response.error or reply.error
+    return reply

@@ -1,0 +1,121 @@
+"""A short way to write JSON Schemas, and to turn their errors into breaches."""
+
+from copy import deepcopy
+from functools import cached_property
+from typing import Any
+
+import jsonschema_rs
+
+from conformance.judge.notes import NOTHING, Notes, Words
+from conformance.judge.values import Json, dump
+
+STRING: Json = {"type": ["string"], "title": "a string"}
+NAME: Json = {"type": ["string"], "minLength": 1, "title": "a string that is not empty"}
+BOOLEAN: Json = {"type": ["boolean"], "title": "true or false"}
+NUMBER: Json = {"type": ["number"], "title": "a number"}
+COUNT: Json = {"type": ["integer"], "minimum": 0, "title": "a whole number"}
+OBJECT: Json = {"type": ["object"], "title": "an object"}
+# The maximum lies between today in seconds and today in milliseconds.
+SECONDS: Json = {**COUNT, "maximum": 10**11, "title": "a Unix time in whole seconds"}
+DATE: Json = {
+    **STRING,
+    "pattern": r"^\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d:\d\d(\.\d+)?([Zz]|[+-]\d\d:\d\d)$",
+    "title": "an RFC 3339 time",
+}
+
+
+def word(*words: str) -> Json:
+    return {"enum": list(words), "title": " or ".join(map(dump, words))}
+
+
+def array(item: Json) -> Json:
+    return {"type": ["array"], "items": item, "title": "an array"}
+
+
+def nullable(schema: Json) -> Json:
+    if _takes_null(schema):
+        return schema
+    wider = {"enum": [*schema["enum"], None]} if "enum" in schema else {"type": [*schema["type"], "null"]}
+    return {**schema, **wider, "title": schema["title"] + ", or null"}
+
+
+def _takes_null(schema: Json) -> bool:
+    return None in schema.get("enum", ()) or "null" in schema.get("type", ())
+
+
+def fields(members: dict[str, Json]) -> Json:
+    """An object, open to other members. `name?` may be missing or null; `name~` too, but strict parsers object."""
+    properties, required, wanted = {}, [], {}
+    for key, schema in members.items():
+        name = key.rstrip("?~")
+        properties[name] = schema if name == key else nullable(schema)
+        if name == key:
+            required.append(name)
+        elif key.endswith("~"):
+            wanted[name] = {"title": schema["title"], **({} if _takes_null(schema) else {"not": {"type": "null"}})}
+    strict = [{"$comment": "strict", "required": list(wanted), "properties": wanted}] if wanted else []
+    return {**OBJECT, "properties": properties, "required": required, **({"allOf": strict} if strict else {})}
+
+
+def kinds(by_type: dict[str, dict[str, Json]], tag: Json = NAME) -> Json:
+    """An object whose `type` decides its members. Vendors add types, so by default an unknown one passes."""
+    branches = [
+        {"if": {**OBJECT, "properties": {"type": {"const": kind}}, "required": ["type"]}, "then": fields(members)}
+        for kind, members in by_type.items()
+    ]
+    return {**fields({"type": tag}), "allOf": branches}
+
+
+class Shape:
+    """What only strict parsers need breaks `requirement.strict` instead of `requirement`."""
+
+    def __init__(self, requirement: str, schema: Json) -> None:
+        self._requirement, self._schema = requirement, schema
+
+    @cached_property
+    def _validator(self) -> jsonschema_rs.Draft202012Validator:
+        return jsonschema_rs.Draft202012Validator(self._schema)
+
+    def check(self, value: Any, notes: Notes) -> Json:
+        """The value without its wrong parts, so that later checks can trust the type of whatever they find."""
+        if self._validator.is_valid(value):
+            return value  # type: ignore[no-any-return]
+        wrong = []
+        for error in self._validator.iter_errors(value):
+            path = error.instance_path
+            schema, strict = self._find(error.schema_path[:-1])
+            if isinstance(error.kind, jsonschema_rs.ValidationErrorKind.Required):
+                path, schema = [*path, error.kind.property], schema["properties"][error.kind.property]
+                fault, got = "is missing", NOTHING
+            else:
+                fault, got = f"is not {schema['title']}", error.instance
+                if not strict:
+                    wrong.append(path)
+            name = ".".join([step for step in path if isinstance(step, str)][-2:]) or "the body"
+            pointer = "".join(f"/{step}" for step in path)
+            notes.add(self._requirement + ".strict" * strict, f"{name} {fault}", pointer, Words(schema["title"]), got)
+        return _without(value, wrong)
+
+    def _find(self, path: list[str | int]) -> tuple[Json, bool]:
+        schema: Any = self._schema
+        strict = False
+        for step in path:
+            schema = schema[step]
+            strict = strict or "$comment" in schema
+        return schema, strict
+
+
+def _without(value: Any, paths: list[list[str | int]]) -> Json:
+    """A wrong member goes. A wrong element becomes an empty object, so that the others keep their places."""
+    root = [deepcopy(value) if paths else value]
+    for path in sorted(paths, key=len, reverse=True):
+        *steps, last = 0, *path
+        parent: Any = root
+        for step in steps:
+            parent = parent[step]
+        if isinstance(parent, list):
+            parent[int(last)] = {}
+        else:
+            parent.pop(last, None)
+    kept: Json = root[0]
+    return kept

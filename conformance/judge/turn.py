@@ -1,0 +1,172 @@
+"""Checks an answer against its request, whatever the wire format."""
+
+import json
+import math
+from functools import lru_cache
+from typing import Any
+
+import jsonschema_rs
+from msgspec import Struct
+
+from conformance.judge.asked import Asked
+from conformance.judge.judgement import Call, Finish, Reply
+from conformance.judge.notes import NOTHING, Notes, Words, one_of
+from conformance.judge.values import dump, parse
+
+_REPLACEMENT = "\ufffd"
+
+
+class Turn(Struct):
+    """One choice, Response or Message."""
+
+    where: str
+    text: str = ""
+    thinking: str = ""
+    calls: dict[str, Call] = {}  # by JSON pointer
+    finish: Finish | None = None
+    other: bool = False  # it holds what is neither text nor a call: a refusal, audio, a hosted tool's work
+
+    @property
+    def whole(self) -> bool:
+        """Whether the model got to the end of what it had to say."""
+        return self.finish in ("stop", "calls")
+
+    def reply(self, document: Any, *ids: str | None) -> Reply:
+        calls = list(self.calls.values())
+        named = dict.fromkeys(filter(None, (*ids, *(call.id for call in calls))))
+        return Reply(self.text, calls, self.thinking, self.finish, None, list(named), document)
+
+
+def check(turn: Turn, asked: Asked, notes: Notes) -> None:
+    _check_choice(turn, asked, notes)
+    _check_ids(turn, asked, notes)
+    for where, call in turn.calls.items():
+        _check_call(call, where, turn, asked, notes)
+    _check_text(turn, asked, notes)
+    if turn.calls and turn.text:
+        notes.add("wetware.reply.text-or-calls", "the reply has both text and calls", turn.where, got=turn.text)
+    if len(turn.calls) > (limit := asked.limits.get("calls", math.inf)):
+        most = Words(f"at most {limit}")
+        notes.add("wetware.reply.call-limit", "the reply has too many calls", turn.where, most, len(turn.calls))
+
+
+def check_model(model: str | None, asked: Asked, notes: Notes) -> None:
+    notes.same("wetware.reply.model", "the reply names another model", "/model", asked.body.get("model"), model)
+
+
+def _check_choice(turn: Turn, asked: Asked, notes: Notes) -> None:
+    names = [call.name for call in turn.calls.values()]
+    declined = not names and turn.whole and not turn.other
+
+    def breach(requirement: str, message: str, required: str) -> None:
+        got = Words("calls to " + ", ".join(names) if names else "no call")
+        notes.add(requirement, message, turn.where, Words(required), got)
+
+    if asked.choice == "none" and names:
+        breach("tools.choice.none", "a tool was called although the tool choice is none", "no call")
+    elif asked.choice == "required" and declined:
+        breach("tools.choice.required", "no tool was called although one is required", "at least one call")
+    elif asked.choice == "named":
+        if declined or any(call.name not in (asked.named, "") or call.namespace for call in turn.calls.values()):
+            breach("tools.choice.named", "the reply does not obey the named tool choice", f"a call to {asked.named}")
+        elif len(names) > 1:
+            breach("wetware.reply.named-once", "the named tool was called more than once", "one call")
+    if asked.allowed is not None and set(names) - {*asked.allowed, ""}:
+        breach("tools.choice.allowed", "a tool that is not allowed was called", one_of(asked.allowed))
+    if not asked.parallel and len(names) > 1:
+        breach("tools.parallel.off", "several tools were called although parallel calls are off", "at most one call")
+
+
+def _check_ids(turn: Turn, asked: Asked, notes: Notes) -> None:
+    seen = set()
+    for where, call in turn.calls.items():
+        if not call.id:
+            if asked.api != "ollama":
+                notes.add("tools.call-id", "a call has no id to answer it by", where, Words("an id"), NOTHING)
+        elif call.id in seen:
+            notes.add("tools.call-id", "two calls share an id", where, Words("an id of its own"), call.id)
+        elif call.id in asked.past_calls:
+            notes.add("tools.call-id.fresh", "a call has the id of an earlier one", where, Words("a new id"), call.id)
+        seen.add(call.id)
+
+
+def _check_call(call: Call, where: str, turn: Turn, asked: Asked, notes: Notes) -> None:
+    tool = asked.tools.get((call.namespace or "", call.name))
+    if tool is None and call.name and not asked.other_tools:
+        offered = one_of(".".join(filter(None, key)) for key in list(asked.tools)[:20])
+        got = Words(".".join(filter(None, (call.namespace, call.name))))
+        notes.add("tools.offered", "a call names a tool that the request does not offer", where, offered, got)
+    elif tool and (call.arguments if tool.custom else call.input) is not None:
+        kinds = [Words("a custom call"), Words("a function call")]
+        notes.add("tools.offered", "a call is not of its tool's kind", where, *kinds[:: 1 if tool.custom else -1])
+        return
+    if call.input == "":
+        notes.add("wetware.reply.custom-input", "a custom call's input is empty", where)
+    if call.arguments is None or not turn.whole:
+        return
+    if misfit := _misfit(call.arguments, tool.schema if tool else None, object_only=True):
+        level = "tools.arguments.strict" if tool and tool.strict else "tools.arguments.valid"
+        for requirement in (level, "wetware.reply.arguments"):
+            notes.add(requirement, "a call's arguments do not fit its tool", where, misfit, Words(call.arguments))
+    elif number := _unbounded_number(call.arguments):
+        notes.add("wetware.reply.numbers", "a number in a call's arguments is out of bounds", where, got=Words(number))
+
+
+def _check_text(turn: Turn, asked: Asked, notes: Notes) -> None:
+    texts = [turn.text, *(call.arguments or call.input or "" for call in turn.calls.values())]
+    damaged = next((text for text in texts if _REPLACEMENT in text), None)
+    if damaged and turn.whole and _REPLACEMENT not in dump(asked.body):
+        near = damaged[max(0, damaged.index(_REPLACEMENT) - 40) :]
+        notes.add("reply.text-intact", "the reply has a character that was lost in decoding", turn.where, got=near)
+    if stop := next((stop for stop in asked.stops if stop in turn.text), None):
+        before = turn.text.partition(stop)[0]
+        notes.add("params.stop", "the text runs past a stop sequence", turn.where, before, turn.text)
+    # Chat Completions reports a stop sequence as a normal end.
+    if not turn.whole or turn.calls or turn.other or (asked.stops and asked.api != "messages"):
+        return
+    kind = asked.format.get("type")
+    if kind in ("json_object", "json_schema"):
+        if misfit := _misfit(turn.text, None, object_only=kind == "json_object"):
+            notes.add("output.json", "the text is not the JSON that was asked for", turn.where, misfit, turn.text)
+        elif misfit := _misfit(turn.text, asked.format.get("schema"), object_only=False):
+            requirement = "output.json-schema" if asked.format.get("strict") is True else "output.json-schema.loose"
+            notes.add(requirement, "the text does not fit the schema", turn.where, misfit, Words(turn.text))
+    elif not turn.text and turn.finish == "stop":
+        notes.add("reply.not-empty", "the reply ends normally and holds nothing", turn.where)
+
+
+def _misfit(text: str, schema: Any, object_only: bool) -> Words | None:
+    """What the JSON text would have to be, if it is not."""
+    try:
+        value = parse(text)
+    except ValueError as error:
+        return Words(f"JSON ({error})")
+    if object_only and not isinstance(value, dict):
+        return Words("a JSON object")
+    validator = _validator(dump(schema)) if isinstance(schema, dict) else None
+    if validator is None or validator.is_valid(value):
+        return None
+    try:
+        validator.validate(value)
+    except jsonschema_rs.ValidationError as error:
+        return Words(f"a fit at /{'/'.join(map(str, error.instance_path))}, where {error.message}")
+    return None
+
+
+@lru_cache(maxsize=256)
+def _validator(schema: str) -> jsonschema_rs.Validator | None:
+    """None for a schema that is malformed or refers to a URL: nothing is ever fetched."""
+    try:
+        return jsonschema_rs.validator_for(json.loads(schema), validate_formats=False, offline=True)
+    except (ValueError, jsonschema_rs.ReferencingError):
+        return None
+
+
+def _unbounded_number(arguments: str) -> str | None:
+    numbers: list[str] = []
+    json.loads(arguments, parse_int=numbers.append, parse_float=numbers.append)
+    for number in numbers:
+        exponent = number.lower().partition("e")[2]
+        if len(number) > 128 or abs(int(exponent or 0)) > 308 or math.isinf(float(number)):
+            return number
+    return None

@@ -1,0 +1,55 @@
+"""Checks token counts against each other, the reply and the request."""
+
+from conformance.judge.asked import Asked
+from conformance.judge.notes import Notes, Words
+from conformance.judge.turn import Turn
+from conformance.judge.values import Json, as_object
+
+
+def check_openai(usage: Json | None, names: tuple[str, str], turns: list[Turn], asked: Asked, notes: Notes) -> None:
+    """`names` are those of the input and output counts."""
+    if usage is None:
+        if not any(turn.finish for turn in turns):
+            return
+        if asked.api != "chat" or not asked.stream:
+            notes.add("usage.reported", "the reply has no usage", "/usage")
+        elif as_object(asked.body.get("stream_options")).get("include_usage") is True:
+            notes.add("params.include-usage", "no chunk has the usage that was asked for", "/usage")
+        return
+    notes.add("wetware.usage.null", "the reply reports a usage", "/usage", None, usage)
+    sent, made = (usage.get(name) for name in names)
+    if sent is not None and made is not None:
+        total = usage.get("total_tokens")
+        notes.same("usage.total", "the total is not input plus output", "/usage/total_tokens", sent + made, total)
+    for name, part in zip(names, ("cached_tokens", "reasoning_tokens"), strict=True):
+        count, whole = as_object(usage.get(f"{name}_details")).get(part), usage.get(name)
+        if isinstance(count, int) and whole is not None and count > whole:
+            where = f"/usage/{name}_details/{part}"
+            notes.add("usage.plausible", f"{part} exceeds {name}", where, Words(f"at most {whole}"), count)
+    check_counts(sent, made, turns, asked, notes)
+
+
+def check_counts(
+    sent: int | None, made: int | None, turns: list[Turn], asked: Asked, notes: Notes, where: str = "/usage"
+) -> None:
+    if sent == 0 and any(turn.finish for turn in turns):
+        notes.add("usage.plausible", "the usage counts no input", where, Words("more than 0"), 0)
+    if made == 0 and any(turn.text or turn.calls for turn in turns):
+        notes.add("usage.plausible", "the usage counts no output", where, Words("more than 0"), 0)
+    # Hosted tools and rejected predictions are counted, and lie outside the limit.
+    if made is None or not turns or asked.token_limit is None or turns[0].other or asked.body.get("prediction"):
+        return
+    requirement, limit = asked.token_limit
+    if made > limit * len(turns):
+        notes.add(
+            requirement, "the output exceeds its token limit", where, Words(f"at most {limit * len(turns)}"), made
+        )
+    elif made == limit and len(turns) == 1 and turns[0].finish == "stop":
+        notes.add("params.cut-off", f"the reply used all {limit} tokens, and claims to have ended normally", where)
+
+
+def check_marked_approximate(headers: dict[str, str], notes: Notes) -> None:
+    name = "x-wetware-token-counting"
+    if (got := headers.get(name, "")).lower() != "approximate":
+        message = "token counts are not marked as approximate"
+        notes.add("wetware.usage.approximate", message, f"header {name}", "approximate", got or Words("no header"))
