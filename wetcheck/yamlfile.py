@@ -44,7 +44,7 @@ class Document(Generic[T]):
         self.name = name
         self._anchors: dict[str, _Node] = {}
         self._root = self._parse(source)
-        plain = self._build(self._root, _type_info(target))
+        plain = self._build(self._root, types.type_info(target))
         try:
             self.value: T = msgspec.convert(plain, target)
         except msgspec.ValidationError as error:
@@ -199,13 +199,8 @@ def _options(wanted: types.Type) -> tuple[types.Type, ...]:
 
 
 @cache
-def _type_info(target: Any) -> types.Type:
-    return types.type_info(target)
-
-
-@cache
 def _fields(struct: type) -> dict[str, types.Type]:
-    info = _type_info(struct)
+    info = types.type_info(struct)
     assert isinstance(info, types.StructType)
     return {field.encode_name: field.type for field in info.fields}
 

@@ -83,8 +83,7 @@ def _stories(
 def _check(story: Story, catalog: Catalog) -> None:
     if story.id in catalog.stories:
         raise ValueError(f"the id `{story.id}` is taken by {catalog.stories[story.id].location}")
-    cited = [expect.requirement for step in story.steps for expect in step.expects if expect.requirement]
-    for requirement in story.covers + cited:
+    for requirement in story.tries:
         if requirement not in catalog.ledger:
             raise ValueError(f"no requirement named `{requirement}`{yamlfile.suggestion(requirement, catalog.ledger)}")
     if "results" in story.steps[0].send:

@@ -61,6 +61,16 @@ class Story:
     twin: "Story | None" = None  # of a refusal: the accepted request that differs only in the offending part
 
     @property
+    def tries(self) -> list[str]:
+        """The requirements that it covers, and those that an expectation is for."""
+        cited = [expect.requirement for step in self.steps for expect in step.expects if expect.requirement]
+        return list(dict.fromkeys(self.covers + cited))
+
+    @property
+    def is_variant(self) -> bool:
+        return self.id.count("/") > 1
+
+    @property
     def needs_script(self) -> bool:
         """Whether only an operator who does as told can play it."""
         return (self.scenario.scripted and not self.twin) or any(

@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: run test lint serve tox ollama schemas
+
+# Judge the embedded server, or another one: make run ARGS="--base-url ..."
+run: $(INSTALLED)
+	$(BIN)/wetcheck run $(ARGS)
+
+test: $(INSTALLED)
+	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+serve: $(INSTALLED)
+	$(BIN)/wetcheck serve $(ARGS)
+
+tox: $(INSTALLED)
+	$(BIN)/tox $(ARGS)
+
+# Install and start a real Ollama with a small model, on loopback.
+ollama: $(INSTALLED)
+	$(BIN)/python reports/servers.py ollama $(ARGS)
+
+schemas: $(INSTALLED)
+	$(BIN)/python -m wetcheck.schemas docs/schemas
+
+$(INSTALLED): pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "wetcheck needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@

@@ -1,0 +1,62 @@
+"""The catalog as text, for `wetcheck list` and `wetcheck explain`."""
+
+from collections.abc import Iterable, Sequence
+
+from conformance.catalog import profile as profile_files
+from conformance.catalog.cases import Case
+from conformance.catalog.files import Catalog
+from conformance.catalog.profile import Profile
+from wetcheck.mistake import Mistake
+from wetcheck.printable import one_line, printable
+from wetcheck.yamlfile import suggestion
+
+_LEVELS = {
+    "must": "breaking it fails the run",
+    "should": "breaking it gives a warning",
+    "assumed": "the source is silent and we chose, so it fails only our own server",
+}
+_CHECKERS = {"judge": "The judge checks it on every exchange.", "harness": "The harness checks it in every case."}
+
+
+def profiles() -> str:
+    loaded = map(profile_files.load, profile_files.names())
+    return _columns((profile.name, profile.title, ", ".join(profile.apis)) for profile in loaded)
+
+
+def requirements(catalog: Catalog, profile: Profile) -> str:
+    return _columns(
+        (name, "unsupported" if profile.gap(name) else level, entry.requirement.text)
+        for name, entry in sorted(catalog.ledger.items())
+        if (level := profile.level(entry))
+    )
+
+
+def scenarios(chosen: Iterable[Case]) -> str:
+    stories = dict.fromkeys(case.story for case in chosen)
+    return _columns((story.id, story.location, ", ".join(story.covers)) for story in stories)
+
+
+def cases(chosen: Iterable[Case]) -> str:
+    return _columns((case.id, case.story.location) for case in chosen)
+
+
+def explanation(name: str, catalog: Catalog, profile: Profile) -> str:
+    name = name if name in catalog.ledger else name.strip().lower()
+    if name not in catalog.ledger:
+        raise Mistake(f"no requirement named `{name}`{suggestion(name, catalog.ledger)}")
+    entry, gap = catalog.ledger[name], profile.gap(name)
+    requirement, level = entry.requirement, profile.level(entry)
+    lines = [name, f"  {requirement.text}", "", f"Source: {requirement.source}"]
+    lines.append(f"Level: {level}; {_LEVELS[level]}." if level else f"The profile {profile.name} does not require it.")
+    lines += [f"Unsupported by {profile.title}: {gap.text} ({gap.source}; {gap.basis})"] if gap else []
+    lines += [f"No caller can observe it: {requirement.unobservable}"] if requirement.unobservable else []
+    lines += [f"Tested on the reference server by {requirement.test}"] if requirement.test else []
+    lines += [_CHECKERS[requirement.by]] if requirement.by in _CHECKERS else []
+    tried = [(f"  {story.id}", story.location) for story in catalog.stories.values() if name in story.tries]
+    return printable("\n".join(lines + (["", "Scenarios:", _columns(tried)] if tried else [])))
+
+
+def _columns(rows: Iterable[Sequence[str]]) -> str:
+    cells = [[one_line(cell, 1000) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)

@@ -1,0 +1,149 @@
+"""Drives a client library whose transport is our wire, so that the judge gets the very bytes that the library got."""
+
+import asyncio
+import concurrent.futures
+import json
+import os
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator, Iterator
+from contextvars import ContextVar
+from dataclasses import dataclass
+from types import ModuleType
+from typing import Any
+from unittest import mock
+
+from conformance.catalog.cases import Client
+from conformance.catalog.profile import Profile
+from conformance.drivers.driver import InexpressibleError, View
+from conformance.drivers.outgoing import Outgoing
+from conformance.drivers.wire import Tap, Wire
+from conformance.exchange import Request
+
+
+@dataclass
+class _Call:
+    wire: Wire
+    loop: asyncio.AbstractEventLoop
+    outgoing: Outgoing
+    tap: Tap
+    sending: concurrent.futures.Future[None] | None = None
+    abandoned: bool = False
+    # Libraries wrap what a transport raises, so our own exception travels here.
+    failure: Exception | None = None
+
+    async def send(self, request: Any, body: bytes) -> None:
+        try:
+            if self.abandoned or self.tap.request is not None:
+                raise InexpressibleError("the client sent a second request")
+            if self.outgoing.body is not None and not _holds(json.loads(body), self.outgoing.body):
+                raise InexpressibleError("the client changes this request before it sends it")
+            await self.wire.send(Request(request.method, str(request.url), dict(request.headers), body), self.tap)
+        except Exception as error:
+            self.failure = error
+            raise
+
+
+_CALL: ContextVar[_Call] = ContextVar("call")
+
+
+def _holds(sent: Any, meant: Any) -> bool:
+    if sent == meant:
+        return True
+    if isinstance(meant, dict) and isinstance(sent, dict):
+        return all(_holds(sent.get(key), value) for key, value in meant.items())
+    if isinstance(meant, list) and isinstance(sent, list) and len(meant) == len(sent):
+        return all(map(_holds, sent, meant))
+    return False
+
+
+def transport(httpx: ModuleType) -> Any:
+    """A transport, sync and async, for `httpx` or `httpx2`: which one depends on the library's version."""
+
+    class Recorded(httpx.SyncByteStream, httpx.AsyncByteStream):  # type: ignore[name-defined,misc]
+        def __init__(self, tap: Tap) -> None:
+            self.tap = tap
+
+        def __iter__(self) -> Iterator[bytes]:
+            yield from self.tap.chunks
+            if self.tap.trouble:
+                raise httpx.ReadError(self.tap.trouble)
+
+        async def __aiter__(self) -> AsyncIterator[bytes]:
+            for chunk in self:
+                yield chunk
+
+    def response(tap: Tap) -> Any:
+        if not tap.response.status:
+            raise httpx.ReadError(tap.trouble)
+        headers = [
+            (name.encode(errors="replace"), value.encode(errors="replace"))
+            for name, value in tap.response.headers.items()
+            if name != "content-encoding"  # the wire has decompressed it
+        ]
+        return httpx.Response(tap.response.status, headers=headers, stream=Recorded(tap))
+
+    class Transport(httpx.BaseTransport, httpx.AsyncBaseTransport):  # type: ignore[name-defined,misc]
+        def handle_request(self, request: Any) -> Any:
+            call = _CALL.get()
+            call.sending = asyncio.run_coroutine_threadsafe(call.send(request, request.read()), call.loop)
+            call.sending.result()
+            return response(call.tap)
+
+        async def handle_async_request(self, request: Any) -> Any:
+            call = _CALL.get()
+            await call.send(request, await request.aread())
+            return response(call.tap)
+
+    return Transport()
+
+
+class LibraryDriver(ABC):
+    def __init__(self, wire: Wire, root: str, profile: Profile) -> None:
+        self._wire, self.root, self.profile = wire, root, profile
+        self._clients: dict[tuple[object, ...], Any] = {}
+
+    @abstractmethod
+    def connect(self, outgoing: Outgoing, is_async: bool) -> Any: ...
+
+    @abstractmethod
+    def call(self, client: Any, outgoing: Outgoing, helper: bool, view: View) -> None: ...
+
+    @abstractmethod
+    async def call_async(self, client: Any, outgoing: Outgoing, helper: bool, view: View) -> None: ...
+
+    def client_key(self, outgoing: Outgoing) -> tuple[object, ...]:
+        """Requests with the same key share a client, because building one is slow."""
+        return outgoing.key, outgoing.send.get("sdk_defaults")
+
+    async def send(self, outgoing: Outgoing, client: Client, tap: Tap) -> View:
+        is_async, helper = client.startswith("async"), client.endswith("helper") and outgoing.stream
+        library = self._client(outgoing, is_async)
+        call, view = _Call(self._wire, asyncio.get_running_loop(), outgoing, tap), View()
+        _CALL.set(call)
+        try:
+            if is_async:
+                await self.call_async(library, outgoing, helper, view)
+            else:
+                await asyncio.to_thread(self.call, library, outgoing, helper, view)
+        except Exception as error:
+            if call.failure:
+                raise call.failure from None
+            if tap.request is None:
+                raise InexpressibleError(f"the client does not send this: {type(error).__name__}: {error}") from None
+            view.raised = error
+        finally:
+            call.abandoned = True
+            if call.sending:
+                call.sending.cancel()
+        return view
+
+    def _client(self, outgoing: Outgoing, is_async: bool) -> Any:
+        key = (is_async, *self.client_key(outgoing))
+        if key not in self._clients:
+            # Such variables add headers, organisations and credentials to every request.
+            unasked = [name for name in os.environ if name.startswith(("OPENAI_", "ANTHROPIC_", "OLLAMA_"))]
+            with mock.patch.dict(os.environ):
+                for name in unasked:
+                    del os.environ[name]
+                self._clients[key] = self.connect(outgoing, is_async)
+        return self._clients[key]

@@ -1,0 +1,150 @@
+"""The one place where the harness talks to a target: bounded in time and size, recorded, and never redirected."""
+
+import asyncio
+import gzip
+import ipaddress
+import time
+import urllib.request
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
+from types import SimpleNamespace
+
+import aiohttp
+from yarl import URL
+
+from conformance.exchange import Exchange, Request, Response
+
+MAX_RESPONSE_BYTES = 8 * 1024 * 1024
+CONNECT_SECONDS = 10
+# A request may stand in the target's queue for this many timeouts, as long as other requests get their answers.
+QUEUE_FACTOR = 10
+# aiohttp sets these itself, or they would not be true of what it sends.
+_HOP_HEADERS = {"host", "content-length", "connection", "accept-encoding", "transfer-encoding"}
+
+
+class UnreachableError(Exception):
+    pass
+
+
+@dataclass
+class Tap:
+    """What is known of one exchange so far. A status of 0 means that no response has come."""
+
+    transfer: str = "plain"
+    extra_seconds: float = 0
+    request: Request | None = None
+    response: Response = field(default_factory=lambda: Response(0, {}, b""))
+    chunks: list[bytes] = field(default_factory=list)
+    trouble: str = ""  # why there is no response, or not all of it
+    started: float = 0
+    seconds: float = 0
+    reused_connection: bool = False
+
+    @property
+    def exchange(self) -> Exchange:
+        assert self.request is not None
+        return Exchange(self.request, self.response, self.started, self.seconds)
+
+
+class Wire:
+    def __init__(self, root: str, head_seconds: float, body_seconds: float) -> None:
+        self._root, self._head_seconds, self._body_seconds = root, head_seconds, body_seconds
+        self._last_answer = 0.0
+        tracing = aiohttp.TraceConfig()
+        tracing.on_connection_reuseconn.append(_note_reuse)
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0),
+            timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            headers={"accept-encoding": "identity", "user-agent": "wetcheck"},
+            skip_auto_headers=["content-type"],
+            proxy=proxy_for(root),
+            trace_configs=[tracing],
+        )
+
+    async def aclose(self) -> None:
+        await self._session.close()
+
+    async def send(self, request: Request, tap: Tap) -> None:
+        tap.request, tap.started = request, time.time()
+        began = time.monotonic()
+        transfer = asyncio.create_task(self._transfer(request, tap))
+        try:
+            while not transfer.done():
+                allowed = (self._body_seconds if tap.response.status else self._head_seconds) + tap.extra_seconds
+                remaining = (
+                    min(max(began, self._last_answer) + allowed, began + allowed * QUEUE_FACTOR) - time.monotonic()
+                )
+                if remaining <= 0:
+                    tap.response.ending = "timeout"
+                    what = "the response did not end" if tap.response.status else "no response came"
+                    tap.trouble = f"{what} within {allowed:g} s"
+                    return
+                had_head = bool(tap.response.status)
+                await asyncio.wait([transfer], timeout=min(remaining, 1))
+                if tap.response.status and not had_head:
+                    began = time.monotonic()
+            transfer.result()
+            self._last_answer = time.monotonic()
+        finally:
+            transfer.cancel()
+            tap.response.body, tap.seconds = b"".join(tap.chunks), time.time() - tap.started
+
+    async def _transfer(self, request: Request, tap: Tap) -> None:
+        while True:
+            tap.reused_connection = False
+            try:
+                return await self._attempt(request, tap)
+            except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
+                cause = getattr(error, "os_error", None) or error
+                refused = "the connection was refused" if isinstance(cause, ConnectionRefusedError) else cause
+                raise UnreachableError(f"cannot reach {self._root}: {refused}") from None
+            except (aiohttp.ClientError, aiohttp.http.HttpProcessingError) as error:
+                # A server may close an idle connection at the moment when we use it again.
+                is_stale = tap.reused_connection and isinstance(error, aiohttp.ClientConnectionError)
+                if tap.response.status or not is_stale:
+                    tap.response.ending, tap.trouble = "cut", f"the connection broke: {error}"
+                    return None
+
+    async def _attempt(self, request: Request, tap: Tap) -> None:
+        headers = {name: value for name, value in request.headers.items() if name not in _HOP_HEADERS}
+        data: bytes | AsyncIterator[bytes] | None = request.body or None
+        if tap.transfer == "gzip":
+            data, headers["content-encoding"] = gzip.compress(request.body, 1), "gzip"
+        elif tap.transfer == "chunked":
+            data = _pieces(request.body)
+        async with self._session.request(
+            request.method, URL(request.url), headers=headers, data=data, allow_redirects=False, trace_request_ctx=tap
+        ) as response:
+            tap.response.status = response.status
+            tap.response.headers = {name.lower(): ", ".join(response.headers.getall(name)) for name in response.headers}
+            size = 0
+            async for chunk in response.content.iter_any():
+                size += len(chunk)
+                if size > MAX_RESPONSE_BYTES:
+                    tap.response.ending = "oversize"
+                    tap.trouble = f"the response is larger than {MAX_RESPONSE_BYTES >> 20} MiB"
+                    response.close()
+                    return
+                tap.chunks.append(chunk)
+
+
+def proxy_for(url: str) -> str | None:
+    """The environment's proxy, except for loopback."""
+    target = URL(url)
+    host = target.host or ""
+    try:
+        is_local = ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        is_local = host == "localhost"
+    return None if is_local or urllib.request.proxy_bypass(host) else urllib.request.getproxies().get(target.scheme)
+
+
+async def _note_reuse(session: aiohttp.ClientSession, context: SimpleNamespace, params: object) -> None:
+    context.trace_request_ctx.reused_connection = True
+
+
+async def _pieces(body: bytes) -> AsyncIterator[bytes]:
+    step = min(max(len(body) // 3, 1), 16384)
+    for start in range(0, len(body), step):
+        yield body[start : start + step]

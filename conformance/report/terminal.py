@@ -1,0 +1,101 @@
+"""Results for a terminal: each cause once, a summary by topic, and the verdict."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from io import StringIO
+from textwrap import indent
+from typing import get_args
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from conformance.report.causes import causes, counted
+from conformance.report.explanation import explanation
+from conformance.report.summary import VERDICTS, plural
+from conformance.results import Case, Finding, Outcome, Results
+from wetcheck.printable import one_line, printable
+
+MAX_CAUSES = 25
+MAX_REASONS = 10
+
+_COLOURS = {"pass": "green", "fail": "red", "error": "red", "warn": "yellow"}
+_VERDICT_COLOURS = {"conforms": "green", "fails": "red", "unjudged": "yellow"}
+
+
+def explained(case: Case, findings: Iterable[Finding] | None = None, label: str = "") -> str:
+    lines = [f"{label or case.outcome.upper()} {one_line(case.id)}        {one_line(case.location)}".rstrip()]
+    lines += [indent(explanation(case, finding), "  ") for finding in (counted(case) if findings is None else findings)]
+    return "\n".join([*lines, indent(printable(case.note), "  ")] if case.outcome == "error" else lines)
+
+
+def show(results: Results, console: Console | None = None) -> None:
+    console = console or Console(highlight=False, soft_wrap=True)
+    found = [cause for cause in causes(results) if cause.finding.level != "assumed" or results.target.embedded]
+    for cause in found[:MAX_CAUSES]:
+        label = "WARN" if cause.finding.level == "should" else "FAIL"
+        text = Text(explained(cause.case, [cause.finding], label))
+        text.stylize(f"bold {_COLOURS[label.lower()]}", 0, len(label))
+        if others := len(cause.cases) - 1:
+            text.append(f"\n  the same cause shows in {plural(others, 'other case')}", "dim")
+        console.print(text, end="\n\n")
+    if len(found) > MAX_CAUSES:
+        console.print(f"… and {plural(len(found) - MAX_CAUSES, 'more cause')}; `wetcheck report` shows them all.\n")
+    errors = {case.note: case for case in results.cases if case.outcome == "error"}
+    for case in list(errors.values())[:MAX_REASONS]:
+        console.print(Text(explained(case)), end="\n\n")
+    _summarise(results, console)
+
+
+def summary_text(results: Results) -> str:
+    buffer = StringIO()
+    _summarise(results, Console(file=buffer, soft_wrap=True, width=120))
+    return buffer.getvalue()
+
+
+def _summarise(results: Results, console: Console) -> None:
+    totals = Counter(case.outcome for case in results.cases)
+    # When the run stopped at its start, the one message that matters should stand alone.
+    has_judged = bool(totals.keys() - {"skipped"})
+    if has_judged:
+        console.print(_topics(results, [outcome for outcome in get_args(Outcome) if totals[outcome]]), end="\n")
+    if results.complete:
+        _unjudged(results, console)
+    word, colour = VERDICTS[results.verdict], _VERDICT_COLOURS[results.verdict]
+    line = Text(f"{word}.", f"bold {colour}")
+    if has_judged:
+        counts = ", ".join(f"{totals[outcome]:,} {outcome}" for outcome in get_args(Outcome) if totals[outcome])
+        known = sum(any(finding.excused == "baseline" for finding in case.findings) for case in results.cases)
+        counts += f" ({known:,} in the baseline)" if known else ""
+        line.append(
+            f" {counts} in {results.seconds:.1f} s{'' if results.complete else '; incomplete'}.", "not bold default"
+        )
+    console.print(line)
+    for reason in results.reasons[:MAX_REASONS]:
+        console.print(Text(f"  {one_line(reason, 600)}"))
+    if len(results.reasons) > MAX_REASONS:
+        console.print(f"  … and {len(results.reasons) - MAX_REASONS:,} more in results.json")
+
+
+def _topics(results: Results, outcomes: list[str]) -> Table:
+    by_topic: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for case in results.cases:
+        by_topic[case.topic][case.outcome] += 1
+    table = Table("topic", box=None, pad_edge=False)
+    for outcome in outcomes:
+        table.add_column(outcome, justify="right", style=_COLOURS.get(outcome, "dim"))
+    for topic, counts in sorted(by_topic.items()):
+        table.add_row(
+            Text(one_line(topic)), *(f"{counts[outcome]:,}" if counts[outcome] else "" for outcome in outcomes)
+        )
+    table.add_row()
+    return table
+
+
+def _unjudged(results: Results, console: Console) -> None:
+    reasons = Counter(each.unjudged.partition(": ")[0] for each in results.requirements.values() if each.unjudged)
+    if reasons:
+        console.print(f"{reasons.total()} of {len(results.requirements)} requirements were not judged:")
+        for reason, count in reasons.most_common(MAX_REASONS):
+            console.print(Text(f"{count:>5}  {one_line(reason, 150)}"))
+        console.print()

@@ -1,0 +1,1 @@
+"""Plays cases against a target, and draws the verdict."""

@@ -1,0 +1,48 @@
+"""Known failures, by case and requirement."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Literal
+
+import yaml
+
+from conformance.catalog.language import Word
+from conformance.results import Case
+from wetcheck import yamlfile
+
+# Case id to requirement ids.
+Failures = dict[str, list[str]]
+
+
+class BaselineFile(Word):
+    version: Literal[1] = 1
+    failures: Failures | None = None
+
+
+def read(path: Path) -> Failures:
+    return yamlfile.read(path, BaselineFile).value.failures or {}
+
+
+def write(failures: Failures, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    listed = {case: sorted(set(failures[case])) for case in sorted(failures) if failures[case]}
+    text = yaml.safe_dump({"version": 1, "failures": listed}, sort_keys=False, default_flow_style=None, width=1000)
+    path.write_text(text, encoding="utf-8")
+
+
+def is_judged(case: Case) -> bool:
+    return case.outcome in ("pass", "warn", "fail", "unsupported")
+
+
+def stale(known: Failures, cases: Iterable[Case], exists: Callable[[str], bool]) -> list[str]:
+    """An entry is stale if its case no longer fails so, or no longer exists. A case that did not run proves nothing."""
+    played = {case.id: case for case in cases}
+    found = []
+    for case_id, requirements in known.items():
+        case = played.get(case_id)
+        if case is None and not exists(case_id):
+            found.append(f"there is no case {case_id}")
+        elif case and is_judged(case):
+            failing = {finding.requirement for finding in case.findings if finding.excused == "baseline"}
+            found += [f"{case_id} no longer fails {each}" for each in requirements if each not in failing]
+    return found

@@ -1,0 +1,62 @@
+"""Turns breaches into findings and an outcome, as the profile and the baseline say."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from conformance.catalog.ledger import Ledger
+from conformance.catalog.profile import Profile
+from conformance.judge.judgement import Breach
+from conformance.results import Finding, Level, Outcome, Requirement
+
+
+@dataclass(frozen=True)
+class Grader:
+    profile: Profile
+    ledger: Ledger
+    # Our own server is held to our own choices too.
+    embedded: bool = False
+    known_failures: Mapping[str, list[str]] = field(default_factory=dict)
+
+    def level(self, requirement: str) -> Level | None:
+        return self.profile.level(self.ledger[requirement])
+
+    def fails(self, finding: Finding) -> bool:
+        is_grave = finding.level == "must" or (finding.level == "assumed" and self.embedded)
+        return is_grave and finding.excused != "unsupported"
+
+    def findings(self, case_id: str, api: str, breaches: Iterable[tuple[int, Breach]]) -> list[Finding]:
+        """Each breach comes with the index of its exchange."""
+        findings = [
+            Finding(
+                breach.requirement,
+                level,
+                breach.message,
+                breach.where,
+                index,
+                breach.event,
+                breach.required,
+                breach.got,
+            )
+            for index, breach in breaches
+            if (level := self.level(breach.requirement))
+        ]
+        # What a target sends in place of an endpoint that it does not claim to have is not ours to judge.
+        lacks_endpoint = self.profile.gap(f"endpoint.{api}")
+        for finding in findings:
+            if lacks_endpoint or self.profile.gap(finding.requirement):
+                finding.excused = "unsupported"
+            elif self.fails(finding) and finding.requirement in self.known_failures.get(case_id, ()):
+                finding.excused = "baseline"
+        return findings
+
+    def outcome(self, findings: Sequence[Finding]) -> Outcome:
+        if any(map(self.fails, findings)):
+            return "fail"
+        if any(finding.level == "should" and not finding.excused for finding in findings):
+            return "warn"
+        return "unsupported" if any(finding.excused for finding in findings) else "pass"
+
+    def described(self, requirement: str, unjudged: str = "") -> Requirement:
+        entry, gap = self.ledger[requirement].requirement, self.profile.gap(requirement)
+        unsupported = f"{gap.source}: {gap.text}".removesuffix(": ") if gap else ""
+        return Requirement(self.level(requirement) or entry.level, entry.text, entry.source, unsupported, unjudged)

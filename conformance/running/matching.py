@@ -1,0 +1,74 @@
+"""Compares what came with what a scenario expects."""
+
+import json
+from decimal import Decimal
+from typing import Any
+
+import jsonschema_rs
+import msgspec
+
+from conformance.judge.judgement import Breach
+from wetcheck.printable import one_line
+
+ABSENT: Any = msgspec.UNSET
+
+
+def at(document: Any, pointer: str) -> Any:
+    """The value at a JSON pointer, or ABSENT."""
+    for step in pointer.split("/")[1:]:
+        if isinstance(document, dict):
+            document = document.get(step.replace("~1", "/").replace("~0", "~"), ABSENT)
+        elif isinstance(document, list) and step.isdecimal() and int(step) < len(document):
+            document = document[int(step)]
+        else:
+            return ABSENT
+    return document
+
+
+def is_matcher(value: Any) -> bool:
+    return isinstance(value, dict) and ("$is" in value or "$absent" in value)
+
+
+def matches(wanted: Any, got: Any) -> bool:
+    if not is_matcher(wanted):
+        return same(wanted, got)
+    if "$absent" in wanted:
+        return bool((got is ABSENT) == wanted["$absent"])
+    try:
+        return got is not ABSENT and jsonschema_rs.is_valid(wanted["$is"], got)
+    except ValueError:  # a lone surrogate, which is no text at all
+        return False
+
+
+def same(left: Any, right: Any) -> bool:
+    """Equality of JSON values: Python's own holds that True is 1."""
+    if isinstance(left, dict) and isinstance(right, dict):
+        return left.keys() == right.keys() and all(same(value, right[key]) for key, value in left.items())
+    if isinstance(left, list) and isinstance(right, list):
+        return len(left) == len(right) and all(map(same, left, right))
+    return isinstance(left, bool) == isinstance(right, bool) and bool(left == right)
+
+
+def parsed(arguments: Any, exact: bool = False) -> Any:
+    """The value of JSON text, or the text itself if it is not JSON."""
+    try:
+        return json.loads(arguments, parse_float=Decimal if exact else float)
+    except (ValueError, TypeError, RecursionError, ArithmeticError):
+        return arguments
+
+
+def shown(value: Any) -> str:
+    if value is ABSENT or (is_matcher(value) and value.get("$absent")):
+        return "nothing"
+    if is_matcher(value):
+        return f"a value that fits {shown(value['$is'])}" if "$is" in value else "any value"
+    return one_line(json.dumps(value, ensure_ascii=False, default=str))
+
+
+def mismatch(requirement: str, message: str, where: str, wanted: Any, got: Any) -> Breach:
+    if isinstance(wanted, str) and isinstance(got, str) and max(len(wanted), len(got)) > 200:
+        # Show the place where two long texts part.
+        start = next((i for i, pair in enumerate(zip(wanted, got, strict=False)) if pair[0] != pair[1]), None)
+        start = max((min(len(wanted), len(got)) if start is None else start) - 40, 0)
+        wanted, got = ("…" * bool(start) + text[start:] for text in (wanted, got))
+    return Breach(requirement, message, where, required=shown(wanted), got=shown(got))

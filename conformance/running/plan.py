@@ -1,0 +1,156 @@
+"""Everything about a run that is decided before a request is sent."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import get_args
+
+from yarl import URL
+
+from conformance.catalog import cases, files
+from conformance.catalog import profile as profiles
+from conformance.catalog.cases import DRIVERS, Case
+from conformance.catalog.stories import INFERENCE
+from conformance.exchange import Api
+from conformance.operators import adapter
+from conformance.operators.control import ControlOperator
+from conformance.operators.human import HumanOperator
+from conformance.running import baseline
+from conformance.running.grading import Grader
+from conformance.running.options import Options
+from wetcheck.mistake import Mistake
+from wetcheck.yamlfile import suggestion
+
+MODES = ("control", "model", "offline", "none", "human")
+# Seconds to wait for a response's head, and then for its end.
+_TIMEOUTS = {"control": (20, 10), "offline": (20, 10), "none": (20, 10), "model": (90, 30), "human": (900, 900)}
+_ADAPTER_TIMEOUTS = (60, 30)
+_BUSY_SECONDS = 30
+
+
+class Plan:
+    """Raises Mistake for wrong usage."""
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.embedded = options.base_url is None
+        self.profile = profiles.load(options.profile)
+        self.catalog = files.load(options.scenarios)
+        self.root = _root("--base-url", options.base_url, self.profile.prefix) if options.base_url is not None else ""
+        self.control_url = _root("--control-url", options.control_url, "") if options.control_url else self.root
+        self.mode = self._mode()
+        self.adapter = self._adapter()
+        self.limits = (self.profile.reference_limits if self.embedded else {}) | self.profile.limits
+        self.known_failures = baseline.read(Path(options.baseline)) if options.baseline else {}
+        replaced = Path(options.write_baseline) if options.write_baseline else None
+        self.replaced_failures = (
+            baseline.read(replaced) if replaced and replaced.is_file() and replaced.stat().st_size else {}
+        )
+        self.grader = Grader(self.profile, self.catalog.ledger, self.embedded, self.known_failures)
+        self._apis = _chosen("--api", options.api, get_args(Api))
+        via = _chosen("--via", options.via, (*DRIVERS, "all"))
+        self._via = DRIVERS if "all" in via or (self.embedded and not via) else via
+        for flag in ("api_key", "other_api_key", "control_token"):
+            secret = (getattr(options, flag) or "").strip()
+            if not (secret.isascii() and secret.isprintable()):
+                raise Mistake(f"--{flag.replace('_', '-')} holds a character that cannot go in an HTTP header")
+
+    @cached_property
+    def cases(self) -> list[Case]:
+        return cases.expand(self.catalog, self.profile, self._apis, self._via)
+
+    @property
+    def scripted(self) -> bool:
+        return self.adapter is not None
+
+    @property
+    def timeouts(self) -> tuple[float, float]:
+        given = self.options.timeout
+        return (given, given) if given else _TIMEOUTS.get(self.mode, _ADAPTER_TIMEOUTS)
+
+    @property
+    def busy_seconds(self) -> float:
+        return self.options.timeout or _BUSY_SECONDS
+
+    @property
+    def judges_too_little(self) -> bool:
+        """Nobody asked for a run that judges no reply."""
+        return self.mode == "none" and not self.options.operator
+
+    def can(self, method: str) -> bool:
+        return self.adapter is not None and adapter.defines(self.adapter, method)
+
+    def why_skipped(self, case: Case) -> str:
+        """Why this run cannot play the case; empty if it can."""
+        story, scenario = case.story, case.story.scenario
+        if scenario.pulls and not (self.embedded or self.options.allow_pull):
+            return "it makes the target download a model (--allow-pull)"
+        if any(step.send.get("key") == "other" for step in story.steps) and not (
+            self.embedded or self.options.other_api_key
+        ):
+            return "it needs a second key (--other-api-key)"
+        if scenario.given:
+            return self._why_not_given(case)
+        if self.mode == "none":
+            if any(step.wants_operator(step.api or case.api) for step in story.steps):
+                return "it would reach the operator (--operator none)"
+            is_promised = self.profile.level(self.catalog.ledger[story.covers[0]]) == "must"
+            if story.twin and case.api in INFERENCE and not is_promised:
+                return "a conforming target may pass it to the operator (--operator none)"
+        if self.mode == "model" and story.needs_script:
+            return "it needs an operator who does as told (--operator model)"
+        return ""
+
+    def _why_not_given(self, case: Case) -> str:
+        given, steps = case.story.scenario.given, case.story.steps
+        if self.mode == "offline" and given == "offline" and not any(step.lift for step in steps):
+            return ""
+        needed = {"offline": "set_online", "lease-expired": "let_lease_expire"}.get(str(given), "configure")
+        stated = {
+            "short-deadline": "deadline" in self.limits,
+            "full": "capacity" in self.limits and self.mode != "human",
+            "one-slot": self.limits.get("capacity") == 1,
+        }
+        if self.can(needed) or (self.scripted and stated.get(str(given))):
+            return ""
+        return f"it needs the state `{given}`, which this operator cannot bring about (--operator {self.mode})"
+
+    def _mode(self) -> str:
+        options = self.options
+        if self.embedded and options.control_url:
+            raise Mistake("--control-url needs --base-url")
+        if options.operator and ":" in options.operator:
+            return options.operator
+        controlled = self.embedded or options.control_url or options.control_token
+        mode = options.operator or ("control" if controlled else "none" if self.profile.human else "model")
+        mode = _chosen("--operator", (mode,), (*MODES, "module:Class"))[0]
+        if mode == "control" and not (self.embedded or options.control_token):
+            raise Mistake("--operator control needs --control-token")
+        if mode == "human" and self.embedded:
+            raise Mistake("--operator human needs --base-url")
+        return mode
+
+    def _adapter(self) -> type[adapter.Operator] | None:
+        if ":" in self.mode:
+            return adapter.load(self.mode)
+        bundled: dict[str, type[adapter.Operator]] = {"control": ControlOperator, "human": HumanOperator}
+        return bundled.get(self.mode)
+
+
+def _chosen(flag: str, given: tuple[str, ...], known: tuple[str, ...]) -> tuple[str, ...]:
+    words = tuple(word.strip().lower() for each in given for word in each.split(","))
+    for word in words:
+        if word not in known:
+            raise Mistake(f"{flag}: unknown value `{word}`{suggestion(word, known)}")
+    return words
+
+
+def _root(flag: str, given: str, prefix: str) -> str:
+    try:
+        url = URL(given.strip())
+    except ValueError as error:
+        raise Mistake(f"{flag}: {error}") from None
+    if url.user or url.password or url.query_string or url.fragment:
+        raise Mistake(f"{flag} takes no credentials, query or fragment; give the key with --api-key")
+    if url.scheme not in ("http", "https") or not url.host:
+        raise Mistake(f"{flag}: `{given}` is not an http:// or https:// URL")
+    return str(url).rstrip("/").removesuffix(prefix)

@@ -1,0 +1,102 @@
+"""What happened in a case, and the result that is made of it."""
+
+import shlex
+import time
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from conformance import results
+from conformance.catalog.cases import Case
+from conformance.drivers.wire import Tap
+from conformance.exchange import Exchange
+from conformance.judge.judgement import Breach, Reply
+from conformance.results import Evidence, Finding, Outcome
+from conformance.running.evidence import MAX_BODY, evidence
+from conformance.running.plan import Plan
+from conformance.running.redaction import Redactor
+
+
+class Played(Struct, omit_defaults=True):
+    case: results.Case
+    blocked: bool = False  # the target stayed busy or offline
+    stop: str = ""  # why the run cannot go on
+    model: str = ""
+    exchanges: list[Exchange] = []  # redacted, and kept only for --har
+
+
+def unplayed(case: Case, outcome: Outcome, note: str, stop: str = "") -> Played:
+    story = case.story
+    result = results.Case(
+        case.id, case.api, case.via, outcome, [], story.id, case.stream, story.tries, story.location, note
+    )
+    return Played(result, stop=stop)
+
+
+class Transcript:
+    def __init__(self, case: Case) -> None:
+        self._case, self._began = case, time.monotonic()
+        self._rounds: list[tuple[Tap, Reply]] = []
+        self._breaches: list[tuple[int, Breach]] = []
+        self.via = case.via
+        # Each is a reason, or empty.
+        self.skipped = self.undecided = self.blocked = self.stop = ""
+
+    def begin_round(self, tap: Tap, reply: Reply) -> None:
+        self._rounds.append((tap, reply))
+
+    def add(self, breaches: Iterable[Breach]) -> None:
+        self._breaches += [(len(self._rounds) - 1, breach) for breach in breaches]
+
+    def played(self, plan: Plan, root: str, redactor: Redactor) -> Played:
+        case = self._case
+        findings = plan.grader.findings(case.id, case.api, self._breaches)
+        outcome, note = plan.grader.outcome(findings), self.skipped or self.stop or self.blocked or self.undecided
+        if note and outcome in ("pass", "warn"):
+            outcome = "skipped" if self.skipped else "inconclusive"
+        played = unplayed(case, outcome, note or self._against_documentation(plan, findings), redactor.text(self.stop))
+        result = played.case
+        result.via, result.findings, result.seconds = self.via, findings, round(time.monotonic() - self._began, 3)
+        keeps_evidence = bool(findings or note or plan.options.all_evidence)
+        if keeps_evidence or plan.options.har:
+            exchanges = [
+                redactor.exchange(tap.exchange, withhold_body=_spells_key(tap, reply, redactor))
+                for tap, reply in self._rounds
+            ]
+            played.exchanges = exchanges if plan.options.har else []
+            if keeps_evidence:
+                result.evidence = [
+                    self._evidence(each, index, findings, plan, root) for index, each in enumerate(exchanges)
+                ]
+                played.case = redactor.value(result)
+        played.blocked = bool(self.blocked)
+        return played
+
+    def _against_documentation(self, plan: Plan, findings: list[Finding]) -> str:
+        excused = next((finding for finding in findings if finding.excused == "unsupported"), None)
+        if excused:
+            was_refused = 400 <= self._rounds[excused.exchange][0].response.status < 500
+            return f"{'refused' if was_refused else 'ignored'}; the provider documents this gap"
+        return "honoured, which is better than documented" if plan.profile.gap(self._case.story.covers[0]) else ""
+
+    def _evidence(self, exchange: Exchange, index: int, findings: list[Finding], plan: Plan, root: str) -> Evidence:
+        case, rerun = self._case, ""
+        if (
+            len(exchange.request.body) > MAX_BODY
+            or self._rounds[index][0].transfer != "plain"
+            or case.story.scenario.given
+        ):
+            flags = ["--profile", plan.options.profile, "--api", case.api, "--via", self.via, "-k", case.story.id]
+            target = (
+                ""
+                if plan.embedded
+                else f' --base-url "$BASE_URL" --api-key "$API_KEY" --operator {shlex.quote(plan.mode)}'
+            )
+            rerun = f"wetcheck run{target} {shlex.join(flags)}"
+        return evidence(exchange, root, {finding.event for finding in findings if finding.exchange == index}, rerun)
+
+
+def _spells_key(tap: Tap, reply: Reply, redactor: Redactor) -> bool:
+    """Whether a stream holds a key in pieces too short to find."""
+    joined = "".join([reply.text, reply.thinking, *(call.arguments or call.input or "" for call in reply.calls)])
+    return "event-stream" in tap.response.headers.get("content-type", "") and redactor.reveals(joined)

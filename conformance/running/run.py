@@ -1,0 +1,160 @@
+"""A run: it opens the target, lets cases overlap, and stops when nothing more can be judged."""
+
+import asyncio
+import contextlib
+import traceback
+from concurrent.futures import ThreadPoolExecutor
+from typing import Self
+
+from conformance.catalog.cases import Case
+from conformance.drivers.driver import Driver, HttpDriver
+from conformance.drivers.wire import UnreachableError, Wire
+from conformance.operators.control import ControlOperator
+from conformance.operators.seat import OperatorFailedError, Seat, operating
+from conformance.running import embedded
+from conformance.running.conditions import Conditions, NotBroughtAboutError, runs_alone
+from conformance.running.pacing import Pacer
+from conformance.running.plan import Plan
+from conformance.running.played import Played, unplayed
+from conformance.running.player import Player
+from conformance.running.redaction import Redactor
+from conformance.running.stage import Stage
+from conformance.running.target import EXAMPLE_KEY, Target, look
+
+_FIRST_LOOK_SECONDS = 10
+
+
+class Run:
+    """Use it as `async with Run(plan) as run: await asyncio.gather(*map(run.play, plan.cases))`."""
+
+    def __init__(self, plan: Plan, shares_target: bool = False) -> None:
+        """With `shares_target`, other processes of the same run use the operator's seat too."""
+        self._plan, self._shares_target = plan, shares_target
+        self._resources = contextlib.AsyncExitStack()
+        self._admission = asyncio.Lock()
+        self._running: set[asyncio.Task[Played]] = set()
+        self._is_reserved = False
+        self._concurrency = 1 if plan.mode == "human" else plan.options.concurrency
+        self._redactor = Redactor([])
+        self.stop = ""
+
+    async def __aenter__(self) -> Self:
+        try:
+            self._stage = await self._open()
+        except (UnreachableError, OperatorFailedError) as reason:
+            self.stop = self._redactor.text(str(reason))
+        except BaseException:
+            await self._resources.aclose()
+            raise
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        self._halt("the run is over")
+        await asyncio.gather(*self._running, return_exceptions=True)
+        with contextlib.suppress(OperatorFailedError):
+            await self._resources.aclose()
+
+    async def play(self, case: Case) -> Played:
+        """Cases are admitted in the order of these calls."""
+        if reason := self._plan.why_skipped(case):
+            return unplayed(case, "skipped", reason, self.stop)
+        try:
+            async with self._admission:
+                task = await self._admit(case)
+            if task:
+                await asyncio.wait([task])
+                if not task.cancelled():
+                    played = task.result()
+                    played.model = self._stage.target.model
+                    self._halt(played.stop)
+                    played.stop = played.stop and self.stop
+                    return played
+        except (UnreachableError, OperatorFailedError) as reason:
+            self._halt(self._redactor.text(str(reason)))
+        except NotBroughtAboutError as reason:
+            return Played(unplayed(case, "inconclusive", str(reason)).case, blocked=True)
+        except Exception:
+            return unplayed(case, "error", self._redactor.text(traceback.format_exc(limit=-3)))
+        return unplayed(case, "skipped", "the run stopped", self.stop)
+
+    async def settle(self) -> None:
+        """Take the target out of any state that the last case was given."""
+        if not self.stop:
+            await self._stage.conditions.enter(None)
+
+    async def _admit(self, case: Case) -> asyncio.Task[Played] | None:
+        given = case.story.scenario.given
+        changes = not self.stop and (given != self._stage.conditions.current or runs_alone(case) or self._is_reserved)
+        while len(self._running) >= (1 if changes else self._concurrency):
+            await asyncio.wait(self._running, return_when=asyncio.FIRST_COMPLETED)
+        if self.stop:
+            return None
+        if case.via not in self._stage.drivers:
+            self._stage.drivers[case.via] = self._driver(case.via)
+        if changes:
+            await self._stage.conditions.enter(given)
+            self._is_reserved = runs_alone(case)
+        task = asyncio.create_task(Player(self._stage, case).play())
+        self._running.add(task)
+        task.add_done_callback(self._running.discard)
+        return task
+
+    def _halt(self, reason: str) -> None:
+        if reason:
+            self.stop = self.stop or reason
+            for task in self._running:
+                task.cancel()
+
+    async def _open(self) -> Stage:
+        plan, options = self._plan, self._plan.options
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(self._concurrency + 4))
+        model = options.model or plan.profile.model
+        if plan.embedded:
+            server, model = embedded.Embedded(), model or embedded.MODELS[0]
+            launch = server.launched(plan.profile.persona, model, plan.profile.limits, plan.mode == "offline")
+            root = await asyncio.to_thread(embedded.root_of, self._resources.enter_context(launch))
+            target = Target(root, server.key, server.other_key, model, options.embedding_model or model)
+            control_url, token = root, server.control_token
+        else:
+            key, other_key = (options.api_key or "").strip() or EXAMPLE_KEY, (options.other_api_key or "").strip()
+            target = Target(plan.root, key, other_key or None, model, options.embedding_model)
+            control_url, token = plan.control_url, (options.control_token or "").strip()
+        self._redactor = Redactor([target.key, target.other_key, token])
+        seconds = options.timeout or _FIRST_LOOK_SECONDS
+        async with contextlib.aclosing(Wire(target.root, seconds, seconds)) as first_wire:
+            await look(target, first_wire, plan.profile)
+        self._wire = await self._resources.enter_async_context(contextlib.aclosing(Wire(target.root, *plan.timeouts)))
+        seat = await self._take_seat(target, control_url, token)
+        http = HttpDriver(self._wire, target.root, plan.profile)
+        conditions = Conditions(plan, target, seat, http)
+        self._resources.push_async_callback(conditions.enter, None)
+        pacer = Pacer(plan.limits.get("capacity", self._concurrency), plan.busy_seconds)
+        return Stage(plan, target, {"http": http}, seat, conditions, pacer, self._redactor)
+
+    async def _take_seat(self, target: Target, control_url: str, token: str) -> Seat | None:
+        adapter = self._plan.adapter
+        if adapter is None:
+            return None
+        with operating():
+            operator = (
+                ControlOperator(control_url, token, self._shares_target) if adapter is ControlOperator else adapter()
+            )
+
+        async def leave() -> None:
+            with operating():
+                await operator.close()
+
+        self._resources.push_async_callback(leave)
+        with operating():
+            await operator.start(target.root, target.model)
+        return Seat(operator)
+
+    def _driver(self, name: str) -> Driver:
+        """Imported only when a case needs it, because an SDK takes most of a second."""
+        if name == "ai_client":
+            from conformance.drivers.ai_client import AiClientDriver
+
+            return AiClientDriver(self._wire, self._stage.target.root, self._plan.profile)
+        from conformance.drivers.sdks import SdkDriver
+
+        return SdkDriver(name, self._wire, self._stage.target.root, self._plan.profile)

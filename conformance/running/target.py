@@ -1,0 +1,99 @@
+"""The target of a run, and a first look at it, so that one wrong setting gives one message."""
+
+import asyncio
+from dataclasses import dataclass, field
+
+from conformance.catalog.language import Json
+from conformance.catalog.profile import Profile
+from conformance.catalog.stories import INFERENCE
+from conformance.drivers.outgoing import compose
+from conformance.drivers.wire import Tap, UnreachableError, Wire
+from conformance.exchange import Api
+from conformance.running.matching import at, parsed
+from wetcheck.printable import one_line
+
+# The key of Wetware's quick start. It also serves where a server wants no key and an SDK insists on one.
+EXAMPLE_KEY = "sk-live-example"
+WRONG_KEY = "wrong-0000000000000000"
+
+
+@dataclass
+class Target:
+    root: str
+    key: str = field(repr=False)
+    other_key: str | None = field(repr=False)
+    model: str
+    embedding_model: str | None = None
+    hidden_model: str | None = None  # listed for the key, and not for the other key
+    listed: list[str] = field(default_factory=list)
+
+    def credential(self, which: str) -> str | None:
+        return {"valid": self.key, "other": self.other_key, "wrong": WRONG_KEY, "none": None}[which]
+
+    @property
+    def lists_model(self) -> bool:
+        return self.model in self.listed or f"{self.model}:latest" in self.listed
+
+    @property
+    def words(self) -> dict[str, str | None]:
+        """The values of a scenario's placeholders."""
+        return {
+            "model": self.model,
+            "embedding_model": self.embedding_model,
+            "hidden_model": self.hidden_model,
+            "key": self.key,
+        }
+
+
+async def look(target: Target, wire: Wire, profile: Profile) -> None:
+    """Raises UnreachableError unless an API answers and takes the key. Fills in the models. Pages nobody."""
+
+    async def ask(api: Api, send: Json, key: str | None) -> Tap:
+        tap = Tap()
+        outgoing = compose(api, {"model": "", "history": []} | send, False, key, profile)
+        await wire.send(outgoing.request(target.root, profile), tap)
+        return tap
+
+    api: Api = next((api for api in profile.apis if api in INFERENCE), "models")
+    empty, models = await asyncio.gather(
+        ask(api, {"raw": "{}"} if api in INFERENCE else {}, target.key), ask("models", {}, target.key)
+    )
+    if problem := _problem(empty, models):
+        raise UnreachableError(f"{empty.exchange.request.url} {problem}")
+    target.listed = _ids(models)
+    chat_models = [name for name in target.listed if not _embeds(name)]
+    target.model = target.model or next(iter(chat_models or target.listed), "")
+    target.embedding_model = target.embedding_model or next(filter(_embeds, target.listed), None)
+    if not target.model:
+        raise UnreachableError(f"{target.root} lists no model; name one with --model")
+    if target.other_key:
+        others = await ask("models", {}, target.other_key)
+        if others.response.status in (401, 403):
+            raise UnreachableError(f"{target.root} refused the key given with --other-api-key")
+        hidden = [name for name in target.listed if name not in _ids(others)] if others.response.status == 200 else []
+        target.hidden_model = next(iter(hidden), None)
+
+
+def _problem(empty: Tap, models: Tap) -> str:
+    response = empty.response
+    if response.status in (401, 403):
+        return f"refused the API key ({response.status}); give a valid one with --api-key"
+    if 300 <= response.status < 400:
+        return f"redirects to {one_line(response.headers.get('location', 'nowhere'))}; redirects are not followed"
+    if response.status < 300 and "html" in response.headers.get("content-type", ""):
+        return f"answers with an HTML page and status {response.status}, so it is not the API; check --base-url"
+    if empty.trouble and (response.ending != "cut" or models.trouble):
+        return f"cannot be judged: {empty.trouble}"
+    if response.status in (404, 405) and models.response.status in (404, 405):
+        return f"answers {response.status}, and so does the list of models; check --base-url"
+    return ""
+
+
+def _ids(models: Tap) -> list[str]:
+    listed = at(parsed(models.response.body), "/data")
+    ids = [at(model, "/id") for model in listed] if isinstance(listed, list) else []
+    return [name for name in ids if isinstance(name, str) and name and name.isprintable()]
+
+
+def _embeds(model: str) -> bool:
+    return "embed" in model.lower() or "minilm" in model.lower()
