@@ -1,0 +1,140 @@
+"""What a script may say. The published JSON Schema is made from these types.
+
+Optional text is UNSET rather than None, so that `reply: null` is the text that was typed.
+"""
+
+from typing import Annotated, Any, Literal, TypeAlias, get_args
+
+from msgspec import UNSET, Meta, Struct, UnsetType
+
+VERSION = 1
+
+Seconds: TypeAlias = Annotated[float, Meta(ge=0, le=86_400)]
+Count: TypeAlias = Annotated[int, Meta(ge=0)]
+Ordinal: TypeAlias = Annotated[int, Meta(ge=1)]
+Status: TypeAlias = Annotated[int, Meta(ge=400, le=599)]
+Api: TypeAlias = Literal["chat", "responses", "messages", "ollama"]
+NamedError: TypeAlias = Literal[
+    "offline", "at_capacity", "deadline", "rate_limit", "quota", "overloaded", "context_length", "bad_key"
+]
+Recordable: TypeAlias = Literal[
+    "user", "system", "earlier", "turn", "after_call", "tool_result", "tools", "extras", "model", "api"
+]
+# Without the model and the API, what was recorded on one API replays on the others.
+RECORDED: tuple[Recordable, ...] = tuple(name for name in get_args(Recordable) if name not in ("model", "api"))
+
+
+class _Strict(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+class Pattern(_Strict, kw_only=True):
+    """A test on text. Give one of `equals`, `contains` and `regex` (RE2 syntax, found anywhere in the text)."""
+
+    equals: str | UnsetType = UNSET
+    contains: str | UnsetType = UNSET
+    regex: str | UnsetType = UNSET
+    ignore_case: bool = False
+
+
+Text: TypeAlias = str | Pattern | list[str | Pattern]
+
+
+class When(_Strict, kw_only=True):
+    """Conditions, all of which must hold. Bare text is an exact match, and every test in a list must pass."""
+
+    user: Annotated[Text, Meta(description="The last user message.")] | UnsetType = UNSET
+    system: Annotated[Text, Meta(description="The system and developer messages.")] | UnsetType = UNSET
+    earlier: Annotated[Text, Meta(description="Any user message before the last.")] | UnsetType = UNSET
+    tool_result: Annotated[Text, Meta(description="Any tool result since the last reply.")] | UnsetType = UNSET
+    after_call: Annotated[Text, Meta(description="The tool that such a result comes from.")] | UnsetType = UNSET
+    tools: Annotated[Text, Meta(description="The name of any tool offered; [] for none.")] | UnsetType = UNSET
+    model: Text | UnsetType = UNSET
+    api: Api | UnsetType = UNSET
+    headers: dict[str, Text] = {}
+    turn: Annotated[Ordinal, Meta(description="1 plus the replies in the history.")] | UnsetType = UNSET
+    step: Annotated[Ordinal, Meta(description="1 plus the replies since the last user message.")] | UnsetType = UNSET
+    tool_choice: Literal["auto", "none", "required", "named"] | UnsetType = UNSET
+    json_output: bool | UnsetType = UNSET
+    extras: Annotated[str, Meta(description="The recorder's digest of what has no text.")] | UnsetType = UNSET
+
+
+class ToolCall(_Strict, kw_only=True):
+    """Without `arguments` they are made up from the tool's schema. A custom tool takes `input`."""
+
+    name: str
+    arguments: dict[str, Any] | str | UnsetType = UNSET
+    input: str | UnsetType = UNSET
+    namespace: str | UnsetType = UNSET
+
+
+class Content(_Strict, kw_only=True):
+    """A reply. `thinking`, `refusal`, `finish` and text beside calls need a persona that has them."""
+
+    text: str | UnsetType = UNSET
+    json: Any = UNSET
+    calls: list[ToolCall | str] = []
+    thinking: str | UnsetType = UNSET
+    refusal: str | UnsetType = UNSET
+    finish: Literal["stop", "length", "content_filter"] = "stop"
+
+
+class Error(_Strict, kw_only=True):
+    """An error, sent in the envelope of the API that was called."""
+
+    status: Status
+    message: str | UnsetType = UNSET
+    code: str | None = None
+    type: str | None = None
+    param: str | None = None
+    retry_after: Seconds | None = None
+    headers: dict[str, str] = {}
+
+
+class RuleEntry(_Strict, kw_only=True):
+    """One rule. Give `reply`, `template` or `error`; trouble alone spoils an automatic reply."""
+
+    name: str = ""
+    when: When | UnsetType = UNSET
+    times: Annotated[Ordinal, Meta(description="The rule is passed over after so many uses.")] | None = None
+    probability: Annotated[float, Meta(ge=0, le=1)] = 1
+    delay: Annotated[Seconds, Meta(description="Seconds that the operator takes. Holds a slot.")] = 0
+    reply: str | Content | UnsetType = UNSET
+    template: Annotated[str | Content, Meta(description="A reply whose strings are templates.")] | UnsetType = UNSET
+    error: Status | NamedError | Error | UnsetType = UNSET
+    first_token: Seconds = 0
+    tokens_per_second: Annotated[float, Meta(ge=0.001)] | None = None
+    stall_after: Annotated[Count, Meta(description="Events sent before the stream stalls.")] | None = None
+    stall: Annotated[Seconds, Meta(description="Seconds that the stall lasts; else until the deadline.")] | None = None
+    drop_after: Annotated[Count, Meta(description="Events sent before the connection is cut.")] | None = None
+    error_after: Annotated[Count, Meta(description="Events sent before an error in mid-stream.")] | None = None
+    faults: Annotated[list[str], Meta(description="Named wire faults.")] = []
+
+
+class Record(_Strict, kw_only=True):
+    """Forwards what no rule matches to `upstream`, and keeps the replies as rules in `file`."""
+
+    upstream: str
+    file: str
+    key_env: Annotated[str, Meta(description="The environment variable with the upstream's key.")] | None = None
+    model: Annotated[str, Meta(description="The model to ask for, in place of the caller's.")] | None = None
+    match: Annotated[tuple[Recordable, ...], Meta(min_length=1)] = RECORDED
+
+
+class Script(_Strict, kw_only=True):
+    """Scripted replies. The first matching rule answers."""
+
+    version: Ordinal = VERSION
+    seed: int | None = None
+    clock: Annotated[int, Meta(ge=0, le=2**33, description="A fixed time, in seconds since 1970.")] | None = None
+    rules: list[RuleEntry] | None = None
+    otherwise: Literal["auto", "console"] | None = None
+    record: Record | None = None
+
+
+class Invalid(ValueError):
+    """A mistake inside a rule, at these keys."""
+
+    def __init__(self, cause: str, *steps: str | int) -> None:
+        super().__init__(cause)
+        self.steps = steps
