@@ -2,7 +2,7 @@
 
 from html import escape
 
-from conformance.report.summary import plural, tally, title
+from conformance.report.summary import known_failures, plural, tally, title
 from conformance.results import Results, Verdict
 from wetcheck.printable import one_line
 
@@ -33,5 +33,5 @@ def _message(results: Results) -> str:
     if results.verdict == "fails":
         failing = tally(results.cases).get("fail")
         return f"fails {plural(failing, 'case')}" if failing else "fails"
-    known = sum(any(finding.excused == "baseline" for finding in case.findings) for case in results.cases)
+    known = known_failures(results)
     return f"conforms but for {plural(known, 'known failure')}" if known else "conforms"

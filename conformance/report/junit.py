@@ -4,7 +4,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from conformance.report.causes import counted
 from conformance.report.explanation import explanation
-from conformance.report.summary import VERDICTS, by_topic, caveats, title
+from conformance.report.summary import VERDICTS, by_topic, caveats, is_known_failure, title
 from conformance.results import Case, Results
 from wetcheck.printable import one_line, printable
 
@@ -31,7 +31,9 @@ def _case(case: Case) -> Element:
         element.attrib |= {"file": printable(file), "line": line}
     findings = counted(case)
     details = "\n\n".join(explanation(case, finding) for finding in findings)
-    if case.outcome == "fail":
+    if is_known_failure(case):
+        SubElement(element, "skipped", message="a known failure, listed in the baseline")
+    elif case.outcome == "fail":
         first = min(findings, key=lambda finding: finding.level != "must", default=None)
         message = f"{first.requirement}: {first.message}" if first else case.note
         SubElement(element, "failure", message=one_line(message)).text = details
@@ -48,7 +50,8 @@ def _verdict(results: Results) -> Element:
     """A run can be red with no failing case (a stale baseline, nothing judged), and must not look green then."""
     suite = Element("testsuite", name="wetcheck")
     element = SubElement(suite, "testcase", classname="wetcheck", name="verdict")
-    shown_by_cases = results.verdict == "fails" and any(case.outcome == "fail" for case in results.cases)
+    failing = any(case.outcome == "fail" and not is_known_failure(case) for case in results.cases)
+    shown_by_cases = results.verdict == "fails" and failing
     if results.verdict != "conforms" and (results.reasons or not shown_by_cases):
         tag = "failure" if results.verdict == "fails" else "error"
         SubElement(element, tag, message=VERDICTS[results.verdict]).text = printable("\n".join(caveats(results)))

@@ -61,9 +61,7 @@ def _details(run: Results) -> Iterator[str]:
     errors = Counter(case.note for case in run.cases if case.outcome == "error")
     for note, count in errors.most_common(MOST_NOTES):
         yield f"**Error** in {plural(count, 'case')}\n\n{block(shorten(note, LONGEST_EXPLANATION))}"
-    if known := sum(any(finding.excused == "baseline" for finding in case.findings) for case in run.cases):
-        yield f"The baseline excuses findings in {plural(known, 'case')}."
-    unjudged = Counter(requirement.unjudged for requirement in run.requirements.values() if requirement.unjudged)
-    yield "\n".join(
-        f"- {plural(count, 'requirement')} not judged: {text(why)}" for why, count in unjudged.most_common(MOST_NOTES)
-    )
+    unjudged = Counter(each.unjudged.partition(": ")[0] for each in run.requirements.values() if each.unjudged)
+    if unjudged:
+        yield f"{plural(unjudged.total(), 'requirement')} not judged:"
+        yield "\n".join(f"- {count}: {text(why)}" for why, count in unjudged.most_common(MOST_NOTES))

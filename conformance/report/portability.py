@@ -79,7 +79,7 @@ def _sighting(run: Results, case: Case, name: str) -> str | None:
 def _endpoint(sightings: set[str] | None, gap: bool) -> Claim:
     if not sightings:
         return Claim("not measured")
-    measured = "yes" if sightings == {"honours"} else "partly" if "honours" in sightings else "no"
+    measured = "yes" if sightings == {"honours"} else "partly" if sightings & {"honours", "ignores"} else "no"
     documented = "no" if gap else "yes"
     return Claim(measured) if measured == documented else Claim(f"{measured} (documented: {documented})", True)
 

@@ -22,11 +22,23 @@ def title(results: Results) -> str:
     return f"Reference server ({target.profile} persona)" if target.embedded else target.name
 
 
+def is_known_failure(case: Case) -> bool:
+    """Whether the case fails only in ways that the baseline lists."""
+    excuses = {finding.excused for finding in case.findings if finding.excused or finding.level == "must"}
+    return "baseline" in excuses and None not in excuses
+
+
+def known_failures(results: Results) -> int:
+    return sum(map(is_known_failure, results.cases))
+
+
 def caveats(results: Results) -> list[str]:
     """What a reader must know before trusting the verdict."""
     said = list(results.reasons)
     if not results.complete:
         said.append("The run is incomplete.")
+    if known := known_failures(results):
+        said.append(f"The baseline excuses {plural(known, 'known failure')}.")
     if results.target.embedded:
         said.append("This is wetcheck's own server playing a persona. It is no measurement of a provider.")
     return said

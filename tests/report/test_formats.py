@@ -8,6 +8,7 @@ from conformance.report.summary import NotMeasured, titles
 from tests.report.runs import MARKUP, case, failing, finding, full_of_markup, run
 from wetcheck.printable import printable
 
+KNOWN = run(case("a/b", "fail", [finding(excused="baseline")]), verdict="conforms")
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 
@@ -63,6 +64,11 @@ def test_junit_counts_each_outcome_and_explains_a_failure():
     assert 'required  "a"' in suite[0][0].text and "curl -N" in suite[0][0].text
 
 
+def test_a_known_failure_keeps_junit_green_and_is_mentioned():
+    assert ElementTree.fromstring(junit.render(KNOWN)).get("failures") == "0"
+    assert "excuses 1 known failure" in markdown.render([KNOWN])
+
+
 @pytest.mark.parametrize(("verdict", "count"), [("fails", "failures"), ("unjudged", "errors")])
 def test_junit_is_red_when_only_the_verdict_is(verdict, count):
     assert ElementTree.fromstring(junit.render(run(case(), verdict=verdict))).get(count) == "1"
@@ -74,7 +80,7 @@ def test_junit_is_red_when_only_the_verdict_is(verdict, count):
         (run(case()), "conforms"),
         (run(failing()), "fails 1 case"),
         (run(case(), verdict="unjudged"), "not judged"),
-        (run(case(findings=[finding(excused="baseline")])), "conforms but for 1 known failure"),
+        (KNOWN, "conforms but for 1 known failure"),
     ],
 )
 def test_the_badge_gives_the_verdict(results, words):
