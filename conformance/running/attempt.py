@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from conformance.catalog.cases import Client
 from conformance.catalog.language import Json
-from conformance.catalog.stories import Step
+from conformance.catalog.stories import Step, allows
 from conformance.drivers.driver import Driver, View
 from conformance.drivers.outgoing import Outgoing
 from conformance.drivers.wire import Tap
@@ -14,6 +14,7 @@ from conformance.judge.judgement import Breach
 from conformance.operators import Seen
 from conformance.operators.seat import Seat
 from conformance.running.matching import shown
+from conformance.running.pacing import BUSY
 from wetcheck.printable import one_line
 
 
@@ -29,6 +30,11 @@ class Attempt:
     accepted: Json | None = None
     hung_up: bool = False
     breaches: list[Breach] = field(default_factory=list)
+
+    @property
+    def found_target_busy(self) -> bool:
+        status, expect = self.tap.response.status, self.step.status_expect(self.outgoing.api)
+        return status in BUSY and not (expect and allows(expect, status)) and self.accepted is None
 
     async def make(self, driver: Driver, client: Client, seat: Seat | None, marker: str) -> None:
         sending = asyncio.create_task(driver.send(self.outgoing, client, self.tap))

@@ -13,6 +13,7 @@ from conformance.drivers import dialects
 from conformance.drivers.outgoing import Outgoing, compose
 from conformance.exchange import Api
 from conformance.judge.judgement import Reply
+from conformance.running.matching import at
 from conformance.running.plan import Plan
 from conformance.running.target import Target
 
@@ -43,6 +44,9 @@ class Conversation:
 
     def request(self, step: Step) -> Outgoing:
         api, patch = step.api or self._case.api, self._made[id(step)][0]
+        if self._last and "{reply_id}" in str(patch):
+            reply_id = str(at(self._last[1].document, "/id"))
+            patch = Maker({}, {"reply_id": reply_id}, {}, {}).fill(patch)
         if not self._send or "history" in patch:
             self._turns = self._opening(patch)
         elif "results" in patch or "user" in patch:

@@ -1,34 +1,26 @@
-"""Plays one case, round by round, and judges each exchange."""
+"""Plays one case, round by round."""
 
 import asyncio
 import contextlib
 import time
-from collections.abc import Iterator
 from dataclasses import replace
 
 from conformance.catalog.cases import Case
 from conformance.catalog.made import UnstatedLimitError
-from conformance.catalog.stories import INFERENCE, Step, allows
+from conformance.catalog.stories import Step
 from conformance.drivers.driver import InexpressibleError
 from conformance.drivers.outgoing import Outgoing
 from conformance.drivers.wire import Tap
-from conformance.exchange import Api
-from conformance.judge import judge
-from conformance.judge.judgement import Breach, Reply
 from conformance.operators.seat import new_marker
-from conformance.running import expectations, relay
 from conformance.running.attempt import Attempt
 from conformance.running.conversation import Conversation
-from conformance.running.expectations import Observed
-from conformance.running.pacing import BUSY
 from conformance.running.played import Played, Transcript
+from conformance.running.referee import Referee
 from conformance.running.stage import Stage
 from wetcheck.printable import one_line
 
 # Where the scenario has arranged the capacity itself, busy is a fault once a freed slot has had time to show.
 _SETTLE_SECONDS = 3
-# A server may close the connection while a body of this size is still being sent, before we can read its refusal.
-_LARGE_BODY = 64 * 1024
 
 
 class Player:
@@ -37,8 +29,7 @@ class Player:
         self._requirement = case.story.covers[0]
         self._marker = new_marker()
         self._transcript = Transcript(case)
-        self._previous: Reply | None = None
-        self._first_accepted: bool | None = None
+        self._referee = Referee(stage, case, self._transcript)
 
     async def play(self) -> Played:
         case, transcript = self._case, self._transcript
@@ -52,7 +43,7 @@ class Player:
             transcript.skipped = one_line(str(reason))
         finally:
             if announced:
-                announced.set_result(self._first_accepted)
+                announced.set_result(self._referee.first_accepted)
         if case.story.twin and not transcript.skipped and self._plan.mode != "none" and await self._twin() is False:
             transcript.undecided = f"the valid request of {case.story.twin.id} is refused too"
         return transcript.played(self._plan, self._stage.target.root, self._stage.redactor)
@@ -74,7 +65,7 @@ class Player:
                     await self._stage.conditions.enter(None)
                 if goes_on or step.always:
                     attempt = await self._send_patiently(step, conversation.request(step), conversation)
-                    goes_on = self._judge_round(attempt, conversation) and goes_on
+                    goes_on = self._referee.judge_round(attempt, conversation) and goes_on
 
     async def _send_patiently(self, step: Step, outgoing: Outgoing, conversation: Conversation) -> Attempt:
         pacer, given, tries, began = self._stage.pacer, self._case.story.scenario.given, 0, time.monotonic()
@@ -84,7 +75,7 @@ class Player:
                 began = began if tries else time.monotonic()
                 attempt = await self._send(step, outgoing, conversation)
             status, tries = attempt.tap.response.status, tries + 1
-            if not self._is_busy(attempt):
+            if not attempt.found_target_busy:
                 if tries > 1 or (wants_operator and status == 200):
                     pacer.got_through()
                 return attempt
@@ -92,9 +83,9 @@ class Player:
                 if time.monotonic() - began > _SETTLE_SECONDS:
                     return attempt
                 await asyncio.sleep(0.02 * tries)
-            elif (status == 503 and self._plan.mode in ("offline", "none")) or not await pacer.waited(
-                attempt.tap.response.headers.get("retry-after"), tries, began
-            ):
+                continue
+            is_final = status == 503 and self._plan.mode in ("offline", "none")
+            if is_final or not await pacer.waited(attempt.tap.response.headers.get("retry-after"), tries, began):
                 return attempt
 
     async def _send(self, step: Step, outgoing: Outgoing, conversation: Conversation) -> Attempt:
@@ -111,160 +102,3 @@ class Player:
             self._transcript.via = "http"
             return await self._send(step, outgoing, conversation)
         return attempt
-
-    def _is_busy(self, attempt: Attempt) -> bool:
-        status, expect = attempt.tap.response.status, attempt.step.status_expect(attempt.outgoing.api)
-        was_shown = attempt.accepted is not None
-        return status in BUSY and not (expect and allows(expect, status)) and not was_shown
-
-    def _judge_round(self, attempt: Attempt, conversation: Conversation) -> bool:
-        """Whether the conversation can go on."""
-        transcript, tap, step, api = self._transcript, attempt.tap, attempt.step, attempt.outgoing.api
-        if tap.request is None:
-            return False
-        judgement = judge(tap.exchange, self._plan.limits)
-        reply = judgement.reply
-        transcript.begin_round(tap, reply)
-        transcript.add(attempt.breaches)
-        if attempt.hung_up or not tap.response.status:
-            return self._judge_unanswered(attempt)
-        seen = attempt.seen[0] if attempt.seen and self._stage.seat and self._stage.seat.sees else None
-        observed = Observed(tap.response, reply, self._previous, seen, self._plan.scripted)
-        if self._could_not_judge(attempt, observed):
-            return False
-        transcript.add(judgement.breaches)
-        if tap.response.ending in ("timeout", "oversize"):
-            transcript.stop = f"{self._case.id}: {tap.trouble}"
-            return False
-        is_replay = any("ids" in expect.same for expect in step.expects) or step.operator == "unseen"
-        transcript.add(self._stage.run_judge.judge(judgement, replay=is_replay))
-        is_sound = not any(self._plan.grader.level(breach.requirement) == "must" for breach in judgement.breaches)
-        if not self._judge_status(attempt, observed):
-            return False
-        if attempt.view and (is_sound or attempt.view.raised) and not tap.trouble:
-            transcript.add(relay.to_library_user(attempt.outgoing, attempt.view, tap.response.status, reply))
-        if reply.document is None and not is_sound:
-            return False
-        transcript.add(self._operator_breaches(attempt, observed))
-        if self._model_went_its_own_way(attempt, reply):
-            return False
-        self._judge_expectations(step, conversation, observed, api)
-        self._previous = reply
-        if tap.response.status == 200 and reply.error is None and step.wants_operator(api):
-            conversation.answered(api, reply, attempt.view.document if attempt.view else None)
-        # A reply that is not well formed may still be replayable, and later rounds may find other faults.
-        return is_sound or bool(reply.text or reply.calls) or step.fails(api)
-
-    def _judge_unanswered(self, attempt: Attempt) -> bool:
-        transcript, tap, step = self._transcript, attempt.tap, attempt.step
-        if step.operator == "caller-hangs-up" and attempt.hung_up:
-            return True
-        if attempt.seen and not step.wants_operator(attempt.outgoing.api):
-            transcript.add(
-                [
-                    Breach(
-                        self._requirement, "the request was accepted", "status", None, "a refusal", "a waiting request"
-                    )
-                ]
-            )
-        elif attempt.hung_up:
-            self._note_acceptance(True)
-        elif tap.response.ending == "cut":
-            if step.fails(attempt.outgoing.api) and len(tap.exchange.request.body) > _LARGE_BODY:
-                transcript.undecided = "the connection closed before the refusal could be read"
-            else:
-                transcript.add([Breach("http.answered", one_line(tap.trouble))])
-        elif step.operator == "silent":
-            transcript.add([Breach(self._requirement, f"the request did not end: {tap.trouble}")])
-        else:
-            unseen = ", and the operator never saw the request" if self._plan.scripted and not attempt.seen else ""
-            transcript.stop = f"{self._case.id}: {tap.trouble}{unseen} (--timeout)"
-        return False
-
-    def _could_not_judge(self, attempt: Attempt, observed: Observed) -> bool:
-        transcript, target, status = self._transcript, self._stage.target, observed.response.status
-        is_valid = attempt.step.wants_operator(attempt.outgoing.api)
-        if self._plan.mode == "offline" and is_valid and status in (200, 503):
-            if status == 200:
-                transcript.stop = "somebody is online, although --operator offline says not"
-                return True
-            self._note_acceptance(True)
-            transcript.add(judge(attempt.tap.exchange).breaches)
-            story = self._case.story
-            if story.needs_script or len(story.steps) > 1 or attempt.step.expects or attempt.step.submissions:
-                transcript.undecided = "it got as far as 503, and no reply was judged (--operator offline)"
-            return True
-        if self._is_busy(attempt) and not self._case.story.scenario.given:
-            transcript.blocked = f"the target stayed busy or offline ({observed.status_line})"
-            return True
-        asks_for_model = (attempt.outgoing.body or {}).get("model") == target.model
-        if status == 404 and is_valid and asks_for_model and target.listed and not target.lists_model:
-            transcript.stop = (
-                f"the target has no model `{target.model}`; it lists {one_line(', '.join(target.listed), 200)}"
-            )
-            return True
-        return False
-
-    def _judge_status(self, attempt: Attempt, observed: Observed) -> bool:
-        expect = attempt.step.status_expect(attempt.outgoing.api)
-        requirement = (expect and expect.requirement) or self._requirement
-        breach = expectations.status_breach(expect, requirement, observed)
-        self._note_acceptance(breach is None)
-        if breach:
-            self._transcript.add([breach])
-            is_charged = self._plan.grader.level(requirement) == "must" and not self._plan.profile.gap(requirement)
-            if observed.response.status >= 500 and observed.response.status != 501 and not is_charged:
-                self._transcript.add(
-                    [Breach("errors.no-5xx", "the server failed", "status", None, "2xx or 4xx", observed.status_line)]
-                )
-        return breach is None
-
-    def _note_acceptance(self, accepted: bool) -> None:
-        if self._first_accepted is None:
-            self._first_accepted = accepted
-
-    def _operator_breaches(self, attempt: Attempt, observed: Observed) -> Iterator[Breach]:
-        seat, reply, times = self._stage.seat, observed.reply, len(attempt.seen)
-        if seat is None:
-            return
-        succeeded = observed.response.status < 300 and reply.error is None
-        if not attempt.step.wants_operator(attempt.outgoing.api):
-            if times:
-                yield Breach("operator.not-notified", "the request reached the operator", "operator")
-        elif times > 1 or (succeeded and not times):
-            yield Breach(relay.SEES, f"the operator saw the request {times} times", "operator", None, "1", str(times))
-        elif succeeded and attempt.accepted is None and not attempt.breaches:
-            yield Breach(relay.DELIVERED, "the caller got a reply that the operator did not submit", "operator")
-        elif succeeded and attempt.accepted:
-            if observed.seen:
-                yield from relay.to_operator(attempt.outgoing, observed.seen)
-            body = attempt.outgoing.body or {}
-            has_stop = any(name in body or name in body.get("options", {}) for name in ("stop", "stop_sequences"))
-            # Wetware truncates nothing; the vendors cut at a token limit or a stop sequence.
-            may_be_cut = not self._plan.profile.human and (has_stop or reply.finish == "length")
-            yield from relay.to_caller(attempt.accepted, reply, may_be_cut)
-
-    def _model_went_its_own_way(self, attempt: Attempt, reply: Reply) -> bool:
-        step, steps = attempt.step, self._case.story.steps
-        if self._plan.scripted or not step.wants_operator(attempt.outgoing.api) or reply.error:
-            return False
-        wanted_calls = "calls" in attempt.submissions[-1]
-        if wanted_calls and not reply.calls:
-            self._transcript.undecided = "the model made no call"
-        elif reply.calls and not wanted_calls and step is not steps[-1]:
-            self._transcript.undecided = "the model made a call where the scenario has text"
-        elif (
-            step is not steps[-1]
-            and (reply.finish == "length" if reply.calls else not reply.text)
-            and attempt.outgoing.api in INFERENCE
-        ):
-            self._transcript.undecided = "the model's reply is empty or cut off"
-        return bool(self._transcript.undecided)
-
-    def _judge_expectations(self, step: Step, conversation: Conversation, observed: Observed, api: Api) -> None:
-        for expect in conversation.expects(step, api):
-            requirement = expect.requirement or self._requirement
-            if expect.provided and (unmet := next(expectations.breaches(expect.provided, requirement, observed), None)):
-                self._transcript.undecided = f"it cannot be told: {unmet.where} is {unmet.got}"
-            else:
-                self._transcript.add(expectations.breaches(expect, requirement, observed))

@@ -20,7 +20,7 @@ requirements:
     level: must
     by: harness
     source: "Wetware: Schema and size limits"
-    text: A request that is refused, counted or replayed never reaches the operator.
+    text: A request that is refused never reaches the operator.
   - id: operator.reply-delivered
     level: must
     by: harness
