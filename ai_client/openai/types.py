@@ -41,16 +41,17 @@ class ContentPart(Wire, kw_only=True):
 class _Text:
     """Lets one name be both a field and a constructor, which a class body cannot say."""
 
-    slot = vars(ContentPart)["text"]
+    def __init__(self, slot: Any) -> None:
+        self._slot = slot
 
     def __get__(self, part: ContentPart | None, cls: type[ContentPart]) -> Any:
-        return (lambda text: cls(type="text", text=text)) if part is None else self.slot.__get__(part)
+        return (lambda text: cls(type="text", text=text)) if part is None else self._slot.__get__(part)
 
     def __set__(self, part: ContentPart, text: str | None) -> None:
-        self.slot.__set__(part, text)
+        self._slot.__set__(part, text)
 
 
-ContentPart.text = _Text()
+ContentPart.text = _Text(ContentPart.text)
 
 
 class FunctionCall(Wire, kw_only=True):
