@@ -50,7 +50,7 @@ requirements:
   - id: count-tokens.grows
     level: should
     source: "Wetware: Anthropic Messages; Anthropic API reference: Messages"
-    text: More text gives a greater count.
+    text: The count grows with the messages and the system prompt.
 
   - id: endpoint.models
     level: must

@@ -1,0 +1,250 @@
+# What Wetware's documentation says of models, availability, errors, streaming and stored data.
+group: wetware
+requirements:
+  - id: wetware.models.visible
+    level: must
+    source: "Wetware: Models"
+    text: A key cannot retrieve a model that its list leaves out.
+  - id: wetware.models.callable
+    level: should
+    source: "Wetware: Models"
+    text: A key cannot call a model that its list leaves out.
+  - id: wetware.models.offline
+    level: assumed
+    source: "Wetware: Models"
+    text: Models are listed while nobody is online.
+
+  - id: wetware.operator.roles
+    level: must
+    source: "Wetware: Chat completions"
+    text: The operator sees system, developer, user, assistant and tool-result messages as such.
+  - id: wetware.submit.text-or-calls
+    level: must
+    source: "Wetware: Chat completions"
+    text: A submission with both text and calls is rejected.
+  - id: wetware.submit.offered
+    level: must
+    source: "Wetware: Chat completions"
+    text: A submission that calls a tool which the request does not offer is rejected.
+  - id: wetware.submit.empty
+    level: assumed
+    source: "Wetware: Chat completions"
+    text: An empty submission is rejected.
+  - id: wetware.extras.accepted
+    level: assumed
+    source: "Wetware: Chat completions"
+    text: Harmless fields, headers and query parameters that clients add are accepted.
+  - id: wetware.extras.sdk-history
+    level: assumed
+    source: "Wetware: Chat completions"
+    text: History may carry the nulls and extra fields of an SDK's objects.
+  - id: wetware.max-tokens.whole
+    level: assumed
+    source: "Wetware: Chat completions"
+    text: A reply is not cut off at the request's token limit.
+
+  - id: wetware.stream.waits
+    level: must
+    source: "Wetware: Streaming"
+    text: No content is streamed before the operator's whole submission.
+  - id: wetware.stream.no-drafts
+    level: must
+    source: "Wetware: Streaming"
+    text: Nothing of a rejected submission reaches the caller.
+  - id: wetware.stream.custom
+    level: must
+    source: "Wetware: Streaming"
+    text: A custom call streams as response.custom_tool_call_input events.
+  - id: wetware.stream.no-keystrokes
+    level: must
+    source: "Wetware: Streaming"
+    text: Keystrokes and presence events are never streamed.
+    unobservable: The harness submits whole replies and cannot type in a console.
+    test: tests/catalog/test_unobservable.py::test_lease_renewals_are_not_streamed
+
+  - id: wetware.available.waits
+    level: must
+    source: "Wetware: Availability"
+    text: With an operator online and a slot free, a request waits for the reply.
+  - id: wetware.offline
+    level: must
+    source: "Wetware: Availability"
+    text: With nobody online, a request fails at once with 503 model_unavailable.
+  - id: wetware.offline.no-queue
+    level: must
+    source: "Wetware: Availability"
+    text: A request that failed for want of an operator is not kept for later.
+  - id: wetware.offline.lease
+    level: must
+    source: "Wetware: Availability"
+    text: A model is offline once its operator's lease has run out.
+  - id: wetware.offline.authenticated
+    level: must
+    source: "Wetware: Availability"
+    text: Only an authenticated operator can hold a lease.
+    unobservable: The operator's side has no documented API.
+    test: tests/catalog/test_unobservable.py::test_an_api_key_cannot_take_the_operators_seat
+  - id: wetware.capacity
+    level: must
+    source: "Wetware: Availability"
+    text: At capacity, a request fails at once with 429 model_at_capacity.
+  - id: wetware.capacity.released
+    level: must
+    source: "Wetware: Availability"
+    text: A reply, whether text or calls, frees its slot.
+  - id: wetware.capacity.hang-up
+    level: assumed
+    source: "Wetware: Availability"
+    text: A caller that hangs up frees its slot.
+  - id: wetware.deadline
+    level: must
+    source: "Wetware: Availability"
+    text: A request that nobody answers ends with a timeout error.
+  - id: wetware.deadline.status
+    level: assumed
+    source: "Wetware: Availability"
+    text: The deadline gives status 504, streamed or not.
+  - id: wetware.checks.order
+    level: assumed
+    source: "Wetware: Availability"
+    text: The key is checked first, then the rate, size, validity, model, presence and capacity.
+
+  - id: wetware.errors.unavailable
+    level: should
+    source: "Wetware: Errors"
+    text: The offline error has the type service_unavailable, a null param and a message that names the model.
+  - id: wetware.errors.private
+    level: must
+    source: "Wetware: Errors"
+    text: An error tells nothing of the operator's browser, location or last-seen time.
+
+  - id: wetware.messages.credential
+    level: must
+    source: "Wetware: Anthropic Messages"
+    text: Messages takes the key as x-api-key or as a Bearer token.
+  - id: wetware.messages.one-credential
+    level: must
+    source: "Wetware: Anthropic Messages"
+    text: A request with both x-api-key and a Bearer token is refused.
+  - id: wetware.messages.version
+    level: should
+    source: "Wetware: Anthropic Messages"
+    text: A request without the anthropic-version header is refused.
+  - id: wetware.messages.version.unknown
+    level: assumed
+    source: "Wetware: Anthropic Messages"
+    text: A version that Anthropic never published is refused.
+  - id: wetware.messages.sdk-defaults
+    level: should
+    source: "Wetware: Anthropic Messages"
+    text: The installed SDK works with its own version and credential headers.
+  - id: wetware.messages.thinking
+    level: must
+    source: "Wetware: Anthropic Messages"
+    text: Thinking and opaque reasoning are refused.
+  - id: wetware.messages.hosted-tools
+    level: must
+    source: "Wetware: Anthropic Messages"
+    text: Cloud-hosted tools are refused.
+  - id: wetware.messages.guidance
+    level: must
+    source: "Wetware: Anthropic Messages"
+    text: The token limit and the effort are shown to the operator.
+  - id: wetware.messages.estimate
+    level: should
+    source: "Wetware: Anthropic Messages"
+    text: Usage and token counts are estimates in proportion to the bytes.
+  - id: wetware.count.no-operator
+    level: must
+    source: "Wetware: Anthropic Messages"
+    text: Counting needs no operator and no slot, and sends nothing to a person.
+  - id: wetware.count.key
+    level: must
+    source: "Wetware: Anthropic Messages"
+    text: Counting needs a valid key.
+  - id: wetware.count.rate
+    level: must
+    source: "Wetware: Anthropic Messages"
+    text: Counting is subject to the rate limit.
+  - id: wetware.rate
+    level: assumed
+    source: "Wetware: Anthropic Messages"
+    text: A request over the key's rate gets status 429 with Retry-After.
+
+  - id: wetware.images.inline
+    level: must
+    source: "Wetware: Inline images"
+    text: An inline PNG or JPEG image is accepted and shown to the operator.
+  - id: wetware.images.results
+    level: must
+    source: "Wetware: Inline images"
+    text: A tool result may hold an image on Responses and Messages.
+  - id: wetware.images.results.chat
+    level: assumed
+    source: "Wetware: Inline images"
+    text: A tool result may hold an image on Chat Completions too, although OpenAI's may not.
+  - id: wetware.images.unsupported
+    level: must
+    source: "Wetware: Inline images"
+    text: SVG, PDF, audio and generated images are refused.
+  - id: wetware.images.checked
+    level: should
+    source: "Wetware: Inline images"
+    text: Data that is not the PNG or JPEG that its label says is refused.
+  - id: wetware.images.remote
+    level: should
+    source: "Wetware: Inline images"
+    text: An image given by a remote URL is refused.
+  - id: wetware.images.not-fetched
+    level: must
+    source: "Wetware: Inline images"
+    text: No remote URL is fetched.
+    unobservable: It takes a listener that the target can reach.
+    test: tests/catalog/test_unobservable.py::test_no_remote_url_is_fetched
+  - id: wetware.images.size
+    level: must
+    source: "Wetware: Inline images"
+    text: An image counts towards the size limits at its length in base64.
+
+  - id: wetware.keys.digest
+    level: must
+    source: "Wetware: Security and data"
+    text: A key is shown once and stored as a keyed digest.
+    unobservable: Only the deployment can read its own storage.
+    test: TODO
+  - id: wetware.console.cookies
+    level: must
+    source: "Wetware: Security and data"
+    text: An operator's session uses secure cookies.
+    unobservable: The console has no documented API.
+    test: TODO
+  - id: wetware.console.csrf
+    level: must
+    source: "Wetware: Security and data"
+    text: A change made from a browser needs a CSRF token.
+    unobservable: The console has no documented API.
+    test: TODO
+  - id: wetware.history.durable
+    level: must
+    source: "Wetware: Security and data"
+    text: Accepted text, images, tools, calls, results and replies are stored, whatever store says.
+    unobservable: Only the deployment can read its own storage.
+    test: TODO
+  - id: wetware.history.private
+    level: must
+    source: "Wetware: Security and data"
+    text: Stored prompts, definitions, arguments and results are private.
+    unobservable: Only the deployment can read its own storage.
+    test: TODO
+  - id: wetware.history.no-hints
+    level: must
+    source: "Wetware: Security and data"
+    text: Cache and client-metadata hints are not stored.
+    unobservable: Only the deployment can read its own storage.
+    test: TODO
+  - id: wetware.data.no-provider
+    level: must
+    source: "Wetware: Security and data"
+    text: No content is sent to an AI provider.
+    unobservable: A caller cannot see the server's own connections.
+    test: tests/catalog/test_unobservable.py::test_the_server_opens_no_connection
