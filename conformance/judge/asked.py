@@ -108,7 +108,7 @@ def _read_choice(asked: Asked) -> None:
 
 def _read_sampling(asked: Asked, options: Json) -> None:
     stops = options.get("stop_sequences" if asked.api == "messages" else "stop")
-    asked.stops = [stop for stop in (stops if isinstance(stops, list) else [stops]) if as_text(stop)]
+    asked.stops = list(filter(None, map(as_text, stops if isinstance(stops, list) else [stops])))
     for name, requirement in _TOKEN_LIMITS[asked.api].items():
         if limit := as_count(options.get(name)):
             asked.token_limit = requirement, limit

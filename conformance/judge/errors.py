@@ -36,7 +36,7 @@ _WETWARE_STATUS = {"model_unavailable": 503, "model_at_capacity": 429}
 
 
 def vendor(asked: Asked, document: Any) -> str:
-    """Whose envelope is due. Both vendors have /v1/models, and a server of both may answer Anthropic's SDK as either."""
+    """Whose envelope is due. Both vendors have /v1/models, where Anthropic's SDK may get either."""
     if asked.api == "models" and "anthropic-version" in asked.request.headers:
         return "anthropic" if as_object(document).get("type") == "error" else "openai"
     return {"messages": "anthropic", "count_tokens": "anthropic", "ollama": "ollama"}.get(asked.api, "openai")

@@ -124,7 +124,10 @@ class _Message:
         self._usage = dict(message.get("usage", {}))
         for member in ("content", "stop_reason", "stop_sequence"):
             if message.get(member):
-                fault, due = f"the Message has its {member} at the start", [] if member == "content" else None
+                fault, due = (
+                    f"the Message has its {member} at the start",
+                    Words("[]" if member == "content" else "null"),
+                )
                 self._notes.add("messages.stream.start", fault, f"/message/{member}", due, message[member])
 
     def _block(self, name: str, index: int | None) -> _Block:

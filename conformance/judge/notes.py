@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from os.path import commonprefix
 from typing import Any
 
 from conformance.judge.judgement import Breach
@@ -39,7 +38,9 @@ class Notes:
             return
         self._seen.add((requirement, message))
         self._counts[requirement] += 1
-        place = ", ".join(filter(None, (self._event and f"event {self._event}", _clip(self._name), _clip(where))))
+        place = ", ".join(
+            filter(None, (f"event {self._event}" if self._event else "", _clip(self._name), _clip(where)))
+        )
         self.breaches.append(Breach(requirement, message, place, self._event, *_show_both(required, got)))
 
     def same(self, requirement: str, message: str, where: str, required: Any, got: Any) -> None:
@@ -55,7 +56,8 @@ def one_of(names: Iterable[str]) -> Words:
 def _show_both(required: Any, got: Any) -> tuple[str | None, str | None]:
     if type(required) is str and type(got) is str:
         # Of two long texts, show the place where they part.
-        start = len(commonprefix([required, got])) - _SHOWN // 4
+        parting = (place for place, (one, other) in enumerate(zip(required, got, strict=False)) if one != other)
+        start = next(parting, min(len(required), len(got))) - _SHOWN // 4
         if start > _SHOWN // 4:
             required, got = "…" + required[start:], "…" + got[start:]
     return _show(required), _show(got)

@@ -66,7 +66,7 @@ RESPONSE = fields(
         "output": array(ITEM),
         "error~": nullable(fields({"code": STRING, "message": STRING})),
         "incomplete_details~": nullable(fields({"reason?": NAME})),
-        "instructions~": {"type": ["string", "array", "null"], "title": "a string, an array or null"},
+        "instructions~": {"type": ["string", "array", "null"], "items": OBJECT, "title": "a string, an array or null"},
         "metadata~": nullable(OBJECT),
         "temperature~": nullable(NUMBER),
         "top_p~": nullable(NUMBER),
@@ -129,9 +129,9 @@ def check_settings(response: Json, where: str, asked: Asked, notes: Notes) -> No
                 notes.add("responses.echo", "tools lacks one of the request's", f"{where}/tools", name, sorted(echoed))
                 break
     for name in _HINTS:
-        if asked.body.get(name) and asked.body[name] in (response.get(name), response.get("metadata")):
-            if asked.body[name] != asked.body.get("metadata"):
-                notes.add("wetware.reply.no-hints", f"{name} is echoed", f"{where}/{name}", None, asked.body[name])
+        hint = asked.body.get(name)
+        if hint and (hint == response.get(name) or hint == response.get("metadata") != asked.body.get("metadata")):
+            notes.add("wetware.reply.no-hints", f"{name} is echoed", f"{where}/{name}", None, hint)
     if response.get("store"):
         notes.add("wetware.reply.not-stored", "the Response says that it is stored", f"{where}/store", False, True)
 

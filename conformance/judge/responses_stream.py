@@ -22,7 +22,8 @@ _SNAPSHOTS = {
     "response.incomplete": ("incomplete",),
     "response.failed": ("failed",),
 }
-_ENDS = dict.fromkeys(("response.completed", "response.incomplete", "response.failed"), "ended")
+_END_STATUSES = ("completed", "incomplete", "failed")
+_ENDS = {f"response.{status}": "ended" for status in _END_STATUSES}
 _OUTPUT = "an item's event"
 _STREAM: Table = {
     "new": {"response.created": "created", "error": "failed"},
@@ -163,9 +164,6 @@ class _Response:
         for place, (streamed, final) in enumerate(zip(done, listed, strict=True)):
             if streamed and final.get("type"):
                 _compare(streamed, final, f"/response/output/{place}", notes)
-
-
-_END_STATUSES = ("completed", "incomplete", "failed")
 
 
 def _compare(streamed: Json, final: Json, where: str, notes: Notes) -> None:

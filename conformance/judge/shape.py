@@ -81,6 +81,7 @@ class Shape:
         if self._validator.is_valid(value):
             return value  # type: ignore[no-any-return]
         wrong = []
+        got: object
         for error in self._validator.iter_errors(value):
             path = error.instance_path
             schema, strict = self._find(error.schema_path[:-1])
