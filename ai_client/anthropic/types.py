@@ -3,8 +3,6 @@
 import base64
 from typing import Any, Self
 
-import msgspec
-
 from ai_client.core.wire import Wire, always
 
 
@@ -193,7 +191,7 @@ class Message(Wire, kw_only=True):
     type: str | None = None
     role: str = always("assistant")
     model: str | None = None
-    content: list[ContentBlock] = msgspec.field(default_factory=list)
+    content: list[ContentBlock] = always([])
     stop_reason: str | None = None
     stop_sequence: str | None = None
     stop_details: dict[str, Any] | None = None

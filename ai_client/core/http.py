@@ -189,7 +189,7 @@ class Stream(_Reader[W]):
         return self
 
     def close(self) -> None:
-        self._closed = True
+        self._closed, self._ahead = True, None
         self._events.close()
         self._response.close()
 
@@ -226,7 +226,7 @@ class AsyncStream(_Reader[W]):
         return self
 
     async def close(self) -> None:
-        self._closed = True
+        self._closed, self._ahead = True, None
         if self._events:
             await self._events.aclose()
         if self._exchange.response:

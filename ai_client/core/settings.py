@@ -47,7 +47,7 @@ class Settings:
         self.provider = dialect.name
         self.timeout = _positive("timeout", timeout)
         self.stream_timeout = _positive("stream_timeout", stream_timeout)
-        self.max_response_size = _positive("max_response_size", max_response_size or DEFAULT_MAX_RESPONSE_SIZE)
+        self.max_response_size = _positive("max_response_size", max_response_size, DEFAULT_MAX_RESPONSE_SIZE)
         url = _base_url(base_url, dialect)
         self.url = url.copy_with(userinfo=b"")
         self._urls: dict[str, httpx2.URL] = {}
@@ -96,9 +96,9 @@ def _credentials(headers: Headers) -> list[str]:
     return [value.rpartition(" ")[2] for name, value in headers.items() if value and CREDENTIAL_NAME.search(name)]
 
 
-def _positive(name: str, value: float | None) -> float:
+def _positive(name: str, value: float | None, default: float = float("inf")) -> float:
     if value is None:
-        return float("inf")
+        return default
     if not value > 0:
         raise ValueError(f"{name} must be above zero, not {value}")
     return value

@@ -4,9 +4,11 @@ msgspec cannot keep unknown fields. So a known shape is decoded and encoded in o
 plain dicts, where those fields move into or out of `extra`.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable
+from copy import copy
 from functools import cache
-from typing import Any, ClassVar, Self, TypeVar, get_args
+from types import UnionType
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar, Union, get_args, get_origin
 
 import msgspec
 
@@ -18,7 +20,7 @@ T = TypeVar("T")
 
 def always(value: T) -> T:
     """A default that is sent too: msgspec leaves out plain defaults, but not those from a factory."""
-    return msgspec.field(default_factory=lambda: value)
+    return msgspec.field(default_factory=lambda: copy(value))
 
 
 class Wire(msgspec.Struct, kw_only=True, omit_defaults=True, repr_omit_defaults=True, forbid_unknown_fields=True):
@@ -31,7 +33,7 @@ class Wire(msgspec.Struct, kw_only=True, omit_defaults=True, repr_omit_defaults=
     """An object of any other `type` may use the same field names in its own way."""
 
     @classmethod
-    def from_dict(cls, document: Mapping[str, Any]) -> Self:
+    def from_dict(cls, document: dict[str, Any]) -> Self:
         """Reads the JSON form. Raises `msgspec.ValidationError` where a known field has the wrong type."""
         return msgspec.convert(_fold(document, cls), cls, strict=False)
 
@@ -49,34 +51,42 @@ def encode(value: object) -> bytes:
     return data
 
 
+class _Field(NamedTuple):
+    annotation: Any
+    object_type: type[Wire] | None
+    item_type: type[Wire] | None
+
+
 @cache
-def _fields(cls: type[Wire]) -> dict[str, tuple[Any, type[Wire] | None]]:
-    """For each name on the wire: its annotation, and the struct nested in that."""
-    fields = msgspec.structs.fields(cls)
-    return {field.encode_name: (field.type, _nested(field.type)) for field in fields if field.name != "extra"}
+def _fields(cls: type[Wire]) -> dict[str, _Field]:
+    found = {}
+    for field in msgspec.structs.fields(cls):
+        options = get_args(field.type) if get_origin(field.type) in (Union, UnionType) else (field.type,)
+        items = [get_args(option)[0] for option in options if get_origin(option) is list]
+        found[field.encode_name] = _Field(field.type, _struct_among(options), _struct_among(items))
+    del found[EXTRA]
+    return found
 
 
-def _nested(annotation: Any) -> type[Wire] | None:
-    if isinstance(annotation, type) and issubclass(annotation, Wire):
-        return annotation
-    return next(filter(None, map(_nested, get_args(annotation))), None)
+def _struct_among(options: Iterable[Any]) -> type[Wire] | None:
+    return next((option for option in options if isinstance(option, type) and issubclass(option, Wire)), None)
 
 
-def _fold(value: Any, cls: type[Wire]) -> Any:
-    if isinstance(value, list):
-        return [_fold(item, cls) for item in value]
-    if not isinstance(value, dict):
+def _fold(value: Any, cls: type[Wire] | None) -> Any:
+    if cls is None or not isinstance(value, dict):
         return value
     fields = _fields(cls)
     unfamiliar = cls.familiar_types is not None and str(value.get("type")) not in cls.familiar_types
     known, extra = {}, {}
     for name, item in value.items():
-        if name not in fields:
+        if (field := fields.get(name)) is None:
             extra[name] = item
         elif item is not None:
-            annotation, nested = fields[name]
-            folded = _fold(item, nested) if nested else item
-            if unfamiliar and not _fits(folded, annotation):
+            if field.item_type and isinstance(item, list):
+                folded = [_fold(each, field.item_type) for each in item]
+            else:
+                folded = _fold(item, field.object_type)
+            if unfamiliar and not _fits(folded, field.annotation):
                 extra[name] = item
             else:
                 known[name] = folded

@@ -13,7 +13,7 @@ from ai_client.openai.types import TokenLogprob, Tool
 class FunctionCall(Wire, kw_only=True):
     index: int | None = None
     name: str
-    arguments: dict[str, Any] = msgspec.field(default_factory=lambda: {})  # noqa: PIE807 - `dict` would not be sent
+    arguments: dict[str, Any] = always({})
     """Decoded, unlike on the compatible surface."""
 
 
@@ -119,7 +119,7 @@ class Model(Wire, kw_only=True):
 
 
 class ListResponse(Wire, kw_only=True):
-    models: list[Model] = msgspec.field(default_factory=list)
+    models: list[Model] = always([])
 
 
 class _AboutModel(Wire, kw_only=True):
@@ -135,7 +135,7 @@ class ShowRequest(_AboutModel, kw_only=True):
 
 
 class ShowResponse(Wire, kw_only=True):
-    capabilities: list[str] = msgspec.field(default_factory=list)
+    capabilities: list[str] = always([])
     """Such as completion, tools, vision, thinking and embedding."""
     details: ModelDetails | None = None
     model_info: dict[str, Any] | None = None

@@ -260,7 +260,7 @@ class ChunkChoice(Wire, kw_only=True):
 
 
 class ChatCompletionChunk(_Completion, kw_only=True):
-    choices: list[ChunkChoice] = msgspec.field(default_factory=list)
+    choices: list[ChunkChoice] = always([])
     """Empty in the chunk that carries the usage, and in Azure's first."""
     obfuscation: str | None = None
 
@@ -302,5 +302,5 @@ class Model(Wire, kw_only=True):
 
 class ListModelsResponse(Wire, kw_only=True):
     object: str | None = None
-    data: list[Model] = msgspec.field(default_factory=list)
+    data: list[Model] = always([])
     """Ollama sends null when it has no models."""
