@@ -61,3 +61,12 @@ def _loaded(script: Script, place: Callable[[Steps], str], folder: Path) -> Load
         except Invalid as error:
             raise Mistake(f"{place(('rules', index, *error.steps))}: {error}") from None
     return Loaded(script, rules, place, folder)
+
+
+def stamp(path: Path) -> tuple[int, ...] | None:
+    """Changes when the file is saved. It starts with the size, and is None while there is no file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import msgspec
@@ -10,7 +10,7 @@ import yaml
 
 from mockserver.script.format import RECORDED, VERSION
 from mockserver.script.request import Request, is_secret
-from mockserver.turn import Call, Reply, Turn
+from mockserver.turn import Call, Message, Reply, Turn
 
 HEADER = f"version: {VERSION}\nrules:\n"
 _WELL_KNOWN_KEYS = r"\b(?:sk-[\w-]{20,}|gsk_\w{20,}|AIza[\w-]{30,}|gh[pousr]_\w{30,}|hf_\w{30,}|AKIA[A-Z0-9]{16})"
@@ -47,6 +47,13 @@ def rule_yaml(turn: Turn, reply: Reply, match: Collection[str] = RECORDED, secre
     text = yaml.dump([rule], Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1 << 30)
     # A block that keeps its closing blank lines makes PyYAML end the document.
     return textwrap.indent(re.sub(r"(?m)^\.\.\.\n\Z", "", text), "  ", lambda line: line != "\n")
+
+
+def script_yaml(messages: Sequence[Message], reply: Reply) -> str:
+    """A whole script with one rule, for an exchange of which only the messages were kept."""
+    unknown: Any = None
+    turn = Turn("", "", unknown, unknown, unknown, "", {}, b"", messages=messages)
+    return HEADER + rule_yaml(turn, reply, ("user", "turn", "after_call", "tool_result"))
 
 
 def _when(request: Request) -> dict[str, Any]:

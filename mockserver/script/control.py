@@ -1,0 +1,114 @@
+"""The part of the control API that loads rules and reads the journal, for tests in any language."""
+
+import asyncio
+import re
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+from aiohttp import web
+
+from mockserver.body import read_body
+from mockserver.errors import ApiError, clip
+from mockserver.script import loading
+from mockserver.script.scope import Scope
+from mockserver.script.stage import Stage
+from mockserver.server import Server
+from wetcheck.mistake import Mistake
+
+MAX_SCOPES = 1000
+MAX_RULES = 1_000_000
+MAX_BYTES = 16 * 1024 * 1024
+
+
+class _Presence(msgspec.Struct, forbid_unknown_fields=True):
+    online: bool
+
+
+class ScriptControl:
+    """`restore` puts back what the server started with."""
+
+    def __init__(self, server: Server, stage: Stage, restore: Callable[[], None]) -> None:
+        self._stage = stage
+        self._restore = restore
+        for prefix in ("/control", "/control/scopes/{name}"):
+            server.mount("PUT", f"{prefix}/rules", self._load)
+            server.mount("POST", f"{prefix}/rules", self._load)
+            server.mount("GET", f"{prefix}/rules", self._rules)
+            server.mount("DELETE", f"{prefix}/rules", self._unload)
+            server.mount("POST", f"{prefix}/rewind", self._rewind)
+            server.mount("GET", f"{prefix}/journal", self._journal)
+            server.mount("DELETE", f"{prefix}/journal", self._clear)
+        server.mount("PUT", "/control/scopes/{name}", self._open)
+        server.mount("DELETE", "/control/scopes/{name}", self._close)
+        server.mount("PUT", "/control/scopes/{name}/presence", self._presence)
+
+    async def _load(self, request: web.BaseRequest, name: str | None = None) -> web.Response:
+        body = await read_body(request, MAX_BYTES)
+        replace = request.method == "PUT"
+        try:
+            loaded = await asyncio.to_thread(loading.from_text, "script", body)
+            scope = self._scope(name)
+            if loaded.script.record:
+                raise Mistake("`record` writes files and reads the environment, so only a script's file may have it")
+            if name and loaded.script.clock is not None:
+                raise Mistake("`clock` is the whole server's, so a scope cannot set it")
+            if len(loaded.rules) + (0 if replace else len(scope.book.rules)) > MAX_RULES:
+                raise Mistake(f"more than {MAX_RULES:,} rules")
+            warnings = self._stage.load(scope, loaded, replace=replace, first=request.query.get("first") == "true")
+        except Mistake as mistake:
+            raise ApiError(400, str(mistake)) from None
+        return _json({"rules": len(scope.book.rules), "warnings": warnings})
+
+    async def _rules(self, request: web.BaseRequest, name: str | None = None) -> web.Response:
+        return _json({"rules": [{"rule": rule.source, "uses": rule.uses} for rule in self._scope(name).book.rules]})
+
+    async def _unload(self, request: web.BaseRequest, name: str | None = None) -> web.Response:
+        if name is None:
+            self._restore()
+        else:
+            self._scope(name).load(loading.from_value("script", {}), replace=True)
+        return _json({})
+
+    async def _rewind(self, request: web.BaseRequest, name: str | None = None) -> web.Response:
+        self._stage.rewind(self._scope(name))
+        return _json({})
+
+    async def _journal(self, request: web.BaseRequest, name: str | None = None) -> web.Response:
+        journal = self._scope(name).journal
+        requests = [entry.as_json() for entry in journal.entries()]
+        return _json({"requests": requests, "dropped": journal.dropped, "mistakes": journal.mistake_count})
+
+    async def _clear(self, request: web.BaseRequest, name: str | None = None) -> web.Response:
+        self._scope(name).journal.clear()
+        return _json({})
+
+    async def _open(self, request: web.BaseRequest, name: str) -> web.Response:
+        if not re.fullmatch(r"[\w.-]{1,128}", name, re.ASCII):
+            raise ApiError(400, "A scope's name is 1 to 128 letters, digits, dots, hyphens and underscores.")
+        if name not in self._stage.named and len(self._stage.named) >= MAX_SCOPES:
+            raise ApiError(409, f"There are {MAX_SCOPES:,} scopes already; delete those that are finished.")
+        return _json({"api_key": self._stage.open(name)})
+
+    async def _close(self, request: web.BaseRequest, name: str) -> web.Response:
+        self._stage.close(name)
+        return _json({})
+
+    async def _presence(self, request: web.BaseRequest, name: str) -> web.Response:
+        try:
+            presence = msgspec.json.decode(await read_body(request, 1024), type=_Presence)
+        except ValueError as error:
+            raise ApiError(400, f"The body is malformed: {error}") from None
+        self._scope(name).online = presence.online
+        return _json(presence)
+
+    def _scope(self, name: str | None) -> Scope:
+        if name is None:
+            return self._stage.main
+        if name not in self._stage.named:
+            raise ApiError(404, f"There is no scope named {clip(name)!r}; start one with PUT /control/scopes/NAME.")
+        return self._stage.named[name]
+
+
+def _json(value: Any) -> web.Response:
+    return web.Response(body=msgspec.json.encode(value), content_type="application/json")

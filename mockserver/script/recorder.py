@@ -1,0 +1,133 @@
+"""Forwards a request to the upstream, passes its reply on as it comes, and keeps that reply as a rule."""
+
+import os
+import random
+from collections.abc import Awaitable, Callable
+from functools import partial
+from pathlib import Path
+
+import aiohttp
+import msgspec
+from aiohttp import web
+from yarl import URL
+
+from mockserver.errors import Rejection, script_error
+from mockserver.operators import Answer, Takeover
+from mockserver.rules.replies import check_reply
+from mockserver.script.format import Record
+from mockserver.script.recording import Recording
+from mockserver.script.request import Request
+from mockserver.script.upstream import read_reply
+from mockserver.script.writing import rule_yaml
+from mockserver.turn import Reply, Turn
+from wetcheck.mistake import Mistake
+
+MAX_BYTES = 64 * 1024 * 1024
+_TIMEOUT = aiohttp.ClientTimeout(total=3600, sock_connect=10, sock_read=600)
+_SENT_ON = ("anthropic-version", "anthropic-beta", "openai-beta", "accept")
+_SENT_BACK = ("content-type", "retry-after", "x-should-retry", "x-request-id", "request-id")
+_PATHS = {"chat": "/chat/completions", "responses": "/responses", "messages": "/messages"}
+
+
+class Recorder:
+    def __init__(self, settings: Record, folder: Path, tell: Callable[[str], None]) -> None:
+        self._settings = settings
+        self._upstream = _checked(settings.upstream)
+        self._recording = Recording(folder / settings.file)
+        self._tell = tell
+
+    def answer(self, turn: Turn) -> Answer | Awaitable[Answer]:
+        request = Request(turn)
+        try:
+            rule = self._recording.book().find(request, random.random)
+        except Mistake as mistake:
+            raise script_error(str(mistake)) from None
+        if rule:
+            return rule.answer(turn, request)
+        # Read only now, so that a complete recording replays where there is no key.
+        name = self._settings.key_env
+        key = os.environ.get(name, "").strip() if name else ""
+        if name and not (key and key.isascii() and key.isprintable()):
+            raise script_error(f"{self._recording.book().explain(request)} To record it, set {name} to the key.")
+        return Takeover(partial(self._forward, turn, key))
+
+    async def _forward(self, turn: Turn, key: str, request: web.BaseRequest) -> web.StreamResponse:
+        headers = {name: request.headers[name] for name in _SENT_ON if name in request.headers}
+        headers["content-type"] = "application/json"
+        if key:
+            headers |= {"x-api-key": key} if "x-api-key" in request.headers else {"authorization": f"Bearer {key}"}
+        response, body = web.StreamResponse(), bytearray()
+        try:
+            async with (
+                aiohttp.ClientSession(timeout=_TIMEOUT) as session,
+                session.post(self._url(turn), data=self._body(turn), headers=headers, allow_redirects=False) as got,
+            ):
+                if 300 <= got.status < 400:
+                    raise script_error(f"The upstream {self._upstream} redirects; name the address that answers.")
+                response.set_status(got.status)
+                response.headers.update({name: got.headers[name] for name in _SENT_BACK if name in got.headers})
+                await response.prepare(request)
+                async for piece in got.content.iter_any():
+                    body += piece
+                    if len(body) > MAX_BYTES:
+                        raise aiohttp.ClientPayloadError(f"more than {MAX_BYTES >> 20} MiB")
+                    await response.write(piece)
+        except (aiohttp.ClientError, TimeoutError) as error:
+            cause = f"The upstream {self._upstream} failed: {type(error).__name__}: {error}"
+            if not response.prepared:
+                raise script_error(f"{self._recording.book().explain(Request(turn))} {cause}") from None
+            if request.transport:
+                request.transport.close()
+        finally:
+            # Also after a hang-up: a client may leave as soon as it has read the last event.
+            if response.prepared and response.status == 200:
+                self._keep(turn, key, response.content_type, bytes(body))
+        return response
+
+    def _url(self, turn: Turn) -> str:
+        base = str(self._upstream).rstrip("/")
+        if turn.api == "ollama":
+            return base.removesuffix("/v1") + "/api/" + turn.path.rpartition("/")[2]
+        return base + ("" if "/v1" in self._upstream.path else "/v1") + _PATHS[turn.api]
+
+    def _body(self, turn: Turn) -> bytes:
+        if self._settings.model is None:
+            return turn.body
+        fields = msgspec.json.decode(turn.body, type=dict[str, msgspec.Raw])
+        return msgspec.json.encode({**fields, "model": self._settings.model})
+
+    def _keep(self, turn: Turn, key: str, content_type: str, body: bytes) -> None:
+        try:
+            reply = _fitted(read_reply(turn.api, content_type, body), turn)
+            place = self._recording.add(rule_yaml(turn, reply, self._settings.match, [key]))
+        except (ValueError, TypeError) as error:
+            self._tell(f"not recorded: {error}")
+            return
+        try:
+            check_reply(turn, reply)
+        except Rejection as rejection:
+            self._tell(f"{place}: recorded, but it will not replay until it is edited: {rejection}")
+
+
+def _fitted(reply: Reply, turn: Turn) -> Reply:
+    """Without the parts that this persona cannot send."""
+    has = turn.persona.has
+    return Reply(
+        reply.text if has("text_with_calls") or not reply.calls else None,
+        reply.calls,
+        reply.thinking if has("thinking") else None,
+        reply.refusal,
+        reply.finish if has("truncation") else "stop",
+    )
+
+
+def _checked(upstream: str) -> URL:
+    try:
+        url = URL(upstream)
+    except ValueError:
+        url = URL()
+    if url.scheme not in ("http", "https") or not url.host:
+        raise Mistake("`upstream` must be an http:// or https:// address")
+    if url.user or url.password or url.query_string or url.fragment:
+        raise Mistake("`upstream` takes no credentials or query; name the key's variable in `key_env`")
+    return url

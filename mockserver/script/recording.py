@@ -1,0 +1,62 @@
+"""The file that recorded rules are added to. People may edit or delete it at any time."""
+
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from mockserver.script import loading
+from mockserver.script.book import Book
+from mockserver.script.writing import HEADER
+from wetcheck.mistake import Mistake
+
+_PROBE = "  - reply: probe\n"
+
+
+class Recording:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._book = Book()
+        self._lines = 0
+        self._stamp: object = None
+        self.book()
+
+    def book(self) -> Book:
+        """The rules that the file holds now. Raises Mistake."""
+        if (stamp := loading.stamp(self._path)) != self._stamp:
+            self._book, self._lines = self._read() if stamp and stamp[0] else (Book(), 0)
+            self._stamp = stamp
+        return self._book
+
+    def add(self, rule: str) -> str:
+        """Appends one rule's YAML, and returns its place. Raises Mistake."""
+        added = loading.from_text(str(self._path), HEADER + rule).rules[0]
+        try:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            # Parallel test workers may record into one file.
+            with FileLock(f"{self._path}.lock", timeout=5):
+                book = self.book()
+                with self._path.open("a+b") as file:
+                    file.seek(max(file.tell() - 1, 0))
+                    lead = {b"": HEADER, b"\n": ""}.get(file.read(1), "\n")
+                    file.write((lead + rule).encode())
+                self._stamp = loading.stamp(self._path)
+        except (OSError, Timeout) as error:
+            raise Mistake(f"{self._path}: cannot write: {error}") from None
+        added.source = f"{self._path}:{self._lines + lead.count(chr(10)) + 1}"
+        self._lines += (lead + rule).count("\n")
+        book.add(added)
+        return added.source
+
+    def _read(self) -> tuple[Book, int]:
+        rules = loading.from_file(self._path).rules
+        text = self._path.read_bytes()
+        try:
+            grows = len(loading.from_text("", text + f"\n{_PROBE}".encode()).rules) == len(rules) + 1
+        except Mistake:
+            grows = False
+        if not grows:
+            raise Mistake(f"{self._path}: to take new rules it must end with `rules`, its items indented by two spaces")
+        book = Book()
+        for rule in rules:
+            book.add(rule)
+        return book, text.count(b"\n")

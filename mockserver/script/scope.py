@@ -1,0 +1,76 @@
+"""One script with its own use counts, presence and journal."""
+
+import random
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING
+
+from mockserver.errors import script_error, unavailable
+from mockserver.operators import Answer, AutoOperator, Operator
+from mockserver.script.book import Book
+from mockserver.script.journal import Journal
+from mockserver.script.loading import Loaded
+from mockserver.script.request import Request
+from mockserver.turn import Turn
+from wetcheck.mistake import Mistake
+
+if TYPE_CHECKING:
+    from mockserver.script.recorder import Recorder
+
+
+class Scope:
+    """`console` is the desk, where the server has a console. `tell` takes what the recorder has to say."""
+
+    def __init__(self, console: Operator | None = None, tell: Callable[[str], None] = print) -> None:
+        self.book = Book()
+        self.journal = Journal()
+        self.otherwise: Operator | None = None
+        self.online = True
+        self._random = random.Random()
+        self._seed: int | None = None
+        self._console = console
+        self._tell = tell
+
+    def load(self, loaded: Loaded, *, replace: bool = False, first: bool = False) -> list[str]:
+        """Adds a script's rules, or puts them in place of all others. Returns warnings; a Mistake changes nothing."""
+        script = loaded.script
+        otherwise: Operator | None = self._recorder(loaded) or (AutoOperator() if script.otherwise == "auto" else None)
+        if script.otherwise == "console" and not (otherwise := self._console):
+            raise Mistake(f"{loaded.place(('otherwise',))}: `otherwise: console` needs `wetcheck serve --console`")
+        book = Book() if replace else self.book
+        warnings = [book.add(rule, first) for rule in (reversed(loaded.rules) if first else loaded.rules)]
+        self.book = book
+        if replace or otherwise:
+            self.otherwise = otherwise
+        if replace or script.seed is not None:
+            self.seed(script.seed)
+        return [warning for warning in warnings if warning]
+
+    def seed(self, seed: int | None) -> None:
+        self._seed = seed
+        self._random.seed(seed)
+
+    def rewind(self) -> None:
+        """Gives every rule its uses back, and starts the random numbers again."""
+        self.seed(self._seed)
+        for rule in self.book.rules:
+            rule.uses = 0
+
+    def answer(self, turn: Turn) -> Answer | Awaitable[Answer]:
+        if not self.online:
+            raise unavailable(turn.model)
+        request = Request(turn)
+        if rule := self.book.find(request, self._random.random):
+            return rule.answer(turn, request)
+        if self.otherwise:
+            return self.otherwise.answer(turn)
+        raise script_error(self.book.explain(request))
+
+    def _recorder(self, loaded: Loaded) -> "Recorder | None":
+        if loaded.script.record is None:
+            return None
+        from mockserver.script.recorder import Recorder
+
+        try:
+            return Recorder(loaded.script.record, loaded.folder, self._tell)
+        except Mistake as mistake:
+            raise Mistake(f"{loaded.place(('record',))}: {mistake}") from None

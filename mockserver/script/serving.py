@@ -1,0 +1,63 @@
+"""A script under `wetcheck serve`: reloaded when it is saved, with each request shown on a terminal."""
+
+import asyncio
+import sys
+from pathlib import Path
+
+from mockserver.script import loading
+from mockserver.script.control import ScriptControl
+from mockserver.script.journal import Entry
+from mockserver.script.stage import Stage
+from mockserver.server import Server
+from wetcheck.mistake import Mistake
+from wetcheck.printable import one_line
+
+POLL_SECONDS = 0.1
+
+
+def serve(server: Server, path: Path | None) -> None:
+    operator = server.operator
+    stage = Stage(server, _tell)
+    stamp = loading.stamp(path) if path else None
+    good = loading.from_file(path) if path else loading.from_value("script", {})
+
+    def install(loaded: loading.Loaded) -> None:
+        nonlocal good
+        for warning in stage.load(stage.main, loaded, replace=True)[:10]:
+            _tell(f"warning: {warning}")
+        stage.main.rewind()
+        good = loaded
+        if path is None:
+            stage.main.otherwise = operator
+
+    async def watch(path: Path, loaded: object) -> None:
+        seen = loaded
+        while True:
+            await asyncio.sleep(POLL_SECONDS)
+            before, seen = seen, loading.stamp(path)
+            # An editor saves in several steps, so wait until the file has stood still for one round.
+            if seen == before and seen != loaded:
+                loaded = seen
+                try:
+                    install(await asyncio.to_thread(loading.from_file, path))
+                    _tell(f"{path}: reloaded")
+                except Mistake as mistake:
+                    _tell(f"{mistake} (the last good script keeps serving)")
+
+    install(good)
+    if server.settings.control_token:
+        server.observers.append(stage.note)
+        ScriptControl(server, stage, lambda: install(good))
+    if path:
+        watcher = asyncio.create_task(watch(path, stamp))
+
+        async def stop() -> None:
+            watcher.cancel()
+
+        server.on_close.append(stop)
+        if sys.stderr.isatty() or sys.stdout.isatty():
+            server.observers.append(lambda visit: _tell(str(Entry(visit))))
+
+
+def _tell(line: str) -> None:
+    print(one_line(line, 1000), file=sys.stderr, flush=True)

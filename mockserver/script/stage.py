@@ -1,0 +1,84 @@
+"""Puts scopes on a server, and sends each request to its own."""
+
+import secrets
+import time
+from collections.abc import Awaitable, Callable, Mapping
+
+from mockserver.errors import clip, script_error
+from mockserver.hooks import Visit
+from mockserver.mint import Mint
+from mockserver.operators import DESK, Answer
+from mockserver.script.loading import Loaded
+from mockserver.script.scope import Scope
+from mockserver.server import Server
+from mockserver.storage import Key, digest
+from mockserver.turn import Turn
+
+SCOPE_HEADER = "X-Wetcheck-Scope"
+
+
+class Stage:
+    """The server's operator, and its keys too once there is a named scope."""
+
+    def __init__(self, server: Server, tell: Callable[[str], None]) -> None:
+        self._server = server
+        self._tell = tell
+        self._console = DESK if server.operator is DESK else None
+        self._own_keys = server.keys
+        self._names_by_key: dict[str, str] = {}
+        self._seeded: tuple[int | None, int | None] = (None, None)
+        self.main = Scope(self._console, tell)
+        self.named: dict[str, Scope] = {}
+        server.operator = self
+
+    def load(self, scope: Scope, loaded: Loaded, *, replace: bool = False, first: bool = False) -> list[str]:
+        warnings = scope.load(loaded, replace=replace, first=first)
+        seeded = (loaded.script.seed, loaded.script.clock)
+        if scope is self.main and (seeded != (None, None) or (replace and self._seeded != seeded)):
+            self._seeded = seeded
+            self._restart_mint()
+        return warnings
+
+    def rewind(self, scope: Scope) -> None:
+        scope.rewind()
+        if scope is self.main and self._seeded != (None, None):
+            self._restart_mint()
+
+    def open(self, name: str) -> str:
+        """Starts an empty scope, in place of any of that name, and returns its API key."""
+        self.close(name)
+        key = f"sk-scope-{secrets.token_hex(16)}"
+        self.named[name] = Scope(self._console, self._tell)
+        self._names_by_key[digest(key)] = name
+        self._server.keys = self
+        return key
+
+    def close(self, name: str) -> None:
+        if self.named.pop(name, None):
+            self._names_by_key = {key: other for key, other in self._names_by_key.items() if other != name}
+
+    def find(self, secret: str) -> Key | None:
+        key = digest(secret)
+        return Key(f"key_{key[:12]}") if key in self._names_by_key else self._own_keys.find(secret)
+
+    def answer(self, turn: Turn) -> Answer | Awaitable[Answer]:
+        name = self._name(turn.headers)
+        if name is None:
+            return self.main.answer(turn)
+        if name not in self.named:
+            raise script_error(f"There is no scope named {clip(name)!r}.")
+        return self.named[name].answer(turn)
+
+    def note(self, visit: Visit) -> None:
+        self.named.get(self._name(visit.headers) or "", self.main).journal.add(visit)
+
+    def _name(self, headers: Mapping[str, str]) -> str | None:
+        if self.named:
+            secret = headers.get("x-api-key") or headers.get("Authorization", "").rpartition(" ")[2]
+            if name := self._names_by_key.get(digest(secret)):
+                return name
+        return headers.get(SCOPE_HEADER)
+
+    def _restart_mint(self) -> None:
+        seed, clock = self._seeded
+        self._server.mint = Mint(seed, time.time if clock is None else lambda: clock)
