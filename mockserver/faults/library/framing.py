@@ -24,6 +24,7 @@ def _hang_up(draft: Draft) -> None:
 
 FAULTS: dict[str, LibraryFault] = {
     "stream-labelled-json": Editing(STREAM, "A stream is labelled application/json.", header("Content-Type", JSON)),
+    "stream-no-charset": Editing(STREAM, "A stream names no charset.", header("Content-Type", "text/event-stream")),
     "stream-empty": Editing(STREAM, "A stream has no events.", drop("*")),
     "stream-cut-short": Editing(STREAM, "A stream ends cleanly halfway.", rearrange(lambda e: e[: len(e) // 2])),
     "stream-hangs-up": Editing(STREAM, "The connection is cut before the last event.", _hang_up),
@@ -55,7 +56,6 @@ FAULTS: dict[str, LibraryFault] = {
     "legal-no-space": Reframing(LEGAL, "No space follows a field's colon.", rb"(?m)^(data|event): ", rb"\1:"),
     "legal-comments": Reframing(LEGAL, "A comment precedes each event.", rb"\A", b": keep-alive\n\n"),
     "legal-data-lines": Reframing(LEGAL, "Each event has two `data:` lines.", rb"(?m)^data: \{", b"data: {\ndata: "),
-    "legal-no-charset": Editing(LEGAL, "A stream names no charset.", header("Content-Type", "text/event-stream")),
     "legal-extra-fields": Editing(
         Scope(legal=True), "Replies and events have an unknown field.", whole(lambda data: data | {"x_region": "eu"})
     ),

@@ -1,0 +1,83 @@
+"""Prints how many named faults and mechanical mutants the harness catches. docs/faults.md gives the method."""
+
+import argparse
+import asyncio
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parent.parent))
+
+from benchmarks.faults_harness import Harness
+from benchmarks.faults_peer import RELEASE, Llmprobe, ObligingOperator
+from mockserver.faults import LIBRARY
+
+
+@cache
+def with_control(persona: str) -> Harness:
+    return Harness(persona, persona)
+
+
+@cache
+def as_any_caller(profile: str) -> Harness:
+    return Harness(profile, "vendors", ObligingOperator())
+
+
+def own_examiners(fault: str) -> list[Harness]:
+    return [with_control(LIBRARY[fault].scope.persona or "wetware")]
+
+
+def vendor_examiners(fault: str) -> list[Harness]:
+    """llmprobe tries both vendors' APIs in one run; we take a profile for each."""
+    apis = LIBRARY[fault].scope.apis
+    profiles = {"anthropic" if api in ("messages", "count_tokens") else "openai" for api in apis}
+    return [as_any_caller(profile) for profile in sorted(profiles, reverse=True)]
+
+
+async def score(title: str, faults: Sequence[str], examiners: Callable[[str], Sequence[Harness | Llmprobe]]) -> bool:
+    """Prints a line for each fault and then the score. True if nothing was missed and no false alarm was raised."""
+    print(f"\n{title}")
+    found: dict[bool, list[bool]] = {False: [], True: []}
+    for fault in faults:
+        finding, legal = None, LIBRARY[fault].scope.legal
+        for examiner in examiners(fault):
+            finding = finding or await examiner.first_finding(fault)
+        found[legal].append(bool(finding))
+        word = ("FALSE ALARM" if finding else "passed") if legal else ("caught" if finding else "MISSED")
+        print(f"  {word:12}{fault:36}{finding or ''}", flush=True)
+    wrong, allowed = found[False], found[True]
+    print(f"{title}: {sum(wrong)} of {len(wrong)} named faults caught; ", end="")
+    print(f"{sum(allowed)} false alarms on {len(allowed)} legal variations")
+    return all(wrong) and not any(allowed)
+
+
+async def compare(faults: Sequence[str]) -> None:
+    # llmprobe claims neither Wetware's rules nor Ollama's native API.
+    shared = [fault for fault in faults if LIBRARY[fault].scope.persona not in ("wetware", "ollama")]
+    peer = Llmprobe()
+    await score("wetcheck on `vendors`, with no control API", shared, vendor_examiners)
+    await score(f"{RELEASE} on `vendors`", shared, lambda _: [peer])
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("patterns", nargs="*", help="only the faults that match, such as 'chat-*', and no mutants")
+    parser.add_argument("--peer", action="store_true", help=f"also score {RELEASE}, which needs node and npm")
+    arguments = parser.parse_args()
+    faults = [name for name in LIBRARY if any(fnmatchcase(name, each) for each in arguments.patterns or ["*"])]
+    if not faults:
+        parser.error("no fault matches")
+    perfect = asyncio.run(score("wetcheck", faults, own_examiners))
+    if arguments.peer:
+        asyncio.run(compare(faults))
+    if not arguments.patterns:
+        print(flush=True)
+        perfect &= subprocess.run([sys.executable, Path(__file__).with_name("mutation.py")]).returncode == 0
+    return 0 if perfect else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

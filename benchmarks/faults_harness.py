@@ -1,0 +1,96 @@
+"""Runs the real harness against a server that has one named fault."""
+
+import asyncio
+import random
+from collections.abc import Sequence
+from copy import copy
+from functools import cached_property
+
+from conformance.catalog.cases import Case
+from conformance.running.options import Options
+from conformance.running.plan import Plan
+from conformance.running.played import Played
+from conformance.running.run import Run
+from mockserver.faults import LIBRARY, named
+from mockserver.faults.kinds import Scope
+from mockserver.operators import Operator
+from mockserver.server import Server
+from mockserver.settings import KeyEntry, Settings
+
+KEY, OTHER_KEY, TOKEN, MODEL = "sk-bench-first-key", "sk-bench-second-key", "bench-control-token", "moses"
+
+
+def serve(persona: str, faults: Sequence[str], operator: Operator | None = None) -> Server:
+    keys = (KeyEntry(KEY), KeyEntry(OTHER_KEY, (MODEL,)))
+    server = Server(Settings(persona=persona, models=(MODEL, "aaron"), keys=keys, control_token=TOKEN), operator)
+    server.faults = named(faults)
+    return server
+
+
+class Harness:
+    """One profile, over raw HTTP. With an `operator`, it has no control API, and so sees what any caller sees."""
+
+    def __init__(self, profile: str, persona: str, operator: Operator | None = None) -> None:
+        self._profile, self._persona, self._operator = profile, persona, operator
+        self._clean: dict[Case, set[str]] = {}
+
+    async def first_finding(self, fault: str) -> str | None:
+        """A must or should finding that the same case does not get from the clean server."""
+        cases = self._cases_for(LIBRARY[fault].scope)
+        async with serve(self._persona, [fault], self._operator) as server, Run(self._plan(server.url)) as run:
+            tasks = {asyncio.create_task(run.play(case)): case for case in cases}
+            try:
+                for task, case in tasks.items():
+                    if (broken := _broken(await task)) and (fresh := broken - await self._when_clean(case)):
+                        return f"{min(fresh)} in {case.id}"
+            finally:
+                for task in tasks:
+                    task.cancel()
+            if run.stop:
+                print(f"{fault}: the run stopped: {run.stop}")
+        return None
+
+    async def _when_clean(self, case: Case) -> set[str]:
+        if case not in self._clean:
+            async with serve(self._persona, [], self._operator) as server, Run(self._plan(server.url)) as run:
+                played = await run.play(case)
+            if played.stop or played.case.outcome == "error":
+                raise RuntimeError(f"{case.id} cannot be judged on the clean server: {played.stop or played.case.note}")
+            self._clean[case] = _broken(played)
+        return self._clean[case]
+
+    def _cases_for(self, scope: Scope) -> list[Case]:
+        """Shuffled, because neighbours are alike and the first finding ends the run."""
+        apis = {api.removesuffix("_models") for api in scope.apis}
+        chosen = [
+            case
+            for case in self._one_plan.cases
+            if ("unknown" in apis or case.api in apis) and (case.stream or scope.form != "stream")
+        ]
+        random.Random(0).shuffle(chosen)
+        return sorted(chosen, key=lambda case: case.story.scenario.given or "")
+
+    @cached_property
+    def _one_plan(self) -> Plan:
+        options = Options(
+            base_url="http://127.0.0.1",
+            api_key=KEY,
+            other_api_key=OTHER_KEY,
+            model=MODEL,
+            embedding_model=MODEL,
+            profile=self._profile,
+            operator="model" if self._operator else "control",
+            control_token=None if self._operator else TOKEN,
+            via=("http",),
+        )
+        return Plan(options)
+
+    def _plan(self, url: str) -> Plan:
+        """Reading the catalog takes longer than most runs, so it is done once."""
+        plan = copy(self._one_plan)
+        plan.root = plan.control_url = url
+        return plan
+
+
+def _broken(played: Played) -> set[str]:
+    return {one.requirement for one in played.case.findings if one.level != "assumed" and not one.excused}

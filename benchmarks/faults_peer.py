@@ -1,0 +1,71 @@
+"""Runs llmprobe against a server that has one named fault."""
+
+import asyncio
+import json
+import os
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from benchmarks.faults_harness import KEY, MODEL, serve
+from mockserver.operators import AutoOperator, make_call
+from mockserver.turn import Reply, Turn
+
+RELEASE = "llmprobe@0.6.12"
+FOLDER = Path(__file__).parent.parent / ".cache" / "llmprobe"
+PROGRAM = FOLDER / "node_modules/llmprobe/bin/dist/llmprobe.mjs"
+
+
+class ObligingOperator:
+    """Stands in for a capable model, so that a suite which cannot script the reply still gets calls, thinking,
+    its own words echoed, and text long enough to be cut off."""
+
+    def answer(self, turn: Turn) -> Reply:
+        last = turn.messages[-1]
+        if turn.tools and (turn.tool_choice == "required" or (turn.tool_choice == "auto" and last.role == "user")):
+            return Reply(calls=[make_call(tool) for tool in turn.tools[: 2 if turn.parallel_tool_calls else 1]])
+        if turn.tool_choice == "named" or turn.json_output or turn.output_schema:
+            return AutoOperator().answer(turn)
+        text = last.text[-500:] + " And so it goes on, in a café in Tōkyō." * 8
+        return Reply(text, thinking="Let me see." if turn.thinking else None)
+
+
+class Llmprobe:
+    def __init__(self) -> None:
+        if not PROGRAM.exists():
+            subprocess.run(["npm", "install", "--ignore-scripts", "--prefix", FOLDER, RELEASE], check=True)
+        self._clean: set[str] | None = None
+
+    async def first_finding(self, fault: str) -> str | None:
+        if self._clean is None:
+            self._clean = await self._complaints([])
+        return min(await self._complaints([fault]) - self._clean, default=None)
+
+    async def _complaints(self, faults: Sequence[str]) -> set[str]:
+        """Its failed MUST and SHOULD assertions, and also each feature that it finds missing."""
+        with tempfile.TemporaryDirectory() as home:
+            saved = Path(home, "report.json")
+            async with serve("vendors", faults, ObligingOperator()) as server:
+                command = ["node", str(PROGRAM), server.url, "--api-key", KEY, "--model", MODEL]
+                command += ["--full", "--no-bench", "--no-save", "--timeout", "5", "--save", str(saved)]
+                process = await asyncio.create_subprocess_exec(
+                    *command,
+                    env={"PATH": os.environ["PATH"], "HOME": home},
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                )
+                await process.wait()
+            if not saved.exists():
+                if not faults:
+                    raise RuntimeError("llmprobe gave no report on the clean server")
+                return {"it gave up"}
+            report = json.loads(saved.read_bytes())
+        missing = {f"missing {entry['id']}" for entry in report["coverage"]["entries"] if not entry["supported"]}
+        return missing | {
+            f"{failure['id']} in {result['id']}"
+            for result in report["conformance"]["results"]
+            for failure in result["failures"]
+            if failure["severity"] in ("MUST", "SHOULD")
+        }
