@@ -41,13 +41,17 @@ def load(own_paths: Sequence[str | Path] = ()) -> Catalog:
         _define(catalog.tools, {tool.name: tool for tool in document.value.tools}, document, "tools")
         _define(catalog.images, document.value.images, document, "images")
     for path, document in documents.items():
-        for steps, story in _stories(path, labels[path], document):
-            try:
-                _check(story, catalog)
-            except (ValueError, RecursionError) as error:
-                raise document.mistake(str(error), *steps) from None
-            catalog.stories[story.id] = story
+        add_stories(catalog, path, labels[path], document)
     return catalog
+
+
+def add_stories(catalog: Catalog, path: Path, label: str, document: yamlfile.Document[ScenarioFile]) -> None:
+    for steps, story in _stories(path, label, document):
+        try:
+            _check(story, catalog)
+        except (ValueError, RecursionError) as error:
+            raise document.mistake(str(error), *steps) from None
+        catalog.stories[story.id] = story
 
 
 def _files(path: Path) -> list[Path]:
@@ -88,6 +92,8 @@ def _check(story: Story, catalog: Catalog) -> None:
             raise ValueError(f"no requirement named `{requirement}`{yamlfile.suggestion(requirement, catalog.ledger)}")
     if "results" in story.steps[0].send:
         raise ValueError("`results` answers the calls of the round before, so it belongs under `then`")
+    if not story.scenario.given and any(step.given for step in story.steps):
+        raise ValueError("a round's `given` changes the state that the scenario is `given`, so the scenario needs one")
     maker = Maker(_SMALL_LIMITS, {}, catalog.tools, catalog.images)
     for step in story.steps:
         # What `$make` gives is checked only once it is made.

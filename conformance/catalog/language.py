@@ -140,7 +140,7 @@ class Expect(Word):
     headers: dict[str, str | Json] = {}
     absent: list[str] = []
     seen: Json = {}
-    same: list[Literal["ids", "text"]] = []
+    same: list[Literal["ids", "call_ids", "text"]] = []
     differs: list[Literal["ids", "text"]] = []
 
 
@@ -152,6 +152,7 @@ class Round(Word):
     operator: Operator = None
     expect: Expects = []
     api: Api | None = None
+    given: Condition | None = None
     lift: bool = False
     always: bool = False
 

@@ -6,7 +6,18 @@ from pathlib import Path
 
 import msgspec
 
-from conformance.catalog.language import Expect, Json, Operator, Scenario, Send, Submission, Variant, listed
+from conformance.catalog.language import (
+    Condition,
+    Expect,
+    Json,
+    Operator,
+    Round,
+    Scenario,
+    Send,
+    Submission,
+    Variant,
+    listed,
+)
 from conformance.exchange import Api
 
 # The APIs on which a valid request reaches the operator.
@@ -21,6 +32,7 @@ class Step:
     api: Api | None = None
     lift: bool = False
     always: bool = False
+    given: Condition | None = None
 
     def status_expect(self, api: Api) -> Expect | None:
         """The first expectation of a status, which says whether the request should succeed."""
@@ -82,11 +94,12 @@ class Story:
 
 def base_steps(scenario: Scenario) -> list[Step]:
     first = Step(msgspec.to_builtins(scenario.send), scenario.operator, listed(scenario.expect))
-    later = [
-        Step(msgspec.to_builtins(each.send), each.operator, listed(each.expect), each.api, each.lift, each.always)
-        for each in scenario.then
-    ]
-    return [first, *later]
+    return [first, *map(_step, scenario.then)]
+
+
+def _step(later: Round) -> Step:
+    send = msgspec.to_builtins(later.send)
+    return Step(send, later.operator, listed(later.expect), later.api, later.lift, later.always, later.given)
 
 
 def variants(base: Story) -> Iterator[tuple[str, str, Story]]:
