@@ -83,7 +83,7 @@ def _fold(value: Any, cls: type[Wire] | None) -> Any:
             extra[name] = item
         elif item is not None:
             if field.item_type and isinstance(item, list):
-                folded = [_fold(each, field.item_type) for each in item]
+                folded: Any = [_fold(each, field.item_type) for each in item]
             else:
                 folded = _fold(item, field.object_type)
             if unfamiliar and not _fits(folded, field.annotation):
