@@ -13,6 +13,7 @@ from wetcheck.printable import one_line
 
 MAX_ENTRIES = 1000
 MAX_BYTES = 32 * 1024 * 1024
+_MISTAKES = ("script_error", "internal_error")
 
 
 class Entry(Request):
@@ -23,13 +24,16 @@ class Entry(Request):
         self.status = visit.status
         self.reply = visit.reply
         self.error = visit.error
+        self._unscripted = "idempotent replay" if visit.replayed else "upstream" if visit.turn else None
 
     @property
     def rule(self) -> str | None:
-        """The name and place of the rule that answered, or `auto`."""
+        """The name and place of the rule that answered; else `auto`, `upstream`, `idempotent replay` or None."""
         if isinstance(self.error, ScriptedError):
             return self.error.source
-        return self.reply.source if self.reply else None
+        if self.reply:
+            return self.reply.source
+        return self._unscripted if self.status and not self.error else None
 
     def __str__(self) -> str:
         asked = f"{self.api} {self.model} {one_line(repr(self.user), 60)}" if self.messages else self.path
@@ -71,7 +75,7 @@ class Journal:
         while len(self._visits) > MAX_ENTRIES or (self._bytes > MAX_BYTES and len(self._visits) > 1):
             self._bytes -= len(self._visits.popleft().body)
             self.dropped += 1
-        if (error := visit.error) and error.code == "script_error" and not isinstance(error, ScriptedError):
+        if (error := visit.error) and error.code in _MISTAKES and not isinstance(error, ScriptedError):
             self.mistake_count += 1
             if len(self.mistakes) < 10:
                 self.mistakes.append(error)

@@ -15,6 +15,7 @@ from mockserver.storage import Key, digest
 from mockserver.turn import Turn
 
 SCOPE_HEADER = "X-Wetcheck-Scope"
+_KEY_PREFIX = "sk-wetcheck-scope-"
 
 
 class Stage:
@@ -47,10 +48,11 @@ class Stage:
     def open(self, name: str) -> str:
         """Starts an empty scope, in place of any of that name, and returns its API key."""
         self.close(name)
-        key = f"sk-scope-{secrets.token_hex(16)}"
+        key = f"{_KEY_PREFIX}{secrets.token_hex(16)}"
         self.named[name] = Scope(self._console, self._tell)
         self._names_by_key[digest(key)] = name
-        self._server.keys = self
+        if self._own_keys:
+            self._server.keys = self
         return key
 
     def close(self, name: str) -> None:
@@ -58,8 +60,10 @@ class Stage:
             self._names_by_key = {key: other for key, other in self._names_by_key.items() if other != name}
 
     def find(self, secret: str) -> Key | None:
+        if not secret.startswith(_KEY_PREFIX):
+            return self._own_keys.find(secret) if self._own_keys else None
         key = digest(secret)
-        return Key(f"key_{key[:12]}") if key in self._names_by_key else self._own_keys.find(secret)
+        return Key(f"key_{key[:12]}") if key in self._names_by_key else None
 
     def answer(self, turn: Turn) -> Answer | Awaitable[Answer]:
         name = self._name(turn.headers)
