@@ -12,6 +12,7 @@ class Rule(Struct):
     delay: float = 0
     loud: bool = False
     api: Literal["chat", "messages"] = "chat"
+    version: Literal[1] = 1
 
 
 def load(source):
@@ -48,6 +49,7 @@ BOMB = "- reply:\n    a0: &a0 [x]\n" + "".join(f"    a{n}: &a{n} [{f'*a{n - 1}, 
         ("- reply: a\n  reply: b", "rules.yaml:2: the key `reply` stands twice"),
         ("- reply: a\n  Reply: b", "rules.yaml:2: the key `reply` stands twice"),
         ("- reply: a\n\n  delay: soon", "rules.yaml:3: `delay`: Expected `float`, got `str`"),
+        ("- version: 1\n- version: 2", "rules.yaml:2: this wetcheck reads version 1; version 2 needs another"),
         ("- api: grpc", "rules.yaml:1: `grpc` is not one of: chat, messages"),
         ("- reply: a\n\tdelay: 1", "rules.yaml:2: not valid YAML"),
         ("- reply: {{ user }}", "quote a value that starts with {{"),
@@ -56,7 +58,7 @@ BOMB = "- reply:\n    a0: &a0 [x]\n" + "".join(f"    a{n}: &a{n} [{f'*a{n - 1}, 
         ("- {}\n---\n- {}", "rules.yaml:3: a second YAML document"),
         ("# nothing", "the file is empty"),
         ("- reply: é".encode("cp1252"), "not UTF-8 text"),
-        ("[" * 10_000, "nested more than 200 deep"),
+        ("[" * 300 + "]" * 300, "nested more than 200 deep"),
         (BOMB, "more than 5,000,000 values"),
     ],
     ids=lambda value: str(value)[:30],

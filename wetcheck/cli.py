@@ -40,6 +40,14 @@ class _LazyGroup(click.Group):
         except Mistake as mistake:
             click.echo(f"Error: {printable(str(mistake))}", err=True)
             ctx.exit(2)
+        except BrokenPipeError:
+            raise
+        except OSError as error:  # such as a full disk
+            click.echo(f"Error: {printable(str(error))}", err=True)
+            ctx.exit(3)
+        except KeyboardInterrupt:  # click would exit with 1, which means that the target does not conform
+            click.echo("Interrupted.", err=True)
+            ctx.exit(3)
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

@@ -31,7 +31,7 @@ def pytest_configure(config: pytest.Config) -> None:
         arguments += [f"--{spec.flag}"] if given is True else [f"--{spec.flag}={value}" for value in given or []]
     try:
         values = click.Command("pytest", params=run_options.parameters()).make_context("pytest", arguments).params
-        plan = Plan(run_options.options_from(values))
+        harness = Harness(Plan(run_options.options_from(values)))
     except (Mistake, click.UsageError) as mistake:
         raise pytest.UsageError(str(mistake)) from None
-    config.pluginmanager.register(Harness(plan))
+    config.pluginmanager.register(harness)

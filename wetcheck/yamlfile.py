@@ -164,11 +164,13 @@ class Document(Generic[T]):
                 return value
             if types.BoolType in kinds and text.lower() in _SWITCHES:
                 return _SWITCHES[text.lower()]
-        words = [str(word) for kind in options if isinstance(kind, types.LiteralType) for word in kind.values]
-        if not words or types.StrType in kinds or text in words:
+        words = {str(word): word for kind in options if isinstance(kind, types.LiteralType) for word in kind.values}
+        if not words or types.StrType in kinds:
             return None if node.plain and not text and types.StrType not in kinds else text
-        if text.lower() in words:
-            return text.lower()
+        if text in words or text.lower() in words:
+            return words.get(text, words.get(text.lower()))
+        if all(word.isdecimal() for word in words) and text.isdecimal():
+            raise self._at(node.line, f"this wetcheck reads version {', '.join(words)}; version {text} needs another")
         raise self._at(node.line, f"`{text}` is not one of: {', '.join(words)}")
 
 

@@ -29,7 +29,7 @@ class NotBroughtAboutError(Exception):
 def runs_alone(case: Case) -> bool:
     """Other cases that need the same state can run beside it."""
     given = case.story.scenario.given
-    return given in ("one-slot", "full", "rate-of-one") or any(step.lift for step in case.story.steps)
+    return given in ("one-slot", "full", "rate-of-one") or any(step.lift or step.given for step in case.story.steps)
 
 
 class Conditions:

@@ -67,11 +67,15 @@ def breaches(expect: Expect, requirement: str, observed: Observed) -> Iterator[B
                     requirement, "the response holds text that it must not", required="nothing", got=shown(text)
                 )
     for name in [*expect.same, *expect.differs] if observed.previous else []:
-        before, now = getattr(observed.previous, name), getattr(observed.reply, name)
+        before, now = _compared(observed.previous, name), _compared(observed.reply, name)
         if name in expect.same and before != now:
             yield mismatch(requirement, f"the {name} changed from the round before", name, before, now)
         if name in expect.differs and (before == now if name == "text" else set(before) & set(now)):
             yield Breach(requirement, f"the {name} did not change", name, required=f"other {name}", got=shown(now))
+
+
+def _compared(reply: Reply | None, name: str) -> Any:
+    return [call.id for call in reply.calls] if reply and name == "call_ids" else getattr(reply, name)
 
 
 def _comparisons(expect: Expect, observed: Observed) -> Iterator[tuple[str, Any, Any]]:

@@ -89,7 +89,8 @@ class Plan:
         ):
             return "it needs a second key (--other-api-key)"
         if scenario.given:
-            return self._why_not_given(case)
+            states = [scenario.given, *filter(None, (step.given for step in story.steps))]
+            return next(filter(None, (self._why_not_given(state, case) for state in states)), "")
         if self.mode == "none":
             if any(step.wants_operator(step.api or case.api) for step in story.steps):
                 return "it would reach the operator (--operator none)"
@@ -100,17 +101,16 @@ class Plan:
             return "it needs an operator who does as told (--operator model)"
         return ""
 
-    def _why_not_given(self, case: Case) -> str:
-        given, steps = case.story.scenario.given, case.story.steps
-        if self.mode == "offline" and given == "offline" and not any(step.lift for step in steps):
+    def _why_not_given(self, given: str, case: Case) -> str:
+        if self.mode == "offline" and given == "offline" and not any(step.lift for step in case.story.steps):
             return ""
-        needed = {"offline": "set_online", "lease-expired": "let_lease_expire"}.get(str(given), "configure")
+        needed = {"offline": "set_online", "lease-expired": "let_lease_expire"}.get(given, "configure")
         stated = {
             "short-deadline": "deadline" in self.limits,
             "full": "capacity" in self.limits and self.mode != "human",
             "one-slot": self.limits.get("capacity") == 1,
         }
-        if self.can(needed) or (self.scripted and stated.get(str(given))):
+        if self.can(needed) or (self.scripted and stated.get(given)):
             return ""
         return f"it needs the state `{given}`, which this operator cannot bring about (--operator {self.mode})"
 

@@ -61,8 +61,8 @@ class Player:
         seat, goes_on = self._stage.seat, True
         with seat.watching(self._marker) if seat else contextlib.nullcontext():
             for step in self._case.story.steps:
-                if step.lift:
-                    await self._stage.conditions.enter(None)
+                if step.lift or step.given:
+                    await self._stage.conditions.enter(step.given)
                 if goes_on or step.always:
                     attempt = await self._send_patiently(step, conversation.request(step), conversation)
                     goes_on = self._referee.judge_round(attempt, conversation) and goes_on

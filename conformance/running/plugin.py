@@ -27,6 +27,8 @@ class Harness:
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
+        if not plan.options.dry_run:
+            verdict.make_room(Path(plan.options.out))
         self.outcome: results.Results | None = None
         self._played: dict[str, Played] = {}
         self._began = time.time()

@@ -45,7 +45,7 @@ class Referee:
         if tap.response.ending in ("timeout", "oversize"):
             transcript.stop = f"{self._case.id}: {tap.trouble}"
             return False
-        is_replay = any("ids" in expect.same for expect in step.expects) or step.operator == "unseen"
+        is_replay = any({"ids", "call_ids"} & {*expect.same} for expect in step.expects) or step.operator == "unseen"
         transcript.add(self._stage.run_judge.judge(judgement, replay=is_replay))
         is_sound = not any(self._plan.grader.level(breach.requirement) == "must" for breach in judgement.breaches)
         if not self._judge_status(attempt, observed):
@@ -122,7 +122,7 @@ class Referee:
         if breach:
             self._transcript.add([breach])
             is_charged = self._plan.grader.level(requirement) == "must" and not self._plan.profile.gap(requirement)
-            if observed.response.status >= 500 and observed.response.status != 501 and not is_charged:
+            if observed.response.status >= 500 and observed.response.status not in (501, 503) and not is_charged:
                 self._transcript.add(
                     [Breach("errors.no-5xx", "the server failed", "status", None, "2xx or 4xx", observed.status_line)]
                 )

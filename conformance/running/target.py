@@ -42,6 +42,8 @@ class Target:
             "embedding_model": self.embedding_model,
             "hidden_model": self.hidden_model,
             "key": self.key,
+            # An id with a slash is the one that servers fail to route.
+            "listed_model": max(self.listed, key=lambda name: "/" in name, default=self.model),
         }
 
 

@@ -1,6 +1,7 @@
 """Draws the verdict of a run, and writes its files."""
 
 import platform
+import tempfile
 import time
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -15,6 +16,7 @@ from conformance.running import baseline
 from conformance.running.grading import Grader
 from conformance.running.plan import Plan
 from conformance.running.played import Played
+from wetcheck.mistake import Mistake
 
 
 def draw(
@@ -64,6 +66,15 @@ def conclude(plan: Plan, played: Sequence[Played], began: float, stop: str = "",
     outcome.complete = complete and not stops
     outcome.requirements = _requirements(plan, judged)
     return outcome
+
+
+def make_room(folder: Path) -> None:
+    """Learn before a run, not after it, that its results cannot be written."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise Mistake(f"--out {folder}: {error.strerror}") from None
 
 
 def save(outcome: Results, folder: Path) -> None:

@@ -14,7 +14,7 @@ from tests.pages import ROOT, blocks
 
 GOOD = "- {id: good, covers: [own.rule], apis: [chat]}\n"
 BAD = "- {id: bad, covers: [own.rule], apis: [chat], expect: {fields: {/model: aaron}}}\n"
-OWN = ("--scenarios", "own.yaml", "-k", "own/", "--via", "http")
+OWN = ("--scenarios", "own.yaml", "-k", "own.rule", "--via", "http")
 
 
 @pytest.fixture
@@ -88,7 +88,7 @@ async def test_xdist_workers_share_a_target_named_in_the_environment(command, se
 
 async def test_pytest_itself_runs_the_catalog_with_file_and_line(command, own):
     own(GOOD + BAD)
-    ran = await command("--wetcheck", "--wetcheck-scenarios", "own.yaml", "--wetcheck-via=http", "-k", "own/", module="pytest")
+    ran = await command("--wetcheck", "--wetcheck-scenarios", "own.yaml", "--wetcheck-via=http", "-k", "own.rule", module="pytest")
     assert ran.status == 1
     assert "own.yaml:4" in ran.output
     assert "2 failed, 2 passed" in ran.output

@@ -70,7 +70,7 @@ async def test_the_manuals_adapter_works(judged, server, tmp_path, monkeypatch):
 async def test_a_person_is_told_what_to_submit(launch, server, own):
     (path,) = own("- {id: one, covers: [own.rule], apis: [chat], stream: false, operator: [{text: Good day.}]}")
     server.operator.answer = lambda turn: Reply(text="Good day.")
-    arguments = ["--base-url", server.url, "--api-key", server.key, "--scenarios", path, "-k", "own/", "--via", "http"]
+    arguments = ["--base-url", server.url, "--api-key", server.key, "--scenarios", path, "-k", "own.rule", "--via", "http"]
     process = await launch("wetcheck", "run", "--operator", "human", *arguments)
     output, _ = await process.communicate(b"\ny\n")
     assert "this text, exactly:\nGood day." in output.decode()

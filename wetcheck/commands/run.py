@@ -1,5 +1,6 @@
 """`wetcheck run`: a thin front for pytest."""
 
+import gc
 import os
 import signal
 import sys
@@ -39,6 +40,8 @@ def command(
     **values: Any,
 ) -> None:
     """Judge a server against the catalog."""
+    # A run makes many objects that last, the SDKs' types above all, and little garbage.
+    gc.set_threshold(200_000, 50, 100)
     import pytest
 
     from conformance.report import terminal
