@@ -60,7 +60,9 @@ def timed_out(model: str) -> ApiError:
 
 
 def no_such_model(model: str) -> ApiError:
-    return ApiError(404, f"The model `{clip(model)}` does not exist or you do not have access to it.", "model_not_found")
+    return ApiError(
+        404, f"The model `{clip(model)}` does not exist or you do not have access to it.", "model_not_found"
+    )
 
 
 def script_error(message: str) -> ApiError:

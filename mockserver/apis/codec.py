@@ -1,0 +1,187 @@
+"""What the codecs share: decoding a request once, and remembering the verdict on a tool catalog."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from typing import Any, ClassVar, NamedTuple, TypeVar
+
+import msgspec
+from msgspec import Raw, Struct
+
+from mockserver.apis.envelopes import Family
+from mockserver.errors import ApiError, clip, invalid, unsupported
+from mockserver.mint import Mint
+from mockserver.persona import Persona
+from mockserver.rules import fields, history, tools
+from mockserver.settings import MIB
+from mockserver.turn import Reply, Tool, Turn
+from mockserver.wire import SSE, Wire
+
+T = TypeVar("T")
+
+NULL = Raw(b"null")
+_CACHED_CATALOG_BYTES = 4 * MIB
+_MISSING_OR_UNKNOWN = re.compile(r"Object (missing required|contains unknown) field `(.*)`", re.DOTALL)
+
+
+class Catalog(NamedTuple):
+    tools: tuple[Tool, ...] = ()
+    echo: Raw = Raw(b"[]")
+    """The definitions as a response repeats them."""
+
+
+class Codec(ABC):
+    """One wire format, for one server."""
+
+    family: ClassVar[Family] = "openai"
+    call_prefix: ClassVar[str] = "call_"
+
+    def __init__(self) -> None:
+        self._catalogs: dict[bytes, Catalog] = {}
+        self._cached_bytes = 0
+
+    @abstractmethod
+    def read(self, turn: Turn) -> None:
+        """Fills the turn in from its body, or raises ApiError."""
+
+    @abstractmethod
+    def write(self, turn: Turn, reply: Reply, mint: Mint) -> Wire: ...
+
+    @abstractmethod
+    def error_event(self, error: ApiError, position: int) -> bytes:
+        """An error in mid-stream, after `position` events."""
+
+    @abstractmethod
+    def definitions(self, turn: Turn, text: bytes) -> Iterator[tuple[Tool, str]]:
+        """Each tool in a JSON list, with its place in the request."""
+
+    def shortcut(self, turn: Turn) -> Wire | None:
+        """The response to a valid request that needs no operator."""
+        return None
+
+    def echo(self, text: bytes) -> Raw:
+        return Catalog().echo
+
+    def catalog(self, turn: Turn, raw: Raw) -> Catalog:
+        """An agent sends the same tools on every turn, so a catalog that passed is known by its bytes."""
+        text = bytes(raw)
+        if known := self._catalogs.get(text):
+            return known
+        found = []
+        for tool, param in self.definitions(turn, text) if text != b"null" else ():
+            tools.hold_definition(turn, tool, param)
+            found.append(tool)
+        tools.hold_catalog(found, turn.limits)
+        self._cached_bytes += len(text) + 1024
+        if self._cached_bytes > _CACHED_CATALOG_BYTES:
+            self._catalogs, self._cached_bytes = {}, len(text)
+        self._catalogs[text] = known = Catalog(tuple(found), self.echo(text))
+        return known
+
+
+def decode_request(turn: Turn, core: type[T], table: str) -> T:
+    """Decodes `core` and the persona's optional fields in one pass. Those that take effect become `turn.options`."""
+    decoder, names = _decoder(turn.persona, core, table)  # type: ignore[arg-type]
+    request: T = decode(turn.body, decoder)
+    values = msgspec.structs.astuple(request)[-len(names) :]  # type: ignore[arg-type]
+    if values.count(None) < len(values):
+        sent = {name: value for name, value in zip(names, values, strict=True) if value is not None}
+        has_tools = len(getattr(request, "tools", NULL)) > len(NULL)
+        turn.options = fields.honoured(sent, turn.persona.fields[table], turn.limits.hint_bytes, has_tools)
+    return request
+
+
+def decode(text: bytes, decoder: "msgspec.json.Decoder[T]", within: str = "") -> T:
+    try:
+        if not text.isascii():
+            text.decode()  # msgspec does not look inside what it skips
+        return decoder.decode(text)
+    except msgspec.ValidationError as error:
+        raise _explained(str(error), within) from None
+    except RecursionError:
+        raise invalid("The request body is nested too deeply.", None, "invalid_json") from None
+    except ValueError as error:
+        raise invalid(
+            f"The request body is not valid JSON in UTF-8: {clip(error, 200)}.", None, "invalid_json"
+        ) from None
+
+
+def hold_turn(turn: Turn, param: str) -> None:
+    """The rules that every conversation is held to, once it is in neutral form."""
+    if not turn.messages:
+        raise invalid(f"'{param}' must not be empty.", param, "empty_array")
+    history.hold_history(turn, param)
+    if turn.tool_choice != "auto":
+        tools.check_choice(turn)
+
+
+def read_output_format(turn: Turn, kind: str, spec: dict[str, Any], param: str, prompt: str) -> None:
+    turn.json_output = kind != "text"
+    if kind == "json_schema":
+        turn.output_schema = msgspec.json.encode(spec.get("schema") or {})
+        tools.hold_schema(turn, turn.output_schema, spec.get("strict") is True, "the output format", param)
+    elif kind == "json_object" and turn.persona.has("json_must_be_mentioned"):
+        history.check_json_is_mentioned(turn, prompt)
+
+
+def read_choice(turn: Turn, name_in: Callable[[dict[str, Any]], Any]) -> None:
+    """OpenAI's `tool_choice`: a word, or an object in which `name_in` finds a name."""
+    choice = turn.options.get("tool_choice", "auto")
+    turn.parallel_tool_calls = turn.options.get("parallel_tool_calls", True)
+    if choice in ("auto", "none", "required"):
+        turn.tool_choice = choice
+    elif isinstance(choice, dict) and isinstance(name := name_in(choice), str):
+        turn.tool_choice, turn.named_tool = "named", name
+    else:
+        raise invalid("'tool_choice' must be auto, none, required, or name one top-level tool.", "tool_choice")
+
+
+def check_hosted(turn: Turn, what: str, param: str) -> None:
+    """Hosted tools and deferred loading. A persona that has them takes them, and never uses them."""
+    if not turn.persona.has("hosted_tools"):
+        raise unsupported(what, param)
+
+
+def check_reasoning_history(turn: Turn, param: str) -> None:
+    if not turn.persona.has("thinking"):
+        raise unsupported("Thinking or reasoning in the history", param)
+
+
+def check_documents(turn: Turn, param: str) -> None:
+    if not turn.persona.has("documents"):
+        raise unsupported("A file or document", param)
+
+
+def event_stream(frames: list[bytes]) -> Wire:
+    return Wire(200, {"Content-Type": SSE, "Cache-Control": "no-cache"}, frames, True)
+
+
+def named_events(events: Iterable[dict[str, Any]]) -> list[bytes]:
+    encode = msgspec.json.encode
+    return [b"event: %b\ndata: %b\n\n" % (event["type"].encode(), encode(event)) for event in events]
+
+
+@cache
+def _decoder(persona: Persona, core: type[Struct], table: str) -> "tuple[msgspec.json.Decoder[Any], tuple[str, ...]]":
+    names = tuple(persona.fields[table])
+    request = msgspec.defstruct(
+        core.__name__,
+        [(name, Any, None) for name in names],
+        bases=(core,),
+        forbid_unknown_fields=not persona.has("unknown_fields"),
+    )
+    return msgspec.json.Decoder(request), names
+
+
+def _explained(problem: str, within: str) -> ApiError:
+    cause, at, where = problem.rpartition(" - at `$")
+    cause, path = (cause, within + where.removesuffix("`")) if at else (problem, within)
+    if named := _MISSING_OR_UNKNOWN.fullmatch(cause):
+        path = clip(f"{path}.{named[2]}".lstrip("."), 200)
+        if named[1] == "missing required":
+            return fields.missing(path)
+        return invalid(f"Unknown parameter: '{path}'.", path, "unknown_parameter")
+    path = clip(path.lstrip("."), 200)
+    code = "invalid_type" if cause.startswith("Expected") and ", got" in cause else "invalid_value"
+    return invalid(f"Invalid {repr(path) if path else 'request body'}: {clip(cause, 200)}.", path or None, code)

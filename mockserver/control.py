@@ -1,0 +1,144 @@
+"""The control API, through which a program takes the operator's seat. docs/control.md is its contract."""
+
+from __future__ import annotations
+
+import asyncio
+import math
+from collections import deque
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import msgspec
+from aiohttp import web
+from msgspec import UNSET, Raw, Struct, UnsetType
+
+from mockserver.apis.envelopes import json_wire
+from mockserver.body import read_body
+from mockserver.delivery import at_once
+from mockserver.desk import Event, Gone, Waiting, read_submission
+from mockserver.errors import ApiError, Rejection
+from mockserver.settings import MIB, Capacity, Rate, Seconds
+
+if TYPE_CHECKING:
+    from mockserver.server import Server
+
+T = TypeVar("T")
+
+HOLDER = "control"
+MAX_WAIT_SECONDS = 300
+_LOG_BYTES = 64 * MIB
+
+
+class _Presence(Struct, forbid_unknown_fields=True):
+    online: bool
+    lease: Seconds = 30
+
+
+class _Changes(Struct, forbid_unknown_fields=True):
+    capacity: Capacity | UnsetType | None = UNSET
+    deadline: Seconds | UnsetType = UNSET
+    rate: Rate | UnsetType | None = UNSET
+
+
+class Control:
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self._log: deque[Raw] = deque()
+        self._log_bytes = 0
+        self._cursor = 0
+        self._arrival = asyncio.Event()
+        server.desk.subscribe(self._note)
+        server.on_close.append(self._wake)
+        server.mount("PUT", "/control/presence", self._take_seat)
+        server.mount("DELETE", "/control/presence", self._give_seat_back)
+        server.mount("GET", "/control/settings", self._settings)
+        server.mount("PUT", "/control/settings", self._change_settings)
+        server.mount("DELETE", "/control/settings", self._restore_settings)
+        server.mount("GET", "/control/requests", self._requests)
+        server.mount("POST", "/control/requests/{request_id}/reply", self._reply)
+
+    async def _take_seat(self, request: web.BaseRequest) -> web.StreamResponse:
+        presence, desk = await _read(request, _Presence), self._server.desk
+        desk.reserved_by = HOLDER
+        if presence.online:
+            desk.sit(HOLDER, presence.lease)
+        else:
+            desk.leave(HOLDER)
+        return _json(presence)
+
+    async def _give_seat_back(self, request: web.BaseRequest) -> web.StreamResponse:
+        self._server.desk.leave(HOLDER)
+        self._server.desk.reserved_by = None
+        return _json({})
+
+    async def _settings(self, request: web.BaseRequest) -> web.StreamResponse:
+        return _json({name: getattr(self._server.availability, name) for name in _Changes.__struct_fields__})
+
+    async def _change_settings(self, request: web.BaseRequest) -> web.StreamResponse:
+        changes = msgspec.to_builtins(await _read(request, _Changes))
+        for name, value in changes.items():
+            setattr(self._server.availability, name, value)
+        if "rate" in changes:
+            self._server.availability.reset_rate()
+        return await self._settings(request)
+
+    async def _restore_settings(self, request: web.BaseRequest) -> web.StreamResponse:
+        self._server.availability.restore()
+        return await self._settings(request)
+
+    async def _requests(self, request: web.BaseRequest) -> web.StreamResponse:
+        try:
+            after = int(request.query["after"]) if "after" in request.query else None
+            wait = float(request.query.get("wait", 0))
+            if math.isnan(wait):
+                raise ValueError
+        except ValueError:
+            raise ApiError(400, "`after` is a cursor, and `wait` is a number of seconds.") from None
+        if wait > 0 and not self._shown(after) and not self._server.stopping:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(min(wait, MAX_WAIT_SECONDS)):
+                    await self._arrival.wait()
+        return _json({"cursor": self._cursor, "requests": self._shown(after)})
+
+    async def _reply(self, request: web.BaseRequest, request_id: str) -> web.StreamResponse:
+        # Escaping can make the JSON of a lawful reply six times its size.
+        body = await read_body(request, 6 * self._server.limits.reply_bytes + MIB)
+        try:
+            if request_id not in self._server.desk.waiting:
+                raise Gone
+            self._server.desk.submit(request_id, read_submission(body, HOLDER))
+        except Gone:
+            raise ApiError(404, "The request no longer waits.") from None
+        except Rejection as rejection:
+            raise ApiError(422, str(rejection)) from None
+        return _json({})
+
+    def _shown(self, after: int | None) -> list[Any]:
+        if after is None:
+            return [waiting.turn.view() for waiting in self._server.desk.waiting.values()]
+        return [self._log[index] for index in range(-min(self._cursor - after, len(self._log)), 0)]
+
+    def _note(self, event: Event, waiting: Waiting) -> None:
+        if event != "arrived":
+            return
+        self._log.append(Raw(msgspec.json.encode(waiting.turn.view())))
+        self._log_bytes += len(self._log[-1])
+        self._cursor += 1
+        while self._log_bytes > _LOG_BYTES and len(self._log) > 1:
+            self._log_bytes -= len(self._log.popleft())
+        self._arrival.set()
+        self._arrival.clear()
+
+    async def _wake(self) -> None:
+        self._arrival.set()
+
+
+async def _read(request: web.BaseRequest, kind: type[T]) -> T:
+    try:
+        return msgspec.json.decode(await read_body(request, MIB), type=kind)
+    except (ValueError, RecursionError) as error:
+        raise ApiError(400, f"The body is not valid: {error}") from None
+
+
+def _json(value: Any) -> web.StreamResponse:
+    return at_once(json_wire(value))

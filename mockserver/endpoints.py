@@ -1,0 +1,205 @@
+"""The model APIs. A request is checked in this order: key, rate, size, validity, model, presence, capacity."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+import msgspec
+from aiohttp import web
+
+from mockserver import auth, delivery, errors, tokens
+from mockserver.apis import embeddings, models, ollama_models
+from mockserver.apis.chat import Chat
+from mockserver.apis.codec import Codec
+from mockserver.apis.envelopes import Family, error_wire, json_wire
+from mockserver.apis.messages import Messages
+from mockserver.apis.ollama import OllamaChat
+from mockserver.apis.responses import Responses
+from mockserver.body import read_body
+from mockserver.errors import ApiError
+from mockserver.hooks import Visit
+from mockserver.inference import Inference, faults_for
+from mockserver.operators import AutoOperator, Takeover
+from mockserver.rules import history
+from mockserver.turn import Reply, Turn
+from mockserver.wire import Wire
+
+if TYPE_CHECKING:
+    from mockserver.server import Server
+
+logger = logging.getLogger(__name__)
+
+
+class Route(NamedTuple):
+    """A conversation has a `codec`. Any other endpoint has `serve`, which answers without an operator."""
+
+    api: str
+    family: Family
+    methods: tuple[str, ...] = ("POST",)
+    codec: Codec | None = None
+    serve: Callable[[Turn], Wire] | None = None
+
+
+class _Outline(msgspec.Struct):
+    model: object = None
+    stream: object = None
+
+
+class Endpoints:
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        persona = server.persona
+        self.table = ollama_models.ModelTable(
+            server.settings.models, persona.has("any_model"), "ollama" in persona.endpoints, lambda: server.mint.clock()
+        )
+        self._messages = Messages()
+        offered = {
+            "/chat/completions": Route("chat", "openai", codec=Chat()),
+            "/responses": Route("responses", "openai", codec=Responses()),
+            "/messages": Route("messages", "anthropic", codec=self._messages),
+            "/messages/count_tokens": Route("count_tokens", "anthropic", serve=self._count_tokens),
+            "/embeddings": Route("embeddings", "openai", serve=self._embed),
+            "/models": Route("models", "openai", ("GET", "HEAD"), serve=self._models),
+        }
+        self._prefixes = ["/v1", *filter(None, [persona.prefix])]
+        self.routes = {
+            prefix + path: route
+            for prefix in self._prefixes
+            for path, route in offered.items()
+            if route.api in persona.endpoints
+        }
+        if "ollama" in persona.endpoints:
+            self.routes["/api/chat"] = Route("ollama", "ollama", codec=OllamaChat(self.table))
+            for path, (methods, serve) in self.table.routes().items():
+                self.routes[path] = Route("ollama_models", "ollama", methods, serve=serve)
+
+    def find(self, request: web.BaseRequest) -> Route:
+        """The route of a path that is not in `routes`."""
+        for prefix in self._prefixes:
+            if request.path.startswith(f"{prefix}/models/") and (route := self.routes.get(f"{prefix}/models")):
+                return route
+        if request.path.startswith("/api/") and "ollama" in self._server.persona.endpoints:
+            return Route("unknown", "ollama", ())
+        return Route("unknown", "anthropic" if request.path.startswith("/v1/messages") else "openai", ())
+
+    async def handle(self, request: web.BaseRequest, route: Route) -> web.StreamResponse:
+        server, headers = self._server, request.headers
+        visit = Visit(server.mint.id("req_"), route.api, request.method, request.path, headers)
+        family = route.family
+        if route.codec is None and family == "openai" and "anthropic-version" in headers and route.api != "embeddings":
+            family = "anthropic"
+        try:
+            outcome = await self._serve(request, route, family, visit)
+            if type(outcome) is Takeover:
+                response = await outcome.respond(request)
+                self._observe(visit, response.status)
+                return response
+            assert isinstance(outcome, Wire)
+            wire = outcome
+        except ApiError as error:
+            wire = self._refusal(route, family, visit, error)
+        except (asyncio.CancelledError, ConnectionError):
+            self._observe(visit, 0)
+            raise
+        except RecursionError:
+            wire = self._refusal(route, family, visit, errors.invalid("The request is nested too deeply."))
+        except Exception:
+            logger.exception("%s %s failed", visit.method, ascii(visit.path))
+            wire = self._refusal(route, family, visit, ApiError(500, "The server failed.", "internal_error"))
+
+        manner = visit.reply.delivery if visit.reply else None
+        if manner and manner.error and route.codec:
+            visit.error = manner.error
+            if wire.streamed:
+                sent = min(manner.error_after, len(wire.frames) - 1)
+                wire.frames[sent:] = [route.codec.error_event(manner.error, sent)]
+            else:
+                wire = error_wire(family, manner.error, visit.id)
+        wire.headers["request-id" if family == "anthropic" else "x-request-id"] = visit.id
+        for fault in faults_for(server, visit.reply):
+            wire = fault.transform(visit, wire)
+        self._observe(visit, wire.status)
+        if manner is None and not wire.drop:
+            return delivery.at_once(wire)
+        made = tokens.reply_tokens(visit.turn, visit.reply) if visit.turn and visit.reply else 0
+        return await delivery.slowly(request, wire, manner or delivery.Delivery(), made, server.availability.deadline)
+
+    async def _serve(self, request: web.BaseRequest, route: Route, family: Family, visit: Visit) -> Wire | Takeover:
+        server, headers = self._server, visit.headers
+        if visit.method not in route.methods:
+            raise _no_route(visit, route)
+        if route.api == "models" and server.persona.has("models_need_x_api_key"):
+            auth.check_key(auth.ANONYMOUS if "x-api-key" in headers else None, None)
+            family = "anthropic"
+        key = auth.identify(headers, family, server.persona, server.keys)
+        server.availability.check_rate(key.id)
+        visit.body = await read_body(request, server.limits.request_bytes)
+        turn = Turn(visit.id, route.api, server.persona, server.limits, key, visit.path, headers, visit.body)
+        if route.codec is None:
+            assert route.serve
+            return route.serve(turn)
+        route.codec.read(turn)
+        history.check_prompt_size(turn)
+        self.check_model(turn)
+        if ready := route.codec.shortcut(turn):
+            return ready
+        visit.turn = turn
+        for fault in server.faults:
+            fault.inspect(turn)
+        inference = Inference(server, route.codec, visit, turn)
+        idempotency_key = headers.get("Idempotency-Key")
+        return await (inference.run() if idempotency_key is None else inference.run_once(idempotency_key))
+
+    def check_model(self, turn: Turn) -> None:
+        if not (turn.key.sees(turn.model) and turn.model in self.table):
+            raise errors.no_such_model(turn.model)
+
+    def _count_tokens(self, turn: Turn) -> Wire:
+        turn.api = "messages"
+        wire = self._messages.count(turn)
+        history.check_prompt_size(turn)
+        self.check_model(turn)
+        return wire
+
+    def _embed(self, turn: Turn) -> Wire:
+        inputs = embeddings.read(turn)
+        self.check_model(turn)
+        return embeddings.write(turn, inputs)
+
+    def _models(self, turn: Turn) -> Wire:
+        family: Family = "anthropic" if "anthropic-version" in turn.headers else "openai"
+        _, one, turn.model = turn.path.partition("/models/")
+        if one:
+            self.check_model(turn)
+            return json_wire(models.one(family, turn.model, turn.persona.name))
+        return json_wire(models.listing(family, list(filter(turn.key.sees, self.table)), turn.persona.name))
+
+    def _refusal(self, route: Route, family: Family, visit: Visit, error: ApiError) -> Wire:
+        server = self._server
+        if route.codec and any(fault.excuses_request(visit, error) for fault in server.faults):
+            try:
+                outline = msgspec.json.decode(visit.body, type=_Outline)
+            except (ValueError, RecursionError):
+                outline = _Outline()
+            turn = Turn(visit.id, route.api, server.persona, server.limits, auth.ANONYMOUS, visit.path, {}, b"")
+            turn.model, turn.stream = str(outline.model or server.settings.models[0]), outline.stream is True
+            return route.codec.write(turn, Reply(AutoOperator.TEXT), server.mint)
+        visit.error = error.with_traceback(None)
+        return error_wire(family, error, visit.id)
+
+    def _observe(self, visit: Visit, status: int) -> None:
+        visit.status = status
+        for observer in self._server.observers:
+            observer(visit)
+
+
+def _no_route(visit: Visit, route: Route) -> ApiError:
+    where = f"{visit.method} {errors.clip(visit.path, 200)}"
+    if route.methods:
+        return ApiError(
+            405, f"{where} is not allowed.", "method_not_allowed", headers={"Allow": ", ".join(route.methods)}
+        )
+    return ApiError(404, f"There is no endpoint {where}.", "unknown_url")

@@ -1,0 +1,172 @@
+"""The reference server as an object: settings in, `start`, `close`. Any number can share an event loop."""
+
+import asyncio
+import hmac
+import ipaddress
+import os
+import re
+from collections.abc import Awaitable, Callable
+from typing import Self
+
+import msgspec
+from aiohttp import web
+
+from mockserver import auth, persona
+from mockserver.apis.envelopes import error_wire, json_wire
+from mockserver.availability import Availability
+from mockserver.control import Control
+from mockserver.delivery import at_once
+from mockserver.desk import Desk
+from mockserver.endpoints import Endpoints
+from mockserver.errors import ApiError
+from mockserver.hooks import Fault, Visit
+from mockserver.mint import Mint
+from mockserver.operators import AutoOperator, Operator
+from mockserver.settings import EXAMPLE_KEY, KeyEntry, Settings
+from mockserver.storage import AnyKey, FixedKeys, History, Keys, MemoryHistory, digest
+from wetcheck.mistake import Mistake
+
+Handler = Callable[..., Awaitable[web.StreamResponse]]
+
+BACKLOG = 4096
+GRACE_SECONDS = 1
+
+
+class Server:
+    def __init__(
+        self,
+        settings: Settings | None = None,
+        operator: Operator | None = None,
+        keys: Keys | None = None,
+        history: History | None = None,
+        mint: Mint | None = None,
+    ) -> None:
+        self.settings = settings = settings or Settings()
+        self.persona = persona.load(settings.persona)
+        self.limits = msgspec.structs.replace(self.persona.limits, **msgspec.to_builtins(settings.limits))
+        self.operator: Operator = operator or AutoOperator()
+        self.keys: Keys | None = keys or self._default_keys()
+        """None asks for no key."""
+        self.history: History = history or MemoryHistory()
+        self.mint = mint or Mint()
+        self.offline = settings.offline
+        self.availability = Availability(settings)
+        self.desk = Desk()
+        self.faults: list[Fault] = []
+        self.observers: list[Callable[[Visit], None]] = []
+        self.on_close: list[Callable[[], Awaitable[None]]] = []
+        self.url = ""
+        self.stopping = False
+        self.timeouts: set[asyncio.Timeout] = set()
+        """The deadlines of the requests that wait."""
+        self.underway: dict[str, tuple[str, asyncio.Event]] = {}
+        """For each idempotency slot whose first request waits: its fingerprint, and when it ends."""
+        self._endpoints = Endpoints(self)
+        self._mounts: list[tuple[str, re.Pattern[str], Handler]] = []
+        self._running: tuple[web.Server, asyncio.Server] | None = None
+        self.mount("GET", "/health", _health)
+        if settings.persona == "wetware":
+            self.mount("GET", "/openapi.json", self._openapi)
+        if settings.control_token:
+            Control(self)
+
+    @property
+    def on_loopback(self) -> bool:
+        try:
+            return ipaddress.ip_address(self.settings.host).is_loopback
+        except ValueError:
+            return self.settings.host == "localhost"
+
+    def mount(self, method: str, path: str, handler: Handler) -> None:
+        """Adds a route. `{name}` matches one segment and `{name*}` the rest; each is passed by keyword.
+
+        Everything under /control needs the control token.
+        """
+        pattern = re.sub(r"\\{(\w+)(\\\*)?\\}", lambda m: f"(?P<{m[1]}>{'.*' if m[2] else '[^/]+'})", re.escape(path))
+        self._mounts.append((method, re.compile(pattern), handler))
+
+    async def start(self) -> None:
+        host, port = self.settings.host, self.settings.port
+        # Cancellation is how a caller that hangs up frees its slot.
+        http = web.Server(self._handle, handler_cancellation=True, auto_decompress=False, access_log=None)
+        try:
+            listener = await asyncio.get_running_loop().create_server(http, host, port, backlog=BACKLOG)
+        except OSError as error:
+            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror or error
+            raise Mistake(f"cannot listen on {host}:{port}: {cause}") from None
+        self._running = http, listener
+        address, port = listener.sockets[0].getsockname()[:2]
+        self.url = f"http://{f'[{address}]' if ':' in address else address}:{port}"
+
+    async def close(self) -> None:
+        """Callers that still wait get a 503."""
+        if self._running is None:
+            return
+        (http, listener), self._running, self.stopping = self._running, None, True
+        listener.close()
+        for timeout in self.timeouts:
+            if not timeout.expired():
+                timeout.reschedule(0)
+        while self.timeouts:
+            await asyncio.sleep(0)
+        for close in self.on_close:
+            await close()
+        await asyncio.sleep(0)  # a connection that was just accepted must start before it can be closed
+        http.pre_shutdown()
+        await http.shutdown(GRACE_SECONDS)
+
+    async def __aenter__(self) -> Self:
+        await self.start()
+        return self
+
+    async def __aexit__(self, *raised: object) -> None:
+        await self.close()
+
+    def _default_keys(self) -> Keys | None:
+        entries = self.settings.keys
+        if not self.on_loopback and any(entry.key == EXAMPLE_KEY for entry in entries):
+            raise Mistake(f"the example key {EXAMPLE_KEY} works on loopback only; choose another")
+        if any(entry.key == self.settings.control_token for entry in entries or [KeyEntry(EXAMPLE_KEY)]):
+            raise Mistake("the control token must differ from every API key")
+        if entries or not self.on_loopback:
+            return FixedKeys(entries)
+        if self.persona.has("no_auth"):
+            return None
+        return AnyKey() if self.persona.has("any_key") else FixedKeys([KeyEntry(EXAMPLE_KEY)])
+
+    def _handle(self, request: web.BaseRequest) -> Awaitable[web.StreamResponse]:
+        route = self._endpoints.routes.get(request.path)
+        return self._endpoints.handle(request, route) if route else self._handle_other(request)
+
+    async def _handle_other(self, request: web.BaseRequest) -> web.StreamResponse:
+        path = request.path
+        controlled = path == "/control" or path.startswith("/control/")
+        found = {method: (handler, at) for method, form, handler in self._mounts if (at := form.fullmatch(path))}
+        if not found and not controlled:
+            return await self._endpoints.handle(request, self._endpoints.find(request))
+        try:
+            if controlled:
+                self._check_control_token(auth.bearer(request.headers))
+            if not found:
+                raise ApiError(404, "The control API has no such path.")
+            chosen = found.get(request.method) or found.get("GET" if request.method == "HEAD" else "")
+            if chosen is None:
+                raise ApiError(405, "This method is not allowed here.", headers={"Allow": ", ".join(found)})
+            return await chosen[0](request, **chosen[1].groupdict())
+        except ApiError as error:
+            return at_once(error_wire("control", error))
+
+    def _check_control_token(self, token: str | None) -> None:
+        if not self.settings.control_token:
+            raise ApiError(404, "The control API is off. Start the server with --control-token.")
+        if not hmac.compare_digest(digest(token or ""), digest(self.settings.control_token)):
+            raise ApiError(401, "The control token is missing or wrong.", headers={"WWW-Authenticate": "Bearer"})
+
+    async def _openapi(self, request: web.BaseRequest) -> web.StreamResponse:
+        from mockserver.openapi import document
+
+        return at_once(json_wire(document(self.persona, self.settings.models)))
+
+
+async def _health(request: web.BaseRequest) -> web.StreamResponse:
+    return at_once(json_wire({"status": "ok"}))
