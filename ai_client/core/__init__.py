@@ -1,1 +1,1 @@
-"""What the three wire formats share. Only `http` and `pool` do I/O."""
+"""What the three wire formats share. Only `http` and the pools do I/O."""

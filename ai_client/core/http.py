@@ -8,7 +8,8 @@ import httpx2
 
 from ai_client.core.errors import AiError, IncompleteStreamError
 from ai_client.core.exchange import AiResponse, Exchange, StreamExchange, W
-from ai_client.core.settings import DEFAULT_STREAM_TIMEOUT, DEFAULT_TIMEOUT, Dialect, Headers, Settings
+from ai_client.core.pool import BasePool, Pool, proxy_for
+from ai_client.core.settings import DEFAULT_STREAM_TIMEOUT, DEFAULT_TIMEOUT, Dialect, Headers, Settings, token
 
 Transport = TypeVar("Transport", httpx2.BaseTransport, httpx2.AsyncBaseTransport)
 
@@ -37,11 +38,11 @@ class _Configured(Generic[Transport]):
         self._settings = Settings(
             self.dialect, base_url, api_key, timeout, stream_timeout, max_response_size, extra_headers
         )
-        self._transport: Transport = transport or self._pool()
+        self._transport: Transport = transport or self._default_transport(proxy_for(self._settings.url))
         # Only our own sockets can be told to stop waiting for the end of a body.
-        self._lingers = transport is None
+        self._lingers = isinstance(self._transport, BasePool)
 
-    def _pool(self) -> Transport:
+    def _default_transport(self, proxy: str | None) -> Transport:
         raise NotImplementedError
 
     def __repr__(self) -> str:
@@ -53,7 +54,7 @@ class AiHttp(_Configured[httpx2.BaseTransport]):
 
     def send(self, method: str, path: str, body: object = None, *, extra_headers: Headers | None = None) -> AiResponse:
         """Returns the response whatever its status. `body` is a request, JSON data, or bytes that are sent as given."""
-        return self._call(method, path, body, extra_headers).raw()
+        return self._call(token(method).upper(), path, body, extra_headers).raw()
 
     def close(self) -> None:
         self._transport.close()
@@ -64,10 +65,8 @@ class AiHttp(_Configured[httpx2.BaseTransport]):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _pool(self) -> httpx2.BaseTransport:
-        from ai_client.core.pool import Pool  # Slow to import, and not needed to build a request.
-
-        return Pool(self._settings.url)
+    def _default_transport(self, proxy: str | None) -> httpx2.BaseTransport:
+        return httpx2.HTTPTransport(proxy=proxy) if proxy else Pool(self._settings.url)
 
     def _call(self, method: str, path: str, body: object = None, headers: Headers | None = None) -> Exchange:
         exchange = Exchange(self._settings, method, path, body, headers)
@@ -102,12 +101,12 @@ class AiHttp(_Configured[httpx2.BaseTransport]):
 
 
 class AsyncAiHttp(_Configured[httpx2.AsyncBaseTransport]):
-    """`AiHttp` for async code."""
+    """`AiHttp` for asyncio."""
 
     async def send(
         self, method: str, path: str, body: object = None, *, extra_headers: Headers | None = None
     ) -> AiResponse:
-        return (await self._call(method, path, body, extra_headers)).raw()
+        return (await self._call(token(method).upper(), path, body, extra_headers)).raw()
 
     async def close(self) -> None:
         await self._transport.aclose()
@@ -118,10 +117,10 @@ class AsyncAiHttp(_Configured[httpx2.AsyncBaseTransport]):
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    def _pool(self) -> httpx2.AsyncBaseTransport:
-        from ai_client.core.pool import AsyncPool
+    def _default_transport(self, proxy: str | None) -> httpx2.AsyncBaseTransport:
+        from ai_client.core.async_pool import AsyncPool  # Spares sync programs the import of asyncio.
 
-        return AsyncPool(self._settings.url)
+        return httpx2.AsyncHTTPTransport(proxy=proxy) if proxy else AsyncPool(self._settings.url)
 
     async def _call(self, method: str, path: str, body: object = None, headers: Headers | None = None) -> Exchange:
         exchange = Exchange(self._settings, method, path, body, headers)

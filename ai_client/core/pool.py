@@ -1,174 +1,154 @@
-"""The default transports: httpcore2's connection pool, with sockets that keep to `DEADLINE`.
+"""The default transport, which keeps connections to one server open.
 
-An HTTP library's timeout starts again at each read, so a server that drips its headers could hold a call for ever.
+httpx2's own transport takes most of a call's time, above all in a stream, where it handles each HTTP chunk in Python.
+Its timeouts also start again at each read, so a server that drips its headers could hold a call for ever.
 """
 
-import ssl
+import selectors
+import socket
 import urllib.request
-from collections.abc import AsyncIterator, Iterator
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from time import monotonic
-from typing import Any
+from typing import Generic, Protocol, TypeVar
 
-import httpcore2
 import httpx2
 
 from ai_client.core.exchange import DEADLINE
+from ai_client.core.http1 import ResponseParser, serialized
 
-# Most specific first.
-TRANSLATIONS: dict[type[Exception], type[httpx2.TransportError]] = {
-    httpcore2.ConnectTimeout: httpx2.ConnectTimeout,
-    httpcore2.TimeoutException: httpx2.ReadTimeout,
-    httpcore2.ConnectError: httpx2.ConnectError,
-    httpcore2.NetworkError: httpx2.ReadError,
-    httpcore2.ProtocolError: httpx2.RemoteProtocolError,
-    httpcore2.ProxyError: httpx2.ProxyError,
-    ssl.SSLError: httpx2.ReadError,
-}
-FAILURES = tuple(TRANSLATIONS)
+READ_SIZE = 64 * 1024
+MAX_IDLE = 100
+# Below the 5 s after which common servers close an idle connection.
+IDLE_SECONDS = 4.0
+# `select` cannot take a large descriptor on POSIX, and Windows has no `poll`.
+_Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 
 
-def _translated(failure: Exception) -> httpx2.TransportError:
-    return next(ours for theirs, ours in TRANSLATIONS.items() if isinstance(failure, theirs))(str(failure))
+def proxy_for(url: httpx2.URL) -> str | None:
+    if url.host in ("localhost", "127.0.0.1", "::1"):
+        return None
+    proxies = urllib.request.getproxies()
+    address = proxies.get(url.scheme) or proxies.get("all")
+    if not address or urllib.request.proxy_bypass(url.netloc.decode()):
+        return None
+    return address if "://" in address else f"http://{address}"
 
 
-def _time_left() -> float | None:
+def time_left() -> float | None:
     left = DEADLINE.get() - monotonic()
     if left <= 0:
-        raise httpcore2.ReadTimeout("timed out")
+        raise TimeoutError
     return None if left == float("inf") else left
 
 
-def _options(url: httpx2.URL) -> dict[str, Any]:
-    return {
-        # Loading certificates takes longer than many local calls.
-        "ssl_context": httpx2.create_ssl_context() if url.scheme == "https" else None,
-        "proxy": _proxy(url),
-        "max_connections": 1000,
-        "max_keepalive_connections": 100,
-        # Below the 5 s after which common servers close an idle connection.
-        "keepalive_expiry": 4.0,
-    }
+def is_readable(descriptor: int) -> bool:
+    """An idle connection that is readable has been closed by the server, or is out of step."""
+    with _Selector() as selector:
+        selector.register(descriptor, selectors.EVENT_READ)
+        return bool(selector.select(0))
 
 
-def _proxy(url: httpx2.URL) -> httpcore2.Proxy | None:
-    proxies = urllib.request.getproxies()
-    address = proxies.get(url.scheme) or proxies.get("all")
-    if not address or url.host in ("localhost", "127.0.0.1", "::1") or urllib.request.proxy_bypass(url.netloc.decode()):
+@contextmanager
+def failing_as(timeout: type[httpx2.TransportError], other: type[httpx2.TransportError]) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise (timeout if isinstance(error, TimeoutError) else other)(str(error)) from error
+
+
+class Closable(Protocol):
+    def is_usable(self) -> bool: ...
+    def close(self) -> None: ...
+
+
+C = TypeVar("C", bound=Closable)
+
+
+class BasePool(Generic[C]):
+    """A deque's operations are atomic, so threads need no lock here."""
+
+    def __init__(self, url: httpx2.URL) -> None:
+        self.host = url.raw_host.decode()
+        self.port = url.port or (443 if url.scheme == "https" else 80)
+        self.tls = httpx2.create_ssl_context() if url.scheme == "https" else None
+        self._idle: deque[tuple[C, float]] = deque()
+        self._closed = False
+
+    def take(self) -> C | None:
+        with suppress(IndexError):
+            while True:
+                connection, since = self._idle.pop()
+                if not self._closed and monotonic() - since < IDLE_SECONDS and connection.is_usable():
+                    return connection
+                connection.close()
         return None
-    proxy = httpx2.Proxy(address if "://" in address else f"http://{address}")
-    return httpcore2.Proxy(str(proxy.url), auth=proxy.raw_auth)
+
+    def release(self, connection: C, parser: ResponseParser) -> None:
+        if parser.reusable and not self._closed and len(self._idle) < MAX_IDLE:
+            self._idle.append((connection, monotonic()))
+        else:
+            connection.close()
+
+    def close(self) -> None:
+        self._closed = True
+        self.take()
 
 
-def _core_request(request: httpx2.Request) -> httpcore2.Request:
-    url = request.url
-    target = httpcore2.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path)
-    return httpcore2.Request(
-        request.method, target, headers=request.headers.raw, content=request.stream, extensions=request.extensions
-    )
+class Connection:
+    def __init__(self, sock: socket.socket) -> None:
+        self._socket = sock
+
+    def write(self, data: bytes) -> None:
+        # A server may refuse a large request and hang up before it is all sent. The next read tells.
+        with suppress(OSError):
+            self._socket.settimeout(time_left())
+            self._socket.sendall(data)
+
+    def read(self) -> bytes:
+        with failing_as(httpx2.ReadTimeout, httpx2.ReadError):
+            self._socket.settimeout(time_left())
+            return self._socket.recv(READ_SIZE)
+
+    def is_usable(self) -> bool:
+        return not is_readable(self._socket.fileno())
+
+    def close(self) -> None:
+        self._socket.close()
 
 
-class _Body(httpx2.SyncByteStream, httpx2.AsyncByteStream):
-    def __init__(self, response: httpcore2.Response) -> None:
-        self._stream: Any = response.stream
+class Pool(BasePool[Connection], httpx2.BaseTransport):
+    def handle_request(self, request: httpx2.Request) -> httpx2.Response:
+        parser = ResponseParser(request.method)
+        connection = self.take() or self._connect(request.extensions["timeout"]["connect"])
+        try:
+            connection.write(serialized(request))
+            while not parser.status and parser.needs_data():
+                parser.feed(connection.read())
+        except BaseException:
+            connection.close()
+            raise
+        return httpx2.Response(parser.status, headers=parser.headers, stream=_Body(self, connection, parser))
+
+    def _connect(self, timeout: float) -> Connection:
+        with failing_as(httpx2.ConnectTimeout, httpx2.ConnectError):
+            sock = socket.create_connection((self.host, self.port), timeout)
+            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            return Connection(self.tls.wrap_socket(sock, server_hostname=self.host) if self.tls else sock)
+
+
+class _Body(httpx2.SyncByteStream):
+    def __init__(self, pool: Pool, connection: Connection, parser: ResponseParser) -> None:
+        self._pool, self._connection, self._parser = pool, connection, parser
 
     def __iter__(self) -> Iterator[bytes]:
-        try:
-            yield from self._stream
-        except FAILURES as failure:
-            raise _translated(failure) from failure
+        return iter(self._next, b"")
 
-    async def __aiter__(self) -> AsyncIterator[bytes]:
-        pieces = aiter(self._stream)
-        try:
-            async for data in pieces:
-                yield data
-        except FAILURES as failure:
-            raise _translated(failure) from failure
-        finally:
-            await pieces.aclose()
+    def _next(self) -> bytes:
+        while self._parser.needs_data():
+            self._parser.feed(self._connection.read())
+        return self._parser.take_body()
 
     def close(self) -> None:
-        self._stream.close()
-
-    async def aclose(self) -> None:
-        await self._stream.aclose()
-
-
-class _Socket(httpcore2.NetworkStream):
-    def __init__(self, inner: httpcore2.NetworkStream) -> None:
-        self._inner = inner
-
-    def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
-        return self._inner.read(max_bytes, _time_left())
-
-    def write(self, buffer: bytes, timeout: float | None = None) -> None:
-        self._inner.write(buffer, _time_left())
-
-    def start_tls(self, *args: Any, **options: Any) -> httpcore2.NetworkStream:
-        return _Socket(self._inner.start_tls(*args, **options))
-
-    def get_extra_info(self, info: str) -> Any:
-        return self._inner.get_extra_info(info)
-
-    def close(self) -> None:
-        self._inner.close()
-
-
-class _AsyncSocket(httpcore2.AsyncNetworkStream):
-    def __init__(self, inner: httpcore2.AsyncNetworkStream) -> None:
-        self._inner = inner
-
-    async def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
-        return await self._inner.read(max_bytes, _time_left())
-
-    async def write(self, buffer: bytes, timeout: float | None = None) -> None:
-        await self._inner.write(buffer, _time_left())
-
-    async def start_tls(self, *args: Any, **options: Any) -> httpcore2.AsyncNetworkStream:
-        return _AsyncSocket(await self._inner.start_tls(*args, **options))
-
-    def get_extra_info(self, info: str) -> Any:
-        return self._inner.get_extra_info(info)
-
-    async def aclose(self) -> None:
-        await self._inner.aclose()
-
-
-class _Backend(httpcore2.NetworkBackend):
-    def connect_tcp(self, *args: Any, **options: Any) -> httpcore2.NetworkStream:
-        return _Socket(httpcore2.SyncBackend().connect_tcp(*args, **options))
-
-
-class _AsyncBackend(httpcore2.AsyncNetworkBackend):
-    async def connect_tcp(self, *args: Any, **options: Any) -> httpcore2.AsyncNetworkStream:
-        return _AsyncSocket(await httpcore2.AnyIOBackend().connect_tcp(*args, **options))
-
-
-class Pool(httpx2.BaseTransport):
-    def __init__(self, url: httpx2.URL) -> None:
-        self._pool = httpcore2.ConnectionPool(network_backend=_Backend(), **_options(url))
-
-    def handle_request(self, request: httpx2.Request) -> httpx2.Response:
-        try:
-            response = self._pool.handle_request(_core_request(request))
-        except FAILURES as failure:
-            raise _translated(failure) from failure
-        return httpx2.Response(response.status, headers=response.headers, stream=_Body(response))
-
-    def close(self) -> None:
-        self._pool.close()
-
-
-class AsyncPool(httpx2.AsyncBaseTransport):
-    def __init__(self, url: httpx2.URL) -> None:
-        self._pool = httpcore2.AsyncConnectionPool(network_backend=_AsyncBackend(), **_options(url))
-
-    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
-        try:
-            response = await self._pool.handle_async_request(_core_request(request))
-        except FAILURES as failure:
-            raise _translated(failure) from failure
-        return httpx2.Response(response.status, headers=response.headers, stream=_Body(response))
-
-    async def aclose(self) -> None:
-        await self._pool.aclose()
+        self._pool.release(self._connection, self._parser)

@@ -15,6 +15,8 @@ DEFAULT_MAX_RESPONSE_SIZE = 256 * 2**20
 CONNECT_TIMEOUT = 30.0
 # Hiding a shorter placeholder such as "x" or "none" would only garble messages.
 SHORTEST_SECRET = 5
+TOKEN = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+URL_SIGNS = "%/?:@!$&'()*+,;="
 CREDENTIAL_NAME = re.compile("auth|key|token|secret|cookie|password", re.IGNORECASE)
 
 Headers = Mapping[str, str | None]
@@ -71,7 +73,7 @@ class Settings:
             endpoint, _, query = path.partition("?")
             root, _, base_query = self.url.raw_path.decode().partition("?")
             target = f"{root.rstrip('/')}/{endpoint.lstrip('/')}?{'&'.join(filter(None, [base_query, query]))}"
-            self._urls[path] = self.url.copy_with(raw_path=target.removesuffix("?").encode())
+            self._urls[path] = self.url.copy_with(raw_path=quote(target.removesuffix("?"), URL_SIGNS).encode())
         return self._urls[path]
 
     def redact(self, text: str, sent: Headers) -> str:
@@ -83,12 +85,18 @@ class Settings:
         return text
 
 
+def token(name: str) -> str:
+    if not TOKEN.fullmatch(name):
+        raise ValueError("a method or a header's name may hold only letters, digits and signs such as - and _")
+    return name
+
+
 def checked(headers: Headers) -> dict[str, str | None]:
-    """Lower-cases the names. The HTTP library would refuse a bad value too, but by quoting it."""
+    """Lower-cases the names, and refuses what would break out of its line. A value is never quoted."""
     for name, value in headers.items():
         if value is not None and not (value.isascii() and value.strip().isprintable()):
             raise ValueError(f"the value for the header {name!r} holds a line break or a character outside ASCII")
-    return {name.lower(): value and value.strip() for name, value in headers.items()}
+    return {token(name).lower(): value and value.strip() for name, value in headers.items()}
 
 
 def _credentials(headers: Headers) -> list[str]:

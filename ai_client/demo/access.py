@@ -39,7 +39,7 @@ class Access:
         if session is None:
             raise web.HTTPUnauthorized(text="Sign in to go on.")
         token = request.headers.get("X-CSRF-Token", "")
-        if request.method != "GET" and not hmac.compare_digest(_digest(token), _digest(session.csrf)):
+        if request.method not in ("GET", "HEAD") and not hmac.compare_digest(_digest(token), _digest(session.csrf)):
             raise web.HTTPForbidden(text="This page is out of date. Reload it.")
 
     def sign_in(self, request: web.Request, user: str, password: str) -> web.Response:

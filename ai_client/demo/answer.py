@@ -24,6 +24,7 @@ def as_title(text: str) -> str:
 class Answer:
     def __init__(self, store: Store, daemon: ollama.AsyncClient, key: str, turn: Turn, think: bool | None) -> None:
         self.turn = turn
+        self.saved = False
         self._store, self._daemon, self._key, self._think = store, daemon, key, think
         self._changed = asyncio.Event()
         self.task = asyncio.create_task(self._run())
@@ -89,6 +90,7 @@ class Answer:
     def _finish(self) -> None:
         try:
             self._store.save(self.turn)
+            self.saved = True
         except sqlite3.Error as error:
             self.turn.state, self.turn.problem = "failed", f"This answer could not be saved: {error}"
         self._announce()

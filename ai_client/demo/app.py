@@ -131,7 +131,8 @@ class ChatApp:
         turn = self._store.ask(key, as_title(prompt.text), prompt.model, prompt.text)
         answer = Answer(self._store, self._daemon, key, turn, prompt.think)
         self._running[answer] = key
-        answer.task.add_done_callback(lambda _: self._running.pop(answer))
+        # One that could not be saved stays here, so that the page can still show it, and say so.
+        answer.task.add_done_callback(lambda _: answer.saved and self._running.pop(answer))
         return _json({"id": key})
 
     async def _list(self, _: web.Request) -> web.Response:
@@ -139,7 +140,8 @@ class ChatApp:
 
     async def _open(self, request: web.Request) -> web.Response:
         conversation = self._existing(request.match_info["id"])
-        turns = self._store.turns(conversation.id)
+        fresher = {answer.turn.id: answer.turn for answer in self._answers(conversation.id)}
+        turns = [fresher.get(turn.id, turn) for turn in self._store.turns(conversation.id)]
         shown = [{"prompt": turn.prompt, "model": turn.model, **progress_of(turn)} for turn in turns]
         return _json({"title": conversation.title, "turns": shown})
 

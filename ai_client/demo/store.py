@@ -61,7 +61,7 @@ class Store:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         path = folder / "chat.sqlite3"
         path.touch(mode=0o600)  # SQLite gives its journal the same mode.
-        self._db = sqlite3.connect(path, timeout=1)
+        self._db = sqlite3.connect(path, timeout=0.1)
         # A second server on this file would take the answers in progress for interrupted ones.
         self._db.execute("PRAGMA locking_mode = EXCLUSIVE")
         [version] = self._db.execute("PRAGMA user_version").fetchone()

@@ -72,11 +72,13 @@ class Handler(BaseHTTPRequestHandler):
         for data in self.server.script(self):
             self.wfile.write(data)
 
-    do_GET = do_DELETE = do_POST
+    do_GET = do_HEAD = do_DELETE = do_POST
 
 
 class Server(ThreadingHTTPServer):
     """`script` takes the handler and yields bytes."""
+
+    request_queue_size = 64
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)

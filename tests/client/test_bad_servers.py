@@ -148,11 +148,20 @@ ECHOES = {
 }
 
 
+class EitherTransport:
+    """httpx2's own, whose errors quote what they could not parse."""
+
+    def __init__(self):
+        blocking, waiting = httpx2.HTTPTransport(verify=False), httpx2.AsyncHTTPTransport(verify=False)
+        self.handle_request, self.close = blocking.handle_request, blocking.close
+        self.handle_async_request, self.aclose = waiting.handle_async_request, waiting.aclose
+
+
 @both_methods
 @pytest.mark.parametrize("echo", ECHOES)
 def test_an_echoed_key_is_nowhere_in_the_error(server, connect, method, echo):
     server.script = lambda _: [ECHOES[echo]]
-    for settings in {}, {"api_key": None, "extra_headers": {"Api-Key": KEY}}:
+    for settings in {}, {"api_key": None, "extra_headers": {"Api-Key": KEY}}, {"transport": EitherTransport()}:
         error = failure(AiError, connect(openai, **settings), method)
         assert KEY[-16:] not in "".join(traceback.format_exception(error)) + repr(error) + repr(vars(error))
 

@@ -105,6 +105,7 @@ def test_text_is_both_the_constructor_and_the_field_of_a_part():
         ({"base_url": "http://localhost:port"}, "base_url"),
         ({"api_key": f"{KEY}\r\nx: y"}, "line break"),
         ({"extra_headers": {"api-key": f"{KEY}é"}}, "api-key"),
+        ({"extra_headers": {f"a: {KEY}\r\nb": "c"}}, "header's name"),
         ({"timeout": 0}, "timeout"),
         ({"max_response_size": 0}, "max_response_size"),
     ],

@@ -1,0 +1,167 @@
+"""ai_client beside the official SDKs, against one canned server in another process: python benchmarks/client.py
+
+Both sides build the request and read the reply's text within the timed call, and every reply is checked. The two take
+turns, and a figure is the median of the rounds. Give module names as arguments to run only those.
+"""
+
+import asyncio
+import inspect
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import AsyncIterable, Callable
+from importlib.metadata import version
+from pathlib import Path
+from typing import NamedTuple
+
+import anthropic as anthropic_sdk
+import ollama as ollama_sdk
+import openai as openai_sdk
+from client_server import EVENTS, WORD
+
+from ai_client import anthropic, ollama, openai
+
+ROUNDS = 7
+SHORT = [("user", "Capital of France?")]
+LONG = [(("assistant", "user")[n % 2], f"Turn {n}. " + "The tide comes in twice a day. " * 20) for n in range(80)]
+# Name, history, whether it streams, calls in a round, goal.
+WORKLOADS = [
+    ("small call", SHORT, False, 50, 2),
+    ("80 messages", LONG, False, 25, 3),
+    ("2,000-event stream", SHORT, True, 1, 4),
+]
+
+
+class Side(NamedTuple):
+    clients: tuple[type, type]
+    call: Callable
+
+
+def dicts(history):
+    return [{"role": role, "content": text} for role, text in history]
+
+
+def our_openai(client, history, stream):
+    messages = [openai.Message(role=role, content=text) for role, text in history]
+    request = openai.CreateChatCompletionRequest(model="m", messages=messages)
+    return client.chat_stream(request) if stream else client.chat(request)
+
+
+def our_anthropic(client, history, stream):
+    messages = [anthropic.InputMessage(role=role, content=text) for role, text in history]
+    request = anthropic.CreateMessageParams(model="m", max_tokens=99, messages=messages)
+    return client.messages_stream(request) if stream else client.messages(request)
+
+
+def our_ollama(client, history, stream):
+    request = ollama.ChatRequest(
+        model="m", messages=[ollama.Message(role=role, content=text) for role, text in history]
+    )
+    return client.chat_stream(request) if stream else client.chat(request)
+
+
+def their_openai(client, history, stream):
+    return client.chat.completions.create(model="m", messages=dicts(history), stream=stream)
+
+
+def their_anthropic(client, history, stream):
+    return client.messages.create(model="m", max_tokens=99, messages=dicts(history), stream=stream)
+
+
+def their_ollama(client, history, stream):
+    return client.chat(model="m", messages=dicts(history), stream=stream)
+
+
+# Ours, theirs, the text of a reply, the text of an event.
+MODULES = {
+    "openai": (
+        Side((openai.Client, openai.AsyncClient), our_openai),
+        Side((openai_sdk.OpenAI, openai_sdk.AsyncOpenAI), their_openai),
+        lambda reply: reply.choices[0].message.content,
+        lambda chunk: chunk.choices[0].delta.content or "",
+    ),
+    "anthropic": (
+        Side((anthropic.Client, anthropic.AsyncClient), our_anthropic),
+        Side((anthropic_sdk.Anthropic, anthropic_sdk.AsyncAnthropic), their_anthropic),
+        lambda reply: reply.content[0].text,
+        lambda event: event.delta.text if event.type == "content_block_delta" else "",
+    ),
+    "ollama": (
+        Side((ollama.Client, ollama.AsyncClient), our_ollama),
+        Side((ollama_sdk.Client, ollama_sdk.AsyncClient), their_ollama),
+        lambda reply: reply.message.content,
+        lambda piece: piece.message.content,
+    ),
+}
+
+
+def connect(cls, module, url):
+    if cls.__module__.startswith("ollama"):
+        return cls(host=url)
+    return cls(base_url=f"{url}/v1" if module == "openai" else url, api_key="sk-benchmark")
+
+
+async def settled(result):
+    return await result if inspect.isawaitable(result) else result
+
+
+async def one_round(side, client, text_of, history, stream, calls):
+    """Seconds for one call: on the clock, and of this process's CPU."""
+    wall, cpu = time.perf_counter(), time.process_time()
+    for _ in range(calls):
+        result = await settled(side.call(client, history, stream))
+        if not stream:
+            text = text_of(result)
+        elif isinstance(result, AsyncIterable):
+            text = "".join([text_of(event) async for event in result])
+        else:
+            text = "".join([text_of(event) for event in result])
+        if text != WORD * (EVENTS if stream else 1):
+            sys.exit(f"{side.call.__name__} gave a wrong reply: {text[:80]!r}")
+    return (time.perf_counter() - wall) / calls, (time.process_time() - cpu) / calls
+
+
+def import_time(module):
+    clocks = "time.perf_counter(), time.process_time()"
+    code = f"import time; before = {clocks}; import {module}; print(*(b - a for a, b in zip(before, ({clocks}))))"
+    output = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
+    return tuple(map(float, output.split()))
+
+
+def row(module, workload, goal, rounds):
+    (our_wall, our_cpu), (their_wall, their_cpu) = (
+        map(statistics.median, zip(*side, strict=True)) for side in zip(*rounds, strict=True)
+    )
+    times = f"{our_wall * 1e3:.2f} ms | {their_wall * 1e3:.2f} ms"
+    ratios = f"{their_wall / our_wall:.1f}x | {their_cpu / our_cpu:.1f}x"
+    print(f"| {module} {version(module)} | {workload} | {times} | {ratios} | {goal}x |", flush=True)
+
+
+async def compare(module, url):
+    *sides, reply_text, event_text = MODULES[module]
+    for position, mode in enumerate(["sync", "async"]):
+        clients = [connect(side.clients[position], module, url) for side in sides]
+        for name, history, stream, calls, goal in WORKLOADS:
+            text_of = event_text if stream else reply_text
+            pairs = list(zip(sides, clients, strict=True))
+            rounds = [
+                [await one_round(*pair, text_of, history, stream, calls) for pair in pairs] for _ in range(ROUNDS + 1)
+            ]
+            row(module, f"{name}, {mode}", goal, rounds[1:])  # The first round warms both up.
+        for client in clients:
+            await settled(client.close())
+    row(module, "import", 4, [[import_time(f"ai_client.{module}"), import_time(module)] for _ in range(2)])
+
+
+def main():
+    command = [sys.executable, Path(__file__).with_name("client_server.py")]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        url = f"http://127.0.0.1:{int(server.stdout.readline())}"
+        print("| SDK | What | ai_client | SDK | Ratio | Ratio of CPU time | Goal |\n|---|---|--:|--:|--:|--:|--:|")
+        for module in sys.argv[1:] or MODULES:
+            asyncio.run(compare(module, url))
+
+
+if __name__ == "__main__":
+    main()
