@@ -37,20 +37,24 @@ def mutants(sample: Sample) -> Iterator[Mutant]:
         if not other or not label.startswith(other):
             yield Mutant("alter", "content-type", partial(sample.labelled, other))
     for pointer in pointers(sample.body):
-        place, whole_event = _place(sample, pointer), sample.form != "json" and pointer.count("/") == 1
+        where, whole_event = place(sample, pointer), sample.form != "json" and pointer.count("/") == 1
         for change, make in _changes(sample, pointer, whole_event):
-            yield Mutant(change, place, make)
+            yield Mutant(change, where, make)
             # A gateway that loses an event may number the rest afresh, which hides the gap.
             if whole_event and "sequence_number" in sample.body[0]:
-                yield Mutant(change, place, lambda make=make: make().renumbered())
+                yield Mutant(change, where, lambda make=make: make().renumbered())
 
 
-def _place(sample: Sample, pointer: str) -> str:
+def place(sample: Sample, pointer: str) -> str:
+    """The pointer without its numbers, then the type of what it points at, if that has one."""
+    value = sample.at(pointer)
+    inner = value.get("delta", value) if isinstance(value, dict) else None
+    kind = inner.get("type") if isinstance(inner, dict) else None
     if sample.form != "json":
         number, slash, rest = pointer[1:].partition("/")
         event = sample.body[int(number)]
         pointer = (event.get("type", "chunk") if isinstance(event, dict) else "[DONE]") + slash + rest
-    return re.sub(r"/\d+", "/*", pointer)
+    return re.sub(r"/\d+", "/*", pointer) + (f" {kind}" if isinstance(kind, str) else "")
 
 
 def _changes(sample: Sample, pointer: str, whole_event: bool) -> Iterator[tuple[str, Callable[[], Sample]]]:

@@ -41,6 +41,7 @@ class _Choice:
         self._opaque: Json = {}
         self._tokens: list[Json] = []
         self._by_index: dict[int, _Call] = {}
+        self._lost_a_call = False
         self.calls: list[_Call] = []
         self.finish: str | None = None
 
@@ -71,6 +72,12 @@ class _Choice:
         details = delta.get(kind) or {}
         name = details.get("name")
         call = self._by_index.get(index) if index is not None else self.calls[-1] if self.calls else None
+        if call is None and identity is None and not name:
+            notes.add(
+                "chat.stream.call-start", "a delta continues a call that never began", where, Words("an id"), delta
+            )
+            self._lost_a_call = True
+            return
         if call is None or (identity and call.id and identity != call.id and name):
             call = self._start_call(delta, kind, where)
             if not name:
@@ -92,7 +99,10 @@ class _Choice:
 
     def _start_call(self, delta: Json, kind: str, where: str) -> _Call:
         notes, index = self._notes, delta.get("index")
-        notes.same("chat.stream.call-index", "a new call has the wrong index", f"{where}/index", len(self.calls), index)
+        if not self._lost_a_call:
+            notes.same(
+                "chat.stream.call-index", "a new call has the wrong index", f"{where}/index", len(self.calls), index
+            )
         for member, required in (("id", Words("an id")), ("type", kind)):
             if delta.get(member) is None:
                 message = f"a call's first delta has no {member}"

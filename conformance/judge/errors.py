@@ -56,8 +56,8 @@ def check(document: Any, status: int | None, asked: Asked, notes: Notes) -> Refu
     whose = vendor(asked, document)
     error = ENVELOPES[whose].check(document, notes).get("error")
     details = as_object(error)
-    if "" in (error, details.get("message")):
-        notes.add("errors.message", "the error's message is empty", "/error")
+    if "" in (error, details.get("message"), details.get("type")):
+        notes.add("errors.message", "the error's message or type is empty", "/error")
     if whose == "openai" and details and status:
         _OPENAI_FIELDS.check(document, notes)
         due = _WETWARE_STATUS.get(as_text(details.get("code")))

@@ -6,7 +6,19 @@ from conformance.judge import turn, usage
 from conformance.judge.asked import Asked
 from conformance.judge.judgement import Call, Finish, Reply
 from conformance.judge.notes import Notes, Words, one_of
-from conformance.judge.shape import COUNT, NAME, OBJECT, STRING, Shape, array, fields, kinds, nullable, word
+from conformance.judge.shape import (
+    COUNT,
+    NAME,
+    OBJECT,
+    STRING,
+    Shape,
+    array,
+    fields,
+    is_misnamed,
+    kinds,
+    nullable,
+    word,
+)
 from conformance.judge.turn import Turn
 from conformance.judge.values import Json, dump
 
@@ -75,7 +87,8 @@ def meaning(message: Json, asked: Asked, notes: Notes, arguments: dict[int, str 
             thoughts.append(block.get("thinking", "") if kind == "thinking" else "")
             notes.add("wetware.reply.no-reasoning", "the reply has a thinking block", where)
         else:
-            found.other = True
+            found.other |= not is_misnamed(block, BLOCKS, where, notes)
+            turn.note_other_kind(kind, where, notes)
     found.text, found.thinking = "".join(texts), "".join(thoughts)
     _check_stop(message, found, asked, notes)
     turn.check(found, asked, notes)

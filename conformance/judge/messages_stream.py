@@ -8,7 +8,7 @@ from conformance.judge.framing import typed_events
 from conformance.judge.judgement import Reply
 from conformance.judge.machine import Machine, Table
 from conformance.judge.notes import NOTHING, Notes, Words, one_of
-from conformance.judge.shape import COUNT, NAME, STRING, Shape, fields, kinds
+from conformance.judge.shape import COUNT, NAME, STRING, Shape, fields, is_misnamed, kinds
 from conformance.judge.values import Json, as_object, as_objects, as_text, parse_or_none
 
 _ORDER, _INDEX = "messages.stream.order", "messages.stream.index"
@@ -71,6 +71,7 @@ class _Block:
 
     def _add(self, delta: Json) -> None:
         if delta.get("type") not in _DELTAS:
+            is_misnamed(delta, _PIECES, "/delta", self._notes)
             return
         owner, member = _DELTAS[delta["type"]]
         self._start = self._start or {"type": owner}
@@ -82,6 +83,8 @@ class _Block:
         elif member == "citation":
             self._citations += as_objects([delta.get(member)])
         else:
+            if member == "thinking" and any(self._pieces.get("signature", ())):
+                self._notes.add(_ORDER, "thinking follows its signature", "", Words(_STOP), Words(delta["type"]))
             self._pieces[member].append(delta.get(member, ""))
 
     @property
@@ -168,6 +171,8 @@ def stream(body: bytes, asked: Asked, notes: Notes) -> Reply:
     for name, data in typed_events(body, notes, "messages.stream.event-name"):
         # Anthropic's versioning policy lets it add types of event.
         if name not in _SHAPES and name != "error":
+            if isinstance(data.get("type"), str):
+                is_misnamed(data, {_DELTA: _MEMBERS[_DELTA]}, "", notes)
             continue
         if not machine.step(name, notes, "messages.stream.end" if machine.state in ("failed", "ended") else _ORDER):
             continue

@@ -6,11 +6,14 @@ from typing import Any
 from conformance.judge.asked import Asked
 from conformance.judge.judgement import Reply
 from conformance.judge.notes import Notes
-from conformance.judge.shape import BOOLEAN, DATE, NAME, SECONDS, STRING, Shape, array, fields, nullable, word
+from conformance.judge.shape import BOOLEAN, DATE, NAME, SECONDS, STRING, Shape, array, fields, nullable, strictly, word
 from conformance.judge.values import as_object
 
 _OPENAI = fields({"id": NAME, "object": word("model"), "created": SECONDS, "owned_by": STRING})
-_ANTHROPIC = fields({"id": NAME, "type": word("model"), "display_name": STRING, "created_at": DATE, "lifecycle~": NAME})
+_LIFECYCLE = strictly(word("active", "deprecated", "retired"))
+_ANTHROPIC = fields(
+    {"id": NAME, "type": word("model"), "display_name": STRING, "created_at": DATE, "lifecycle~": _LIFECYCLE}
+)
 _PAGE = {"has_more": BOOLEAN, "first_id~": nullable(STRING), "last_id~": nullable(STRING)}
 # By whether the shape is Anthropic's, and whether it is a list.
 _SHAPES = {
@@ -29,8 +32,16 @@ def body(document: Any, asked: Asked, notes: Notes) -> Reply:
         # An alias resolves to a longer id, such as one with a date or a tag.
         if not found.get("id", asked.route).startswith(asked.route.removesuffix("-latest").removesuffix("-0")):
             notes.add("models.same-id", "the reply describes another model", "/id", asked.route, found["id"])
-    else:
-        for identity, count in Counter(model["id"] for model in found.get("data", []) if "id" in model).items():
-            if count > 1:
-                notes.add("models.distinct", "a model is listed twice", "/data", got=identity)
+    elif "data" in found:
+        ids = [model.get("id") for model in found["data"]]
+        check_distinct(ids, "/data", notes)
+        for name, place in (("first_id", 0), ("last_id", -1)):
+            if name in found and ids and ids[place] not in (None, found[name]):
+                notes.add("models.page", f"{name} is not that of the page", f"/{name}", ids[place], found[name])
     return Reply(document=document)
+
+
+def check_distinct(ids: list[str | None], where: str, notes: Notes) -> None:
+    for identity, count in Counter(filter(None, ids)).items():
+        if count > 1:
+            notes.add("models.distinct", "a model is listed twice", where, got=identity)

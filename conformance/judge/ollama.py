@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from conformance.judge import embeddings, errors, turn, usage
+from conformance.judge import embeddings, errors, models, turn, usage
 from conformance.judge.asked import Asked
 from conformance.judge.framing import lines
 from conformance.judge.judgement import Call, Finish, Reply
@@ -61,6 +61,8 @@ def body(document: Any, asked: Asked, notes: Notes) -> Reply:
         embeddings.check_count(len(found["embeddings"]), "/embeddings", asked, notes)
         vectors = {f"/embeddings/{place}": vector for place, vector in enumerate(found["embeddings"])}
         embeddings.check_vectors(vectors, asked, notes)
+    elif asked.route in ("tags", "ps"):
+        models.check_distinct([model.get("name") for model in found.get("models", [])], "/models", notes)
     elif asked.route == "version" and not found.get("version", "0")[0].isdigit():
         dotted = Words("a version such as 0.12.6")
         notes.add("ollama.shape.strict", "version is not numeric", "/version", dotted, found["version"])

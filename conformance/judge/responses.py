@@ -1,5 +1,6 @@
 """Responses: the shapes, and the meaning of a Response."""
 
+import math
 from typing import Any
 
 from conformance.judge import turn, usage
@@ -17,15 +18,18 @@ from conformance.judge.shape import (
     Shape,
     array,
     fields,
+    is_misnamed,
     kinds,
     nullable,
     word,
 )
 from conformance.judge.turn import Turn
-from conformance.judge.values import Json, as_object, as_objects, as_text
+from conformance.judge.values import Json, as_objects, as_text
 
 # Each type of call, and the member that holds its payload.
 PAYLOADS = {"function_call": "arguments", "custom_tool_call": "input"}
+SETTINGS = ("instructions", "tools", "tool_choice", "parallel_tool_calls", "temperature", "top_p", "max_output_tokens")
+_OWN_TOOLS = ("function", "custom", "namespace")
 _HINTS = ("prompt_cache_key", "prompt_cache_retention", "prompt_cache_options", "client_metadata")
 
 _TIME = {**SECONDS, "type": ["number"], "title": "a Unix time in seconds"}
@@ -37,24 +41,23 @@ _MESSAGE_PARTS = {
 _REASONING_PARTS = {"reasoning_text": {"text": STRING}, "summary_text": {"text": STRING}}
 PART = kinds(_MESSAGE_PARTS | _REASONING_PARTS, tag=word(*_MESSAGE_PARTS, *_REASONING_PARTS))
 _CALL = {"id~": NAME, "call_id": STRING, "name": NAME, "namespace?": STRING, "status?": _STATUS}
-ITEM = kinds(
-    {
-        "message": {
-            "id": NAME,
-            "role": word("assistant"),
-            "status": _STATUS,
-            "content": array(kinds(_MESSAGE_PARTS, tag=word(*_MESSAGE_PARTS))),
-        },
-        "reasoning": {
-            "id": NAME,
-            "summary": array(fields({"type": word("summary_text"), "text": STRING})),
-            "content?": array(fields({"type": word("reasoning_text"), "text": STRING})),
-            "encrypted_content?": STRING,
-            "status?": _STATUS,
-        },
-        **{kind: {**_CALL, payload: STRING} for kind, payload in PAYLOADS.items()},
-    }
-)
+_ITEMS: dict[str, dict[str, Json]] = {
+    "message": {
+        "id": NAME,
+        "role": word("assistant"),
+        "status": _STATUS,
+        "content": array(kinds(_MESSAGE_PARTS, tag=word(*_MESSAGE_PARTS))),
+    },
+    "reasoning": {
+        "id": NAME,
+        "summary": array(fields({"type": word("summary_text"), "text": STRING})),
+        "content?": array(fields({"type": word("reasoning_text"), "text": STRING})),
+        "encrypted_content?": STRING,
+        "status?": _STATUS,
+    },
+    **{kind: {**_CALL, payload: STRING} for kind, payload in PAYLOADS.items()},
+}
+ITEM = kinds(_ITEMS)
 RESPONSE = fields(
     {
         "id": NAME,
@@ -68,8 +71,8 @@ RESPONSE = fields(
         "incomplete_details~": nullable(fields({"reason?": NAME})),
         "instructions~": {"type": ["string", "array", "null"], "items": OBJECT, "title": "a string, an array or null"},
         "metadata~": nullable(OBJECT),
-        "temperature~": nullable(NUMBER),
-        "top_p~": nullable(NUMBER),
+        "temperature~": nullable({**NUMBER, "minimum": 0, "title": "a number from 0 up"}),
+        "top_p~": nullable({**NUMBER, "minimum": 0, "maximum": 1, "title": "a number from 0 to 1"}),
         "tools": array(
             kinds(
                 {
@@ -118,16 +121,13 @@ def body(document: Any, asked: Asked, notes: Notes) -> Reply:
 
 def check_settings(response: Json, where: str, asked: Asked, notes: Notes) -> None:
     """What a Response says of its request, which holds in every snapshot of a stream."""
-    for name in ("instructions", "tool_choice", "parallel_tool_calls"):
+    for name in SETTINGS:
         sent = asked.body.get(name)
-        if name in response and sent not in (None, "") and not _repeats(sent, response[name]):
-            notes.add("responses.echo", f"{name} is not the request's", f"{where}/{name}", sent, response[name])
-    if "tools" in response:
-        echoed = {as_text(tool.get("name")) for tool in response["tools"]}
-        for tool in as_objects(asked.body.get("tools")):
-            if (name := as_text(tool.get("name"))) and name not in echoed:
-                notes.add("responses.echo", "tools lacks one of the request's", f"{where}/tools", name, sorted(echoed))
-                break
+        if name == "tools":
+            # The tools of input items may be listed after the request's own, and hosted ones are rewritten.
+            sent = [tool if tool.get("type") in _OWN_TOOLS else {} for tool in as_objects(sent)]
+        if name in response and sent != "" and (lost := _unrepeated(sent, response[name], f"{where}/{name}")):
+            notes.add("responses.echo", f"{name} is not the request's", *lost)
     for name in _HINTS:
         hint = asked.body.get(name)
         if hint and (hint == response.get(name) or hint == response.get("metadata") != asked.body.get("metadata")):
@@ -136,11 +136,23 @@ def check_settings(response: Json, where: str, asked: Asked, notes: Notes) -> No
         notes.add("wetware.reply.not-stored", "the Response says that it is stored", f"{where}/store", False, True)
 
 
-def _repeats(sent: Any, echoed: Any) -> bool:
-    if isinstance(sent, dict):
-        return all(as_object(echoed).get(name) == sent[name] for name in ("type", "name") if name in sent)
-    # Instructions may come back as a list of messages.
-    return isinstance(echoed, list) or bool(sent == echoed)
+def _unrepeated(sent: Any, echoed: Any, where: str) -> tuple[str, Any, Any] | None:
+    """The first thing sent that the echo lacks. An echo may add to it: defaults, or what makes a schema strict."""
+    if sent is None or sent == echoed:
+        return None
+    if isinstance(sent, dict) and isinstance(echoed, dict):
+        pairs = [(name, sent[name], echoed.get(name)) for name in sent]
+    elif isinstance(sent, list) and isinstance(echoed, list) and len(echoed) >= len(sent):
+        if where.endswith("/required") and set(map(str, sent)) <= set(map(str, echoed)):
+            return None
+        pairs = [(place, *both) for place, both in enumerate(zip(sent, echoed, strict=False))]
+    elif where.endswith("/instructions") and isinstance(echoed, list):
+        return None
+    elif isinstance(sent, float) and isinstance(echoed, float) and math.isclose(sent, echoed, rel_tol=1e-6):
+        return None  # through a float32
+    else:
+        return where, sent, echoed
+    return next(filter(None, (_unrepeated(one, other, f"{where}/{step}") for step, one, other in pairs)), None)
 
 
 def meaning(response: Json, asked: Asked, notes: Notes) -> Reply:
@@ -180,7 +192,8 @@ def _turn(response: Json, notes: Notes) -> Turn:
             namespace = item.get("namespace") or None
             found.calls[where] = Call(item.get("call_id", ""), item.get("name", ""), namespace=namespace, **payload)
         else:
-            found.other = True
+            found.other |= not is_misnamed(item, _ITEMS, where, notes)
+            turn.note_other_kind(kind, where, notes)
     found.text, found.thinking = "".join(texts), "".join(thoughts)
     status = response.get("status") or "completed"
     if status == "completed":

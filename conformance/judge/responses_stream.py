@@ -10,7 +10,7 @@ from conformance.judge.judgement import Refusal, Reply
 from conformance.judge.machine import Machine, Table
 from conformance.judge.notes import NOTHING, Notes, Words, or_nothing
 from conformance.judge.responses_items import ADDED, DONE, FLOW_OF_EVENT, FLOWS, ORDER, PART_EVENTS, Item
-from conformance.judge.shape import COUNT, NAME, OBJECT, STRING, Shape, array, fields, nullable
+from conformance.judge.shape import COUNT, NAME, OBJECT, STRING, Shape, array, fields, is_misnamed, nullable
 from conformance.judge.values import Json, as_objects, as_text
 
 # The statuses that each snapshot of the response may have.
@@ -73,6 +73,8 @@ class _Response:
         notes = self._notes
         self._count(data.get("sequence_number"), expected=name in _SHAPES)
         if name not in _SHAPES:
+            if isinstance(data.get("type"), str):
+                is_misnamed(data, {"response.in_progress": {"response": OBJECT}}, "", notes)
             return
         step = name if name in _SNAPSHOTS or name == "error" else _OUTPUT
         requirement = "responses.stream.end" if self.machine.state in ("failed", "ended") else ORDER
@@ -130,7 +132,7 @@ class _Response:
     def _snapshot(self, name: str, response: Json) -> None:
         notes = self._notes
         self._first = self._first or response
-        for member in ("id", "model", "created_at"):
+        for member in ("id", "model", "created_at", *responses.SETTINGS):
             requirement = "responses.stream.response-id" if member == "id" else "responses.stream.constant"
             message = f"the response's {member} changes"
             notes.same(requirement, message, f"/response/{member}", self._first.get(member), response.get(member))

@@ -32,6 +32,11 @@ def array(item: Json) -> Json:
     return {"type": ["array"], "items": item, "title": "an array"}
 
 
+def strictly(schema: Json) -> Json:
+    """Marks what only strict parsers need."""
+    return {**schema, "$comment": "strict"}
+
+
 def nullable(schema: Json) -> Json:
     if _takes_null(schema):
         return schema
@@ -53,7 +58,7 @@ def fields(members: dict[str, Json]) -> Json:
             required.append(name)
         elif key.endswith("~"):
             wanted[name] = {"title": schema["title"], **({} if _takes_null(schema) else {"not": {"type": "null"}})}
-    strict = [{"$comment": "strict", "required": list(wanted), "properties": wanted}] if wanted else []
+    strict = [strictly({"required": list(wanted), "properties": wanted})] if wanted else []
     return {**OBJECT, "properties": properties, "required": required, **({"allOf": strict} if strict else {})}
 
 
@@ -64,6 +69,18 @@ def kinds(by_type: dict[str, dict[str, Json]], tag: Json = NAME) -> Json:
         for kind, members in by_type.items()
     ]
     return {**fields({"type": tag}), "allOf": branches}
+
+
+def is_misnamed(value: Json, by_type: dict[str, dict[str, Json]], where: str, notes: Notes) -> bool:
+    """Whether an unknown type stands on the members of a known one. It is then a slip, not an addition."""
+    kind = value.get("type")
+    if kind is None or kind in by_type or kind.endswith("_tool_use"):
+        return False
+    for known, members in by_type.items():
+        if all(name in value for name in members if name.isidentifier()):
+            notes.add("reply.known-types", f"what looks like {known} has another type", f"{where}/type", known, kind)
+            return True
+    return False
 
 
 class Shape:

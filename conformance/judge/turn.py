@@ -54,6 +54,11 @@ def check_model(model: str | None, asked: Asked, notes: Notes) -> None:
     notes.same("wetware.reply.model", "the reply names another model", "/model", asked.body.get("model"), model)
 
 
+def note_other_kind(kind: str | None, where: str, notes: Notes) -> None:
+    if kind:
+        notes.add("wetware.reply.text-or-calls", "the reply holds what is neither text nor a call", where, got=kind)
+
+
 def _check_choice(turn: Turn, asked: Asked, notes: Notes) -> None:
     names = [call.name for call in turn.calls.values()]
     declined = not names and turn.whole and not turn.other

@@ -90,7 +90,7 @@ requirements:
   - id: responses.echo
     level: should
     source: "OpenAI API reference: Responses"
-    text: A Response repeats the instructions, tools and tool settings that the request gave.
+    text: A Response repeats the instructions, tools and settings that the request gave.
     by: judge
   - id: responses.stream.event-name
     level: must
@@ -130,7 +130,7 @@ requirements:
   - id: responses.stream.constant
     level: should
     source: "OpenAI API reference: Responses streaming"
-    text: A response keeps its model and its timestamp throughout its stream.
+    text: A response keeps its model, timestamp and settings throughout its stream.
     by: judge
   - id: responses.stream.item-id
     level: must
@@ -208,6 +208,11 @@ requirements:
     level: should
     source: "OpenAI and Anthropic API references: Models"
     text: A list names each model once.
+    by: judge
+  - id: models.page
+    level: should
+    source: "OpenAI and Anthropic API references: Models"
+    text: The first_id and last_id of a page are those of its first and last model.
     by: judge
   - id: models.same-id
     level: should

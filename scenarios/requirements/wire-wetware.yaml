@@ -14,7 +14,7 @@ requirements:
   - id: wetware.reply.text-or-calls
     level: must
     source: "Wetware API: Function tools"
-    text: A reply is text or calls, never both.
+    text: A reply is text or calls, never both and nothing else.
     by: judge
   - id: wetware.reply.call-limit
     level: must

@@ -86,7 +86,7 @@ requirements:
   - id: errors.message
     level: should
     source: "OpenAI and Anthropic API references"
-    text: An error's message is not empty.
+    text: An error's message and type are not empty.
     by: judge
   - id: errors.before-stream
     level: should
@@ -108,6 +108,11 @@ requirements:
     level: should
     source: "RFC 8259: JSON"
     text: A reply has no replacement character or lone surrogate that the request lacked.
+    by: judge
+  - id: reply.known-types
+    level: should
+    source: "Behaviour of the official SDKs"
+    text: An item, block or delta that has the members of a documented type has that type, since clients skip what they do not know.
     by: judge
   - id: finish.calls
     level: must

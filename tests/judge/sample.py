@@ -45,8 +45,8 @@ class Sample:
     def of(cls, exchange, groups):
         request, response = exchange.request, exchange.response
         stream = frames(response)
-        events = [frame if frame == DONE else json.loads(frame.partition("data:")[2]) for frame in stream]
-        form = "json" if not stream else "named" if stream[0].startswith("event:") else "sse"
+        events = [frame if frame == DONE else json.loads(frame[frame.index("{") :]) for frame in stream]
+        form = {"e": "named", "d": "sse", "{": "lines"}[stream[0][0]] if stream else "json"
         sent, body = json.loads(request.body or "null"), events or json.loads(response.body)
         return cls(request.url, sent, body, form, response.status, response.headers, request.headers, groups)
 

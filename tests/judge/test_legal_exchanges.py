@@ -76,6 +76,13 @@ LEGAL = {
         tools=[], input=[{"type": "additional_tools", "tools": CORRECT["responses-custom"].request["tools"]}]
     ),
     "numbers from 1": EVENTS.but(body=[{**e, "sequence_number": e["sequence_number"] + 1} for e in EVENTS.body]),
+    "a schema that was made strict": RESPONSE.set("/tools/0/parameters/additionalProperties", False).set(
+        "/tools/0/strict", True
+    ),
+    "a server tool's block": CORRECT["messages-text"].insert(
+        "/content/0", {**TOOL_BLOCKS[0], "type": "server_tool_use"}
+    ),
+    "an event of a new type": BLOCKS.insert("/2", {"type": "progress", "index": 0}),
     "no in_progress": EVENTS.drop("/1").renumbered(),
     "a keepalive": EVENTS.insert("/3", {"type": "keepalive"}).renumbered(),
     "a hosted tool's item": RESPONSE.insert("/output/0", {"type": "web_search_call", "id": "ws_1", "status": "failed"}),

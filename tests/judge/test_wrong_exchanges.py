@@ -77,6 +77,12 @@ WRONG = {
     "ids.unique": [CORRECT["responses-calls"].set("/output/1/id", "fc_0")],
     "reply.not-empty": [chat(""), responses()],
     "reply.text-intact": [chat("Gr\ufffd\ufffdße"), CHAT.rewritten("ü".encode(), rb"\ud83d")],
+    "reply.known-types": [
+        BLOCKS.set("/2/delta/type", "text"),
+        BLOCKS.set("/2/type", "content_delta"),
+        USES.set("/content/0/type", "tool_call"),
+        CORRECT["responses-calls"].set("/output/0/type", "tool_call"),
+    ],
     "finish.calls": [
         CALLS.set("/choices/0/finish_reason", "stop"),
         CHAT.set("/choices/0/finish_reason", "tool_calls"),
@@ -143,7 +149,11 @@ WRONG = {
         CALL_CHUNKS.rewritten(b'[{"index": 1', b'[{"index": 0'),
         CALL_CHUNKS.rewritten(b'[{"index": 1', b'[{"index": 2'),
     ],
-    "chat.stream.call-start": [CALL_CHUNKS.drop(f"/1{DELTA}/type"), CALL_CHUNKS.set(f"/2{DELTA}/id", "call_7")],
+    "chat.stream.call-start": [
+        CALL_CHUNKS.drop("/1"),
+        CALL_CHUNKS.drop(f"/1{DELTA}/type"),
+        CALL_CHUNKS.set(f"/2{DELTA}/id", "call_7"),
+    ],
     "chat.stream.call-name": [CALL_CHUNKS.set(f"/2{DELTA}/function/name", "get_weather")],
     "chat.stream.usage-last": [CHUNKS.swap("/3"), CHUNKS.repeat("/4")],
     "chat.stream.event-name": [CHUNKS.rewritten(b"data: {", b"event: chunk\ndata: {")],
@@ -161,7 +171,11 @@ WRONG = {
         RESPONSE.set("/incomplete_details", {"reason": "max_output_tokens"}),
         RESPONSE.set("/output/0/status", "in_progress"),
     ],
-    "responses.echo": [RESPONSE.set("/tool_choice", "none"), RESPONSE.set("/tools", [])],
+    "responses.echo": [
+        RESPONSE.set("/tool_choice", "none"),
+        RESPONSE.set("/tools", []),
+        RESPONSE.drop("/tools/0/parameters/required"),
+    ],
     "responses.stream.event-name": [EVENTS.but(form="sse"), EVENTS.rewritten(b"event: response.created", b"event: x")],
     "responses.stream.sequence": [EVENTS.drop("/0/sequence_number"), EVENTS.set("/-1/sequence_number", 3)],
     "responses.stream.sequence-step": [EVENTS.set("/-1/sequence_number", 99)],
@@ -207,6 +221,7 @@ WRONG = {
     ],
     "models.shape.strict": [CORRECT["anthropic-model"].drop("/lifecycle")],
     "models.distinct": [CORRECT["models"].repeat("/data/0")],
+    "models.page": [CORRECT["anthropic-models"].set("/last_id", None)],
     "models.same-id": [CORRECT["model"].set("/id", "other")],
     "messages.shape": [
         BLOCKS.drop("/-2/usage"),
