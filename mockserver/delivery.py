@@ -1,7 +1,7 @@
 """Sends a response: in one write, or slowly and badly where a reply asks for that."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 from aiohttp import web
 from msgspec import Struct
@@ -25,6 +25,8 @@ class Delivery(Struct, kw_only=True, frozen=True):
     drop_after: int | None = None
     error_after: int = 2
     error: ApiError | None = None
+    gate: Callable[[int], Awaitable[None]] | None = None
+    """Awaited before each event, with its index. If it outlasts the deadline, the connection is dropped."""
     faults: Sequence[Fault] = ()
 
 
@@ -53,15 +55,27 @@ async def slowly(
     loop = asyncio.get_running_loop()
     due = loop.time()
     for index, frame in enumerate(frames):
-        if index == stall_at:
-            await asyncio.sleep(deadline if delivery.stall is None else delivery.stall)
-            if delivery.stall is None:
+        if index == stall_at or delivery.gate:
+            if not await _hold_back(delivery, index, index == stall_at, deadline):
                 dropped = True
                 break
-            due = loop.time()
+            due = max(due, loop.time())
         await asyncio.sleep(max(0, due - loop.time()))
         await response.write(frame)
         due += pause
     if dropped and request.transport:
         request.transport.close()
     return response
+
+
+async def _hold_back(delivery: Delivery, index: int, stalls: bool, deadline: float) -> bool:
+    """False if the deadline passed first."""
+    try:
+        async with asyncio.timeout(deadline):
+            if stalls:
+                await (asyncio.Event().wait() if delivery.stall is None else asyncio.sleep(delivery.stall))
+            if delivery.gate:
+                await delivery.gate(index)
+    except TimeoutError:
+        return False
+    return True

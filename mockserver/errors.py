@@ -37,6 +37,8 @@ class Rejection(ValueError):
     def __init__(self, message: str, code: str = "invalid_reply") -> None:
         super().__init__(message)
         self.code = code
+        self.call: int | None = None
+        """The index of the call at fault, if it is one call."""
 
 
 def invalid(message: str, param: str | None = None, code: str | None = "invalid_value") -> ApiError:

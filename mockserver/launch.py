@@ -6,11 +6,12 @@ import os
 import signal
 import sys
 import threading
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import msgspec
 
+from mockserver.operators import DESK
 from mockserver.server import Server
 from mockserver.settings import EXAMPLE_KEY, Config, Settings
 from wetcheck import yamlfile
@@ -77,28 +78,48 @@ def settings_for(launch: Launch) -> Settings:
 
 async def _run(launch: Launch, settings: Settings) -> None:
     server = Server(settings)
-    if not (server.on_loopback or settings.keys or launch.console or launch.data_dir):
-        raise Mistake(f"the example key works on loopback only; give --api-key to listen on {settings.host}")
-    _attach_parts(server, launch)
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
-    if launch.until_stdin_closes:
-        threading.Thread(target=_watch_stdin, args=(loop, stop), daemon=True).start()
-    async with server:
-        print(f"Serving {settings.persona} at {server.url}", flush=True)
-        with suppress(BrokenPipeError):
-            print(f"Models: {', '.join(settings.models)}", flush=True)
-            if not settings.keys and server.on_loopback and not (launch.console or launch.data_dir):
-                print(f"Key: {EXAMPLE_KEY if settings.persona == 'wetware' else 'any'}", flush=True)
-        gc.freeze()  # what is loaded by now lives for ever, so the collector need not walk it
-        await stop.wait()
+    with ExitStack() as cleanup:
+        notes = _attach_parts(server, launch, cleanup)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+        if launch.until_stdin_closes:
+            threading.Thread(target=_watch_stdin, args=(loop, stop), daemon=True).start()
+        async with server:
+            lines = [f"Serving {settings.persona} at {server.url}", f"Models: {', '.join(settings.models)}"]
+            lines += [f"Console: {server.url}/console/"] if launch.console else []
+            print("\n".join(lines + notes), flush=True)
+            gc.freeze()  # what is loaded by now lives for ever, so the collector need not walk it
+            await stop.wait()
 
 
-def _attach_parts(server: Server, launch: Launch) -> None:
-    """Each part is imported only when it is asked for, to keep the start quick."""
-    if launch.fault or launch.console or launch.data_dir or launch.script:
-        raise Mistake("--fault, --console, --data-dir and --script are not available yet")
+def _attach_parts(server: Server, launch: Launch, cleanup: ExitStack) -> list[str]:
+    """Gives the lines to print at the start. A part is imported only when it is asked for, to keep that quick."""
+    notes, has_keys = [], bool(server.settings.keys)
+    if launch.fault:
+        from mockserver import faults
+
+        server.faults += faults.named(launch.fault)
+    if launch.console or launch.data_dir:
+        from mockserver import console, store
+
+        durable = store.attach(server, launch.data_dir)
+        cleanup.callback(durable.close)
+        has_keys = has_keys or durable.keys.any_created()
+        if launch.console:
+            notes.append(console.attach(server, durable))
+            server.operator = DESK
+        notes.append(f"Data: {durable.folder}")
+    if not has_keys:
+        if not server.on_loopback:
+            raise Mistake(f"the example key works on loopback only; give --api-key to listen on {launch.host}")
+        lax = server.persona.has("any_key") or server.persona.has("no_auth")
+        notes.append(f"Key: {'any' if lax else EXAMPLE_KEY}")
+    if launch.script or launch.control_token:
+        from mockserver import script
+
+        script.attach(server, launch.script)
+    return notes
 
 
 def _watch_stdin(loop: asyncio.AbstractEventLoop, stop: asyncio.Event) -> None:

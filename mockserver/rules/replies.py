@@ -23,13 +23,21 @@ def check_reply(turn: Turn, reply: Reply) -> None:
     check_named(turn, reply)
     check_parallel(turn, reply)
     check_call_count(reply, turn.limits.calls)
-    for call in reply.calls:
-        check_tool_is_defined(turn, call)
-        tool = turn.tool(call.name, call.namespace)
-        if tool and tool.kind == "custom":
-            check_custom_input(call)
-        elif tool:
-            check_arguments(tool, call)
+    for index, call in enumerate(reply.calls):
+        try:
+            _hold_call(turn, call)
+        except Rejection as rejection:
+            rejection.call = index
+            raise
+
+
+def _hold_call(turn: Turn, call: Call) -> None:
+    check_tool_is_defined(turn, call)
+    tool = turn.tool(call.name, call.namespace)
+    if tool and tool.kind == "custom":
+        check_custom_input(call)
+    elif tool:
+        check_arguments(tool, call)
 
 
 def check_size(reply: Reply, limit: int) -> None:

@@ -13,6 +13,15 @@ def _option(name: str, text: str, **details: Any) -> Any:
     return click.option(name, help=text, envvar=variable, show_envvar=True, show_default=True, **details)
 
 
+def _list_faults(context: click.Context, option: click.Parameter, wanted: bool) -> None:
+    if wanted:
+        from mockserver.faults import LIBRARY
+
+        width = max(map(len, LIBRARY))
+        click.echo("\n".join(f"{name:{width}}  {fault.says}" for name, fault in LIBRARY.items()))
+        context.exit()
+
+
 @click.command("serve")
 @_option("--host", "The address to listen on.", default="127.0.0.1")
 @_option("--port", "0 takes a free port.", type=click.IntRange(0, 65535), default=8080, metavar="N")
@@ -25,6 +34,7 @@ def _option(name: str, text: str, **details: Any) -> Any:
 @_option("--deadline", "How long a request may wait. [default: 120]", type=float, metavar="SECONDS")
 @_option("--rate", "Requests a minute, for each key.", type=click.IntRange(1), metavar="N")
 @_option("--fault", "Be wrong in this named way. Repeat it for several.", multiple=True, metavar="NAME")
+@click.option("--list-faults", help="List them.", is_flag=True, expose_value=False, callback=_list_faults)
 @_option("--console", "Serve the operator console, where a person answers.", is_flag=True)
 @_option("--data-dir", "Keep history and keys here.", type=click.Path(file_okay=False, path_type=Path))
 @_option("--config", "Models, keys, rate and limits, in YAML.", type=_FILE)
