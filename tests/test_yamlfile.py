@@ -13,6 +13,7 @@ class Rule(Struct):
     loud: bool = False
     api: Literal["chat", "messages"] = "chat"
     version: Literal[1] = 1
+    limits: dict[Literal["a", "b", "c"], int] = {}
 
 
 def load(source):
@@ -50,6 +51,8 @@ BOMB = "- reply:\n    a0: &a0 [x]\n" + "".join(f"    a{n}: &a{n} [{f'*a{n - 1}, 
         ("- reply: a\n  Reply: b", "rules.yaml:2: the key `reply` stands twice"),
         ("- reply: a\n\n  delay: soon", "rules.yaml:3: `delay`: Expected `float`, got `str`"),
         ("- version: 1\n- version: 2", "rules.yaml:2: this wetcheck reads version 1; version 2 needs another"),
+        ("- limits:\n    a: 1\n    b: 1 MiB\n    c: 2", "rules.yaml:3: `b`: Expected `int`, got `str`"),
+        ("- limits:\n    a: 1\n    d: 1", "rules.yaml:3: `d` is not one of: a, b, c"),
         ("- api: grpc", "rules.yaml:1: `grpc` is not one of: chat, messages"),
         ("- reply: a\n\tdelay: 1", "rules.yaml:2: not valid YAML"),
         ("- reply: {{ user }}", "quote a value that starts with {{"),

@@ -28,6 +28,7 @@ _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _SWITCHES = {"yes": True, "on": True, "no": False, "off": False}
 _NUMBER = re.compile(r"[-+]?(0|[1-9][0-9]{0,400})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 _ANY = types.AnyType()
+_ANY_MAPPING = types.DictType(_ANY, _ANY)
 
 
 class _Node(NamedTuple):
@@ -48,13 +49,19 @@ class Document(Generic[T]):
         try:
             self.value: T = msgspec.convert(plain, target)
         except msgspec.ValidationError as error:
-            cause, _, where = str(error).partition(" - at `$")
-            steps = [
-                int(index) if index else key
-                for key, index in re.findall(r"\.([^.\[`]+)|\[(\d+|\.\.\.)]", where.replace("[...]", ".*"))
-            ]
-            field = next((f"`{step}`: " for step in reversed(steps) if isinstance(step, str) and step != "*"), "")
-            raise self.mistake(field + cause, *steps) from None
+            raise self._invalid(str(error), plain, target) from None
+
+    def _invalid(self, error: str, plain: Any, target: type[T]) -> Mistake:
+        cause, _, where = error.partition(" - at `$")
+        steps: list[str | int] = []
+        value = plain
+        for key, index in re.findall(r"\.([^.\[`]+)|\[(\d+|\.\.\.)]", where):
+            if index == "...":
+                key = _offending_key(value, plain, target, error)
+            steps.append(int(index) if index.isdecimal() else key)
+            value = value[steps[-1]]
+        field = next((f"`{step}`: " for step in reversed(steps) if isinstance(step, str)), "")
+        return self.mistake(field + cause, *steps)
 
     def line(self, *steps: str | int) -> int:
         """The line of the value at these keys and indexes, or of its nearest ancestor."""
@@ -144,8 +151,11 @@ class Document(Generic[T]):
             return [self._build(child, item, depth + 1) for child in node.value]
         struct = next((kind for kind in options if isinstance(kind, types.StructType)), None)
         if struct is None:
-            item = next((kind.value_type for kind in options if isinstance(kind, types.DictType)), _ANY)
-            return {key: self._build(child, item, depth + 1) for key, child in node.value.items()}
+            mapping = next((kind for kind in options if isinstance(kind, types.DictType)), _ANY_MAPPING)
+            return {
+                self._key(key, child.line, mapping.key_type): self._build(child, mapping.value_type, depth + 1)
+                for key, child in node.value.items()
+            }
         fields, built = _fields(struct.cls), {}
         for key, child in node.value.items():
             name = key if key in fields else key.lower()
@@ -155,6 +165,11 @@ class Document(Generic[T]):
                 raise self._at(child.line, f"the key `{name}` stands twice")
             built[name] = self._build(child, fields[name], depth + 1)
         return built
+
+    def _key(self, key: str, line: int, wanted: types.Type) -> Any:
+        if isinstance(wanted, types.StrType) and wanted.pattern and not re.search(wanted.pattern, key):
+            raise self._at(line, f"the name `{key}` does not fit {wanted.pattern}")
+        return self._scalar(_Node(key, line), key, (wanted,)) if isinstance(wanted, types.LiteralType) else key
 
     def _scalar(self, node: _Node, text: str, options: tuple[types.Type, ...]) -> Any:
         kinds = {type(kind) for kind in options}
@@ -180,6 +195,22 @@ _ACCEPTS: dict[type, set[type[types.Type]]] = {
     int: {types.IntType, types.FloatType},
     float: {types.FloatType},
 }
+
+
+def _offending_key(mapping: dict[str, Any], whole: Any, target: Any, error: str) -> str:
+    """msgspec does not name a mapping's key in an error, so halve the mapping until one entry is left."""
+    while len(mapping) > 1:
+        entries = list(mapping.items())
+        mapping.clear()
+        mapping.update(entries[: len(entries) // 2])
+        try:
+            msgspec.convert(whole, target)
+        except msgspec.ValidationError as again:
+            if str(again) == error:
+                continue
+        mapping.clear()
+        mapping.update(entries[len(entries) // 2 :])
+    return next(iter(mapping))
 
 
 def _typed(text: str) -> Any:

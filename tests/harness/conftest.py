@@ -38,8 +38,12 @@ async def front(server):
 
             async def forward(body=body):
                 headers = {name: value for name, value in request.headers.items() if name.lower() != "content-length"}
-                async with session.request(request.method, server.url + request.path_qs, headers=headers, data=body) as got:
-                    kept = {name: value for name, value in got.headers.items() if name.startswith(("Content-Type", "X-"))}
+                async with session.request(
+                    request.method, server.url + request.path_qs, headers=headers, data=body
+                ) as got:
+                    kept = {
+                        name: value for name, value in got.headers.items() if name.startswith(("Content-Type", "X-"))
+                    }
                     return web.Response(status=got.status, headers=kept, body=await got.read())
 
             return await (handler(request, forward) if everything or len(body) > 2 else forward())

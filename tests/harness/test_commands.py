@@ -79,8 +79,14 @@ def test_the_manuals_baseline_is_one(tmp_path):
 
 
 async def test_xdist_workers_share_a_target_named_in_the_environment(command, server, written):
-    environment = {"WETCHECK_BASE_URL": server.url, "WETCHECK_API_KEY": server.key, "WETCHECK_CONTROL_TOKEN": server.token}
-    ran = await command("run", "-n", "2", "-k", "endpoints/ or availability/", "-m", "chat and plain", "--via", "http", env=environment)
+    environment = {
+        "WETCHECK_BASE_URL": server.url,
+        "WETCHECK_API_KEY": server.key,
+        "WETCHECK_CONTROL_TOKEN": server.token,
+    }
+    ran = await command(
+        "run", "-n", "2", "-k", "endpoints/ or availability/", "-m", "chat and plain", "--via", "http", env=environment
+    )
     assert ran.status == 0, ran.output
     assert {(case["api"], case["outcome"]) for case in written()["cases"]} == {("chat", "pass")}
     assert len(written()["cases"]) > 5
@@ -88,7 +94,9 @@ async def test_xdist_workers_share_a_target_named_in_the_environment(command, se
 
 async def test_pytest_itself_runs_the_catalog_with_file_and_line(command, own):
     own(GOOD + BAD)
-    ran = await command("--wetcheck", "--wetcheck-scenarios", "own.yaml", "--wetcheck-via=http", "-k", "own.rule", module="pytest")
+    ran = await command(
+        "--wetcheck", "--wetcheck-scenarios", "own.yaml", "--wetcheck-via=http", "-k", "own.rule", module="pytest"
+    )
     assert ran.status == 1
     assert "own.yaml:4" in ran.output
     assert "2 failed, 2 passed" in ran.output

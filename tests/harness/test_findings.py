@@ -59,7 +59,10 @@ async def test_a_request_that_changes_on_its_way_to_the_operator(judged, front, 
 
 @pytest.mark.parametrize(
     ("scenario", "old", "new"),
-    [(CONVERSATION, b":1}", b":2}"), ("- {id: one, covers: [own.rule], apis: [chat], stream: false}", b"operator", b"model")],
+    [
+        (CONVERSATION, b":1}", b":2}"),
+        ("- {id: one, covers: [own.rule], apis: [chat], stream: false}", b"operator", b"model"),
+    ],
     ids=["arguments", "text"],
 )
 async def test_a_reply_that_changes_on_its_way_to_the_caller(judged, front, own, scenario, old, new):
@@ -163,7 +166,9 @@ async def test_an_sdk_helper_that_crashes(judged, front, own):
     assert crashed == [f"own/one [responses, stream, openai, {client}]" for client in ("helper", "async-helper")]
 
 
-@pytest.mark.parametrize("reply", [Reply(text="On the wire."), Reply(text="Seen.", calls=[Call("call_1", "look", "{}")])])
+@pytest.mark.parametrize(
+    "reply", [Reply(text="On the wire."), Reply(text="Seen.", calls=[Call("call_1", "look", "{}")])]
+)
 def test_a_client_that_hands_over_something_else(reply):
     view = View(document={"choices": [{"message": {"content": "Seen."}}]})
     (breach,) = relay.to_library_user(Outgoing("chat", {}, "", None, None), view, 200, reply)

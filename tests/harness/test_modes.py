@@ -70,7 +70,18 @@ async def test_the_manuals_adapter_works(judged, server, tmp_path, monkeypatch):
 async def test_a_person_is_told_what_to_submit(launch, server, own):
     (path,) = own("- {id: one, covers: [own.rule], apis: [chat], stream: false, operator: [{text: Good day.}]}")
     server.operator.answer = lambda turn: Reply(text="Good day.")
-    arguments = ["--base-url", server.url, "--api-key", server.key, "--scenarios", path, "-k", "own.rule", "--via", "http"]
+    arguments = [
+        "--base-url",
+        server.url,
+        "--api-key",
+        server.key,
+        "--scenarios",
+        path,
+        "-k",
+        "own.rule",
+        "--via",
+        "http",
+    ]
     process = await launch("wetcheck", "run", "--operator", "human", *arguments)
     output, _ = await process.communicate(b"\ny\n")
     assert "this text, exactly:\nGood day." in output.decode()
@@ -86,6 +97,8 @@ async def test_another_partys_server_gets_each_case_once_through_an_sdk(judged):
 async def test_the_manuals_scenario_and_profile_work(judged, tmp_path):
     for name, text in zip(("shop.yaml", "ours.yaml"), blocks("docs/scenarios.md", "yaml"), strict=True):
         (tmp_path / name).write_text(text)
-    results = await judged("shop/", scenarios=(str(tmp_path / "shop.yaml"),), profile=str(tmp_path / "ours.yaml"), via=("all",))
+    results = await judged(
+        "shop/", scenarios=(str(tmp_path / "shop.yaml"),), profile=str(tmp_path / "ours.yaml"), via=("all",)
+    )
     assert {case.outcome for case in results.cases} == {"pass"}
     assert {case.via for case in results.cases} == {"http", "openai", "anthropic", "ai_client"}
