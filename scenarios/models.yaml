@@ -4,6 +4,9 @@ scenarios:
     apis: [models]
     stream: false
     send: {path: "/v1/models/{model}"}
+    accept:
+      # One with a slash in its id, if the list has any.
+      listed: {path: "/v1/models/{listed_model}"}
     refuse:
       unknown:
         covers: [models.retrieve.unknown]

@@ -101,7 +101,7 @@ scenarios:
     then:
       - send: {results: ["18", done]}
     accept:
-      alone: {tools: null, tool_choice: required, operator: [{calls: [*extra-call, *extra-call]}]}
+      alone: {tools: null, operator: [{calls: [*extra-call, *extra-call]}]}
       namespace-and-custom:
         history:
           - raw:

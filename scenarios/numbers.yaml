@@ -4,6 +4,7 @@ anchors:
   - &exponent-308 {$make: json, text: "1.7e+308"}
   - &exponent-minus-308 {$make: json, text: "1e-308"}
   - &too-long {$make: number, size: number_bytes+1}
+  - &long-integer {$make: number, size: number_bytes+1, text: "1"}
   - &exponent-309 {$make: json, text: "0.1e309"}
   - &exponent-minus-309 {$make: json, text: "1E-309"}
   - &zero-with-exponent-309 {$make: json, text: "0e+309"}
@@ -45,6 +46,8 @@ scenarios:
         tools: [{name: f, parameters: {type: object, properties: {a: {type: number, maximum: *overflow}}}}]
       negative-overflow:
         tools: [{name: f, parameters: {type: object, properties: {a: {type: number, maximum: *negative-overflow}}}}]
+      long-integer:
+        tools: [{name: f, parameters: {type: object, properties: {a: {type: number, maximum: *long-integer}}}}]
       in-an-enum:
         tools: [{name: f, parameters: {type: object, properties: {a: {type: number, enum: [1, *too-long]}}}}]
       in-a-default:
@@ -59,6 +62,7 @@ scenarios:
     send: {<<: *ask, tools: *f}
     operator:
       - {calls: [{name: f, arguments: {a: *too-long}}], refused: true}
+      - {calls: [{name: f, arguments: {a: *long-integer}}], refused: true}
       - {calls: [{name: f, arguments: {a: *longest}}]}
     accept:
       exponent:
@@ -97,5 +101,6 @@ scenarios:
       zero-with-exponent-309: {history: [*ask, {calls: [{<<: *call, arguments: {a: *zero-with-exponent-309}}]}, *result]}
       overflow: {history: [*ask, {calls: [{<<: *call, arguments: {a: *overflow}}]}, *result]}
       negative-overflow: {history: [*ask, {calls: [{<<: *call, arguments: {a: *negative-overflow}}]}, *result]}
+      long-integer: {history: [*ask, {calls: [{<<: *call, arguments: {a: *long-integer}}]}, *result]}
       nested: {history: [*ask, {calls: [{<<: *call, arguments: {a: [{b: *too-long}]}}]}, *result]}
     refusal: *invalid

@@ -17,7 +17,7 @@ scenarios:
           # Only a target that gives the same calls without its operator has taken the request for a replay.
           - for: wetware.replay.call-ids
             provided: {calls: *calls}
-            same: [ids]
+            same: [call_ids]
 
   - id: text
     covers: [wetware.replay.key]

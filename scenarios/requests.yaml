@@ -14,6 +14,7 @@ scenarios:
       empty: {raw: ""}
       array: {raw: '["{marker}"]'}
       "null": {raw: "null"}
+      deeply-nested: {raw: {$make: text, size: 20000, text: '{"model": "{model}", "messages": ', of: "["}}
     refusal: *invalid
 
   - id: missing

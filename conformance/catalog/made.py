@@ -96,7 +96,7 @@ class Maker:
                 schema = {"type": "object", "properties": {}, "title": ""}
                 return schema | {"title": _text("", str(make.of or "x"), size - len(msgspec.json.encode(schema)))}
             case "number":
-                return msgspec.Raw("1.".ljust(size, "0"))
+                return msgspec.Raw((make.text or "1.").ljust(size, "0"))
             case "json":
                 return msgspec.Raw(self.fill(make.text))
 

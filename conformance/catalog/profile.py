@@ -103,18 +103,18 @@ def load(name: str) -> Profile:
     return msgspec.convert(_fields(name, Path(), []), Profile)
 
 
-def _fields(name: str, folder: Path, extended_by: list[Path]) -> dict[str, Any]:
+def _fields(name: str, folder: Path, extended_by: list[yamlfile.Document[ProfileFile]]) -> dict[str, Any]:
     is_bundled = name.lower() in names()
     path = BUNDLED / "profiles" / f"{name.lower()}.yaml" if is_bundled else folder / name
     if not path.is_file():
-        named_in = f"{extended_by[-1]}: " if extended_by else ""
-        raise Mistake(f"{named_in}no profile or file named `{name}`{yamlfile.suggestion(name, names())}")
+        cause = f"no profile or file named `{name}`{yamlfile.suggestion(name, names())}"
+        raise extended_by[-1].mistake(cause, "extends") if extended_by else Mistake(cause)
     document = yamlfile.read(path, ProfileFile)
-    if any(path.samefile(other) for other in extended_by):
+    if any(path.samefile(other.name) for other in extended_by):
         raise document.mistake("the profile extends itself", "extends")
     _check_names(document)
     extends = document.value.extends
-    fields: dict[str, Any] = _fields(extends, path.parent, [*extended_by, path]) if extends else {"persona": "vendors"}
+    fields: dict[str, Any] = _fields(extends, path.parent, [*extended_by, document]) if extends else {"persona": "vendors"}
     for key, value in msgspec.to_builtins(document.value).items():
         fields[key] = fields.get(key, {}) | value if isinstance(value, dict) else value
     if not (fields.get("apis") and fields.get("requires")):

@@ -12,8 +12,8 @@ from wetcheck.mistake import Mistake
 
 
 class SeenImage(Struct):
-    media_type: str
-    data: str
+    media_type: str = ""
+    data: str = ""
 
 
 class SeenCall(Struct):

@@ -60,7 +60,7 @@ requirements:
     source: "Wetware: Streaming"
     text: Keystrokes and presence events are never streamed.
     unobservable: The harness submits whole replies and cannot type in a console.
-    test: tests/catalog/test_unobservable.py::test_lease_renewals_are_not_streamed
+    test: tests/catalog/test_unobservable.py::test_nothing_is_streamed_but_the_submission
 
   - id: wetware.available.waits
     level: must
@@ -211,37 +211,37 @@ requirements:
     source: "Wetware: Security and data"
     text: A key is shown once and stored as a keyed digest.
     unobservable: Only the deployment can read its own storage.
-    test: TODO
+    test: tests/store/test_keys.py::test_a_key_is_shown_once_and_stored_as_a_keyed_digest
   - id: wetware.console.cookies
     level: must
     source: "Wetware: Security and data"
     text: An operator's session uses secure cookies.
     unobservable: The console has no documented API.
-    test: TODO
+    test: tests/console/test_access.py::test_the_cookie_is_secure_off_loopback
   - id: wetware.console.csrf
     level: must
     source: "Wetware: Security and data"
     text: A change made from a browser needs a CSRF token.
     unobservable: The console has no documented API.
-    test: TODO
+    test: tests/console/test_access.py::test_every_mutation_needs_the_csrf_token
   - id: wetware.history.durable
     level: must
     source: "Wetware: Security and data"
     text: Accepted text, images, tools, calls, results and replies are stored, whatever store says.
     unobservable: Only the deployment can read its own storage.
-    test: TODO
+    test: tests/store/test_history.py::test_requests_and_replies_are_kept_although_store_is_false
   - id: wetware.history.private
     level: must
     source: "Wetware: Security and data"
     text: Stored prompts, definitions, arguments and results are private.
     unobservable: Only the deployment can read its own storage.
-    test: TODO
+    test: tests/console/test_access.py::test_nothing_but_the_sign_in_answers_without_a_session_even_to_an_api_key
   - id: wetware.history.no-hints
     level: must
     source: "Wetware: Security and data"
     text: Cache and client-metadata hints are not stored.
     unobservable: Only the deployment can read its own storage.
-    test: TODO
+    test: tests/store/test_history.py::test_discarded_hints_and_credentials_never_reach_the_disk
   - id: wetware.data.no-provider
     level: must
     source: "Wetware: Security and data"
