@@ -42,7 +42,7 @@ class Harness:
             try:
                 for task, case in tasks.items():
                     if (broken := _broken(await task)) and (fresh := broken - await self._when_clean(case)):
-                        return f"{min(fresh)} in {case.id}"
+                        return f"{', '.join(sorted(fresh))} in {case.id}"
             finally:
                 for task in tasks:
                     task.cancel()

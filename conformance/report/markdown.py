@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from textwrap import shorten
 
 from conformance.report.causes import Cause, causes
 from conformance.report.explanation import explanation
@@ -60,7 +59,7 @@ def _details(run: Results) -> Iterator[str]:
         yield f"The HTML report has {plural(len(found) - MOST_CAUSES, 'more cause')}."
     errors = Counter(case.note for case in run.cases if case.outcome == "error")
     for note, count in errors.most_common(MOST_NOTES):
-        yield f"**Error** in {plural(count, 'case')}\n\n{block(shorten(note, LONGEST_EXPLANATION))}"
+        yield f"**Error** in {plural(count, 'case')}\n\n{block(note[-LONGEST_EXPLANATION:])}"
     unjudged = Counter(each.unjudged.partition(": ")[0] for each in run.requirements.values() if each.unjudged)
     if unjudged:
         yield f"{plural(unjudged.total(), 'requirement')} not judged:"

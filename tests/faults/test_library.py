@@ -3,14 +3,20 @@
 import itertools
 import json
 import random
+import re
 
 import aiohttp
 import pytest
 
 from mockserver.faults import LIBRARY, named
 from mockserver.faults.draft import Event
+from mockserver.faults.edits import remove
+from mockserver.faults.kinds import Editing, Scope
+from mockserver.hooks import Visit
 from mockserver.server import Server
 from mockserver.settings import Settings
+from mockserver.wire import Wire
+from tests.pages import ROOT, blocks
 from wetcheck.mistake import Mistake
 
 HELLO = [{"role": "user", "content": "hello"}]
@@ -82,3 +88,13 @@ async def test_no_combination_of_faults_breaks_the_server_itself(ask):
         calling = CALLING if "chat" in path and chance.random() < 0.5 else {}
         status, body = await ask(faults, path, stream=chance.random() < 0.5, **calling)
         assert status < 500, (faults, body)
+
+
+def test_the_manual_names_real_faults_and_its_example_is_one():
+    page = (ROOT / "docs/faults.md").read_text(encoding="utf-8")
+    assert len(named(re.findall(r"(?:--fault |\| `)([a-z]+-[\w-]*\w)(?=` \|$| |$)", page, re.MULTILINE))) == 10
+    names = {"Editing": Editing, "Scope": Scope, "remove": remove}
+    exec(blocks("docs/faults.md", "python")[0], names)
+    wire = Wire(200, {}, [b'data: {"id":"a","object":"b"}\n\n'], streamed=True)
+    edited = names["FAULTS"]["chat-no-object"].transform(Visit("1", "chat", "POST", "/", {}), wire)
+    assert edited.frames == [b'data: {"id":"a"}\n\n']

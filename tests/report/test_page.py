@@ -1,8 +1,20 @@
+import asyncio
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from conformance.report import html
 from conformance.report.summary import NotMeasured
-from tests.report.runs import case, failing, full_of_markup, run
+from conformance.running import verdict
+from conformance.running.options import Options
+from conformance.running.plan import Plan
+from conformance.running.run import Run
+from mockserver.faults import named
+from mockserver.server import Server
+from mockserver.settings import Settings
+from mockserver.turn import Reply
+from tests.report.runs import MARKUP, case, failing, full_of_markup, run
 
 pytestmark = pytest.mark.browser
 
@@ -44,6 +56,29 @@ def test_markup_from_a_target_is_shown_and_never_run(page, show):
     page.keyboard.press("Escape")
     page.locator("[data-topic]").first.click()
     assert len(listed(page)) == 1
+
+
+async def judge_a_server_that_replies_in_markup():
+    class Operator:
+        def answer(self, turn):
+            return Reply(MARKUP)
+
+    async with Server(Settings(), Operator()) as server:
+        server.faults = named(["responses-item-id-changes"])
+        plan = Plan(Options(base_url=server.url, operator="model", api=("responses",), via=("http",)))
+        cases = [one for one in plan.cases if one.stream and one.story.id.startswith("streaming/")]
+        async with Run(plan) as running:
+            return verdict.conclude(plan, await asyncio.gather(*map(running.play, cases)), time.time())
+
+
+def test_a_real_run_marks_the_real_event_and_shows_its_markup_as_text(page, show):
+    # Playwright has this thread's event loop.
+    with ThreadPoolExecutor() as thread:
+        show(thread.submit(asyncio.run, judge_a_server_that_replies_in_markup()).result())
+    page.locator(".cause", has_text="item-id").get_by_role("button", name="Evidence").first.click()
+    offending = page.locator(".offending", has_text="item-id").first.inner_text()
+    assert "event: response.output_item.done" in offending and "</script><img src=x" in offending
+    assert page.locator("img").count() == 0
 
 
 def test_filters_narrow_the_cases(page, show):

@@ -22,11 +22,11 @@ FAULTS: dict[str, LibraryFault] = {
     "refuses-content-parts": Refusing(_holding(r'"content": ?\[', CHAT), "Content as a list of parts is refused."),
     "refuses-null-content": Refusing(_holding(r'"content": ?null', CHAT), "A replayed null content is refused."),
     "refuses-completion-limit": Refusing(
-        _holding('"max_completion_tokens"', CHAT), "`max_completion_tokens` is refused."
+        _holding('"max_completion_tokens"', CHAT, "openai"), "`max_completion_tokens` is refused."
     ),
-    "refuses-include-usage": Refusing(_holding('"include_usage"', CHAT), "`include_usage` is refused.", 422),
+    "refuses-include-usage": Refusing(_holding('"include_usage"', CHAT, "openai"), "`include_usage` is refused.", 422),
     "refuses-named-choice": Refusing(_holding(r'"tool_choice": ?\{[^}]*"name"'), "A named `tool_choice` is refused."),
-    "refuses-store-false": Refusing(_holding(r'"store": ?false', CHAT), "Chat refuses `store: false`."),
+    "refuses-store-false": Refusing(_holding(r'"store": ?false', CHAT, "openai"), "Chat refuses `store: false`."),
     "refuses-penalties": Refusing(_holding('_penalty"', CHAT, "openai"), "The penalties are refused.", 422),
     "refuses-json-object": Refusing(_holding('"json_object"'), "JSON-object output is refused."),
     "refuses-namespaces": Refusing(_wetware(r'"type": ?"namespace"', RESPONSES), "A namespace of tools is refused."),
@@ -36,7 +36,7 @@ FAULTS: dict[str, LibraryFault] = {
         _holding(r'"type": ?"reasoning"', RESPONSES, "openai"), "A replayed reasoning item is refused."
     ),
     "refuses-system-message": Refusing(
-        _holding(r'"role": ?"system"', MESSAGES), "A system role among Messages is refused.", 422
+        _holding(r'"role": ?"system"', MESSAGES, "anthropic"), "A system role among Messages is refused.", 422
     ),
     "refuses-jpeg": Refusing(_wetware("image/jpeg"), "A JPEG is refused."),
     "refuses-large-requests": Refusing(_wetware(r"\A.{100000}"), "A request of 100 kB is refused.", 413),
