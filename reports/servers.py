@@ -21,8 +21,9 @@ from typing import Any
 
 import httpx2
 
-CACHE = Path(__file__).resolve().parents[1] / ".cache" / "servers"
-TEMPLATES = Path(__file__).resolve().parent / "templates"
+FOLDER = Path(__file__).resolve().parent
+CACHE = FOLDER.parent / ".cache" / "servers"
+TEMPLATES = FOLDER / "templates"
 VERSIONS = {"ollama": "0.24.0", "llama.cpp": "9222", "litellm": "1.108.22"}
 CHAT_MODEL, EMBEDDING_MODEL = "smollm2", "minilm"
 API_KEY, CONTROL_TOKEN = "sk-loopback-example", "loopback-control"
@@ -63,8 +64,9 @@ def llama_cpp(port: int) -> Iterator[Server]:
     command += ["--threads", "1", "--ctx-size", "8192", "--n-predict", "256", "--embeddings", "--pooling", "mean"]
     command += ["--chat-template-file", str(TEMPLATES / "smollm2.jinja")]
     with _running("llama.cpp", command, {"LLAMA_CACHE": str(CACHE / "llama.cpp-cache")}, f"{url}/health"):
-        options = f"--profile llama.cpp --operator model --model {CHAT_MODEL} --embedding-model {CHAT_MODEL}"
-        yield Server(url, f"b{VERSIONS['llama.cpp']}", ["--base-url", url, "--api-key", API_KEY, *options.split()])
+        options = f"--operator model --model {CHAT_MODEL} --embedding-model {CHAT_MODEL}"
+        target = ["--base-url", url, "--api-key", API_KEY, "--profile", str(FOLDER / "profiles" / "llama.cpp.yaml")]
+        yield Server(url, f"b{VERSIONS['llama.cpp']}", [*target, *options.split()])
 
 
 @contextmanager
@@ -189,14 +191,17 @@ def _create(url: str, model: str, repository: str, **fields: Any) -> None:
 
 
 def _converted_weights() -> str:
-    """The chat model as the GGUF file that Ollama made of it."""
+    """The GGUF file that Ollama made of the chat model, in 32-bit floats: this build is very slow on 16-bit ones."""
     models = CACHE / "ollama-models"
     if not any(models.glob(f"manifests/*/library/{CHAT_MODEL}/latest")):
         with ollama(free_port()):
             pass
     layers = json.loads(next(models.glob(f"manifests/*/library/{CHAT_MODEL}/latest")).read_text())["layers"]
     digest: str = next(layer["digest"] for layer in layers if layer["mediaType"].endswith(".model"))
-    return str(models / "blobs" / digest.replace(":", "-"))
+    blob, widened = models / "blobs" / digest.replace(":", "-"), CACHE / f"{CHAT_MODEL}-f32" / "model.gguf"
+    quantize = _from_conda("llama.cpp", "llama-quantize")
+    _install(widened.parent, ["mkdir", widened.parent], [quantize, blob, widened, "F32"])
+    return str(widened)
 
 
 def main() -> None:

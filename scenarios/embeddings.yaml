@@ -27,7 +27,7 @@ scenarios:
           fields: {/data: {$is: {maxItems: 1}}, /data/0/embedding: *vector}
       # Not every model can be shortened. One that cannot has to say so.
       dimensions:
-        covers: [embeddings.shortened, embeddings.dimensions]
+        covers: [field.dimensions, embeddings.dimensions]
         body: {input: hello, encoding_format: float, dimensions: 32}
         expect:
           - status: [200, 400]

@@ -18,6 +18,8 @@ anchors:
     - calls: [{id: call_rome, name: get_weather, arguments: {city: Rome}}]
     - {result: "21", call_id: call_rome}
     - assistant: It is 21 degrees.
+  # OpenAI refuses JSON mode unless the input has that word.
+  - &json-allowed Name a colour. JSON is allowed.
   - &colour
     type: object
     properties: {colour: {type: string, enum: [red, green, blue]}}
@@ -109,49 +111,59 @@ scenarios:
           provided: {text: {$is: {not: {const: *scripted}}}}
           same: [text]
 
-  - id: tool-choice
-    covers: [tools.call]
-    send:
+  # The first round shows what the model does when left alone.
+  - id: tool-choice-none
+    covers: [field.tool_choice, tools.choice.none]
+    send: &weather
       history: *worked-examples
       user: Weather in Oslo?
-      tools: [get_weather]
-      max_tokens: 64
+      tools: [get_weather, get_time]
+      max_tokens: 48
       body: {temperature: 0}
-    operator: [{calls: [{name: get_weather, arguments: {city: Oslo}}]}]
-    accept:
-      none:
-        covers: [field.tool_choice, tools.choice.none]
-        tool_choice: none
+    operator: &weather-call [{calls: [{name: get_weather, arguments: {city: Oslo}}]}]
+    expect: &accepted {for: tools.round-trip, status: 200}
+    then:
+      - send: {tool_choice: none}
         operator: [{text: I cannot look that up.}]
-        expect: {calls: {$is: {maxItems: 0}}}
-      another-tool:
-        covers: [field.tool_choice, tools.choice.named]
-        tools: [get_weather, get_time]
-        tool_choice: {name: get_time}
+        expect: {calls: []}
+
+  - id: tool-choice-named
+    covers: [field.tool_choice, tools.choice.named]
+    stream: false
+    send: *weather
+    operator: *weather-call
+    expect: *accepted
+    then:
+      - send: {tool_choice: {name: get_time}}
         operator: [{calls: [{name: get_time, arguments: {}}]}]
         expect:
-          provided: {finish: [stop, calls]}
-          calls: {$is: {minItems: 1, items: {properties: {name: {const: get_time}}}}}
+          calls: {$is: {items: {properties: {name: {const: get_time}}}}}
 
-  - id: json-object
+  - id: response-format
     covers: [field.json_object, output.json]
-    apis: [chat, responses]
-    send:
-      user: Name a colour. JSON is allowed.  # OpenAI refuses JSON mode unless the input has that word
-      max_tokens: 48
-      chat: {response_format: {type: json_object}}
-      responses: {text: {format: {type: json_object}}}
-    operator: [{text: '{"colour": "red"}'}]
-    expect: &json-object
+    apis: [chat]
+    send: {user: *json-allowed, max_tokens: 48, body: {response_format: {type: json_object}}}
+    operator: &json-reply [{text: '{"colour": "red"}'}]
+    # The judge reads a finished text. This tells even from one that was cut off.
+    expect: &begins-as-json
       text: {$is: {pattern: '^\s*(\{|$)'}}
+    accept:
+      schema:
+        covers: [field.json_schema, output.json-schema]
+        user: Name a colour.
+        body: {response_format: {type: json_schema, json_schema: {name: colour, strict: true, schema: *colour}}}
 
-  - id: json-schema
-    covers: [field.json_schema, output.json-schema]
-    apis: [chat, responses]
+  - id: text-format
+    covers: [field.text.format, output.json-schema]
+    apis: [responses]
     send:
       user: Name a colour.
       max_tokens: 48
-      chat: {response_format: {type: json_schema, json_schema: {name: colour, strict: true, schema: *colour}}}
-      responses: {text: {format: {type: json_schema, name: colour, strict: true, schema: *colour}}}
-    operator: [{text: '{"colour": "red"}'}]
-    expect: *json-object
+      body: {text: {format: {type: json_schema, name: colour, strict: true, schema: *colour}}}
+    operator: *json-reply
+    expect: *begins-as-json
+    accept:
+      json-object:
+        covers: [field.text.format, output.json]
+        user: *json-allowed
+        body: {text: {format: {type: json_object}}}

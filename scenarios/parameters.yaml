@@ -57,8 +57,8 @@ scenarios:
     send:
       history:
         - user: Name a colour.
-        - raw: {type: reasoning, summary: [{type: summary_text, text: Any colour will do.}]}
-        - assistant: Red.
+        - raw: {type: reasoning, id: rs_0000000000000000, summary: [{type: summary_text, text: Any colour will do.}]}
+        - raw: {type: message, role: assistant, content: [{type: output_text, text: Red., annotations: []}]}
       user: Name another.
       max_tokens: 16
 

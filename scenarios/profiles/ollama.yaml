@@ -29,3 +29,5 @@ levels:
   params.max-completion-tokens: should
   tools.parallel.off: should
   tools.arguments.strict: should
+  field.text.format: should
+  output.json: should

@@ -14,3 +14,5 @@ levels:
   status.*: must
   auth.status: must
   embeddings.tokens: must
+  # The scenario's reasoning item has an invented id, which a server that stores items may look up.
+  accepts.reasoning-item: "off"

@@ -92,6 +92,10 @@ requirements:
     level: must
     source: "OpenAI guide: Structured outputs"
     text: In JSON mode the reply is JSON, whatever the prompt asks for.
+  - id: field.text.format
+    level: must
+    source: "OpenAI guide: Structured outputs"
+    text: On Responses, a JSON text format gives JSON, whatever the prompt asks for.
   - id: field.json_schema
     level: must
     source: "OpenAI guide: Structured outputs"
@@ -114,8 +118,8 @@ requirements:
     level: must
     source: "OpenAI API reference: Embeddings"
     text: With encoding_format base64, a vector comes as packed 32-bit floats.
-  - id: embeddings.shortened
-    level: should
+  - id: field.dimensions
+    level: must
     source: "OpenAI API reference: Embeddings"
     text: A model that accepts dimensions gives a vector of that length.
   - id: embeddings.tokens

@@ -1,0 +1,75 @@
+"""Measures the servers again and renders the reports: `python reports/rebuild.py [SERVER...]`."""
+
+import argparse
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import servers
+
+from conformance.catalog import profile
+
+FOLDER = Path(__file__).resolve().parent
+TITLES = {"reference": "Reference server", "ollama": "Ollama", "llama.cpp": "llama.cpp", "litellm": "LiteLLM"}
+_HOSTED = '--api-key "$API_KEY" --model "$MODEL"'
+_EMBEDDING = '--embedding-model "$EMBEDDING_MODEL"'
+NOT_MEASURED = {
+    "openai": f"https://api.openai.com/v1 {_HOSTED} {_EMBEDDING}",
+    "anthropic": f"https://api.anthropic.com {_HOSTED}",
+    "anthropic-compat": f"https://api.anthropic.com/v1 {_HOSTED} {_EMBEDDING}",
+    "vllm": f"http://127.0.0.1:8000/v1 {_HOSTED} {_EMBEDDING}",
+    "lm-studio": f'http://127.0.0.1:1234/v1 --model "$MODEL" {_EMBEDDING}',
+    "groq": f"https://api.groq.com/openai/v1 {_HOSTED} {_EMBEDDING}",
+    "gemini": f"https://generativelanguage.googleapis.com/v1beta/openai {_HOSTED} {_EMBEDDING}",
+    "openrouter": f"https://openrouter.ai/api/v1 {_HOSTED} {_EMBEDDING}",
+}
+
+
+def wetcheck(*arguments: str | Path) -> int:
+    return subprocess.run([sys.executable, "-m", "wetcheck", *arguments]).returncode
+
+
+def measure(name: str) -> None:
+    with tempfile.TemporaryDirectory() as out:
+        if name == "reference":
+            status = wetcheck("run", "--via", "http", "--name", TITLES[name], "--out", out)
+        else:
+            with servers.SERVERS[name](servers.free_port()) as server:
+                # One thread answers, so more requests at once would only wait for each other.
+                pace = ["--concurrency", "2", "--timeout", "180"]
+                status = wetcheck(
+                    "run", *server.options, *pace, "--name", f"{TITLES[name]} {server.version}", "--out", out
+                )
+        if status not in (0, 1):
+            sys.exit(f"{TITLES[name]} could not be judged, so its report stays as it was")
+        (FOLDER / name).mkdir(exist_ok=True)
+        shutil.copy(Path(out, "results.json"), FOLDER / name)
+
+
+def render() -> None:
+    absent = [
+        f"--not-measured={profile.load(name).title}=wetcheck run --profile {name} --base-url {options}"
+        for name, options in NOT_MEASURED.items()
+    ]
+    measured = [FOLDER / name for name in TITLES]
+    for form, file in (("html", "matrix.html"), ("markdown", "matrix.md"), ("portability", "portability.md")):
+        if wetcheck("report", *measured, *absent, "--format", form, "--out", FOLDER / file):
+            sys.exit(f"Could not write {file}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="SERVER", help=f"{', '.join(TITLES)}; default: all")
+    parser.add_argument("--render-only", action="store_true", help="measure nothing")
+    arguments = parser.parse_args()
+    for unknown in set(arguments.names) - set(TITLES):
+        parser.error(f"no server named {unknown}")
+    for name in [] if arguments.render_only else arguments.names or TITLES:
+        measure(name)
+    render()
+
+
+if __name__ == "__main__":
+    main()
