@@ -53,7 +53,7 @@ class Exchange:
         self.response: httpx2.Response | None = None
         self.received = bytearray()
         self._size = 0
-        self.deadline = monotonic() + settings.timeout
+        self.deadline = 0.0
 
         content = b"" if body is None else body if isinstance(body, bytes) else encode(body)
         described = {} if body is None else {"content-type": "application/json"}
@@ -77,6 +77,10 @@ class Exchange:
     @property
     def succeeded(self) -> bool:
         return self.response is not None and 200 <= self.response.status_code < 300
+
+    def start(self) -> None:
+        self.deadline = monotonic() + self.settings.timeout
+        DEADLINE.set(self.deadline)
 
     def arm(self) -> None:
         """Call before each wait for the network."""
@@ -134,7 +138,8 @@ class Exchange:
         # Once more, since JSON can spell the key in ways that only decoding reveals.
         for name, value in vars(error).items():
             if isinstance(value, str):
-                setattr(error, name, self._redact(value))
+                own = self.settings.provider if name == "message" else ""  # "ollama" is a common placeholder key.
+                setattr(error, name, own + self._redact(value.removeprefix(own)))
         error.args = (error.message,)
         error.request_id = self._redact(headers.get("x-request-id") or headers.get("request-id") or "") or None
         if re.fullmatch(r"[0-9]+(\.[0-9]+)?", headers.get("retry-after", "")):
@@ -189,8 +194,13 @@ class StreamExchange(Exchange, Generic[W]):
         self._framing = self.framing()
         self._any_frame = False
         self._progressed = False
-        self._last_moment = float("inf") if self.open_ended else monotonic() + settings.stream_timeout
-        self.deadline = min(self.deadline, self._last_moment)
+        self._last_moment = float("inf")
+
+    def start(self) -> None:
+        if not self.open_ended:
+            self._last_moment = monotonic() + self.settings.stream_timeout
+        self.deadline = min(monotonic() + self.settings.timeout, self._last_moment)
+        DEADLINE.set(self.deadline)
 
     def event(self, name: bytes, data: bytes) -> W | None:
         """Decodes one frame, and sets `finished` at the closing one."""

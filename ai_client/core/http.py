@@ -74,7 +74,7 @@ class AiHttp(_Configured[httpx2.BaseTransport]):
         return exchange
 
     def _open(self, exchange: Exchange) -> httpx2.Response:
-        exchange.arm()
+        exchange.start()
         try:
             exchange.response = self._transport.handle_request(exchange.request)
         except httpx2.RequestError as cause:
@@ -128,7 +128,7 @@ class AsyncAiHttp(_Configured[httpx2.AsyncBaseTransport]):
         return exchange
 
     async def _open(self, exchange: Exchange) -> httpx2.Response:
-        exchange.arm()
+        exchange.start()
         try:
             exchange.response = await self._transport.handle_async_request(exchange.request)
         except httpx2.RequestError as cause:
