@@ -23,7 +23,8 @@ def identify(headers: Mapping[str, str], family: Family, persona: Persona, keys:
     if family == "anthropic":
         check_one_credential(headers, persona)
         secret = headers.get("x-api-key", secret)
-    key = keys.find(secret) if secret else None
+    # Ollama's clients send no key. That passes only where any key would.
+    key = keys.find(secret or "") if secret or family == "ollama" else None
     check_key(key, secret)
     return key or ANONYMOUS
 

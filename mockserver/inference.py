@@ -128,7 +128,7 @@ class Inference:
         if turn.thinking and reply.thinking is None:
             reply = replace(reply, thinking=_THOUGHT)
         if turn.persona.has("truncation"):
-            reply = tokens.truncate(turn, reply)
+            reply = tokens.truncate(turn, tokens.bias(turn, reply) if "logit_bias" in turn.options else reply)
         if reply.calls:
             prefix = self._codec.call_prefix
             reply = replace(reply, calls=[replace(call, id=call.id or server.mint.id(prefix)) for call in reply.calls])

@@ -20,6 +20,7 @@ Kind = Literal["string", "integer", "number", "boolean", "array", "object"]
 
 # What a persona may have beyond Wetware's behaviour. docs/personas.md explains each.
 Feature = Literal[
+    "allowed_tools",
     "any_key",
     "any_model",
     "both_credentials",

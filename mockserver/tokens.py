@@ -1,4 +1,4 @@
-"""Sizes, and what a vendor's token limit and stop sequences do to a reply. A token is four bytes."""
+"""Sizes, and what a vendor's token limit, bias and stop sequences do to a reply. A token is four bytes."""
 
 from collections.abc import Sequence
 
@@ -9,6 +9,7 @@ from mockserver.turn import Call, Reply, Turn
 TOKEN_BYTES = 4
 _MESSAGE_TOKENS = 3
 _IMAGE_TOKENS = 85
+_RUNAWAY_TOKENS = 4096
 
 
 def count(size: int) -> int:
@@ -40,6 +41,14 @@ def pieces(text: str, reply: Reply) -> list[str]:
     """The deltas of a stream: one token each where the reply is paced, and otherwise five."""
     size = TOKEN_BYTES if reply.delivery else 5 * TOKEN_BYTES
     return [text[start : start + size] for start in range(0, len(text), size)]
+
+
+def bias(turn: Turn, reply: Reply) -> Reply:
+    """A `logit_bias` of 100 leaves a model one token to say, over and over."""
+    if not reply.text or 100 not in turn.options["logit_bias"].values():
+        return reply
+    times = min(turn.max_tokens or _RUNAWAY_TOKENS, _RUNAWAY_TOKENS)
+    return replace(reply, text=" the" * times, calls=(), thinking=None, finish="length")
 
 
 def truncate(turn: Turn, reply: Reply) -> Reply:

@@ -4,7 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
 
 import msgspec
 from msgspec import Raw, Struct
@@ -29,6 +29,14 @@ class Catalog(NamedTuple):
     tools: tuple[Tool, ...] = ()
     echo: Raw = Raw(b"[]")
     """The definitions as a response repeats them."""
+
+
+class _Allowed(Struct):
+    mode: Literal["auto", "required"]
+    tools: list[dict[str, Any]]
+
+
+_ALLOWED = msgspec.json.Decoder(_Allowed)
 
 
 class Codec(ABC):
@@ -133,6 +141,12 @@ def read_choice(turn: Turn, name_in: Callable[[dict[str, Any]], Any]) -> None:
         turn.tool_choice = choice
     elif isinstance(choice, dict) and isinstance(name := name_in(choice), str):
         turn.tool_choice, turn.named_tool = "named", name
+    elif isinstance(choice, dict) and choice.get("type") == "allowed_tools" and turn.persona.has("allowed_tools"):
+        allowed = decode(msgspec.json.encode(choice.get("allowed_tools", choice)), _ALLOWED, "tool_choice")
+        names = [name_in(entry) for entry in allowed.tools]
+        if any(isinstance(name, str) and not turn.tool(name) for name in names):
+            raise invalid("'tool_choice' allows a tool that is not defined.", "tool_choice", "invalid_tool_choice")
+        turn.tool_choice, turn.tools = allowed.mode, [tool for tool in turn.tools if tool.name in names]
     else:
         raise invalid("'tool_choice' must be auto, none, required, or name one top-level tool.", "tool_choice")
 

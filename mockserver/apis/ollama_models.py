@@ -84,6 +84,7 @@ class ModelTable:
 
     def routes(self) -> dict[str, tuple[tuple[str, ...], Callable[[Turn], Wire]]]:
         return {
+            "/": (("GET", "HEAD"), lambda turn: Wire(200, {"Content-Type": "text/plain"}, [b"Ollama is running"])),
             "/api/version": (("GET", "HEAD"), lambda turn: json_wire({"version": VERSION})),
             "/api/tags": (("GET", "HEAD"), self._tags),
             "/api/ps": (("GET",), self._ps),

@@ -1,0 +1,3 @@
+summary: vLLM.
+extends: [base/local]
+features: {reasoning_content_field: ours}
