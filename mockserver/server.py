@@ -165,7 +165,8 @@ class Server:
     async def _openapi(self, request: web.BaseRequest) -> web.StreamResponse:
         from mockserver.openapi import document
 
-        return at_once(json_wire(document(self.persona, self.settings.models)))
+        # The document needs no key, so it must not say which models there are.
+        return at_once(json_wire(document(None)))
 
 
 async def _health(request: web.BaseRequest) -> web.StreamResponse:
