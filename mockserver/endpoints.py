@@ -138,10 +138,15 @@ class Endpoints:
         server.availability.check_rate(key.id)
         visit.body = await read_body(request, server.limits.request_bytes)
         turn = Turn(visit.id, route.api, server.persona, server.limits, key, visit.path, headers, visit.body)
-        if route.codec is None:
-            assert route.serve
-            return route.serve(turn)
-        route.codec.read(turn)
+        try:
+            if route.codec is None:
+                assert route.serve
+                return route.serve(turn)
+            route.codec.read(turn)
+        except ApiError:
+            if family == "openai" and server.persona.has("model_first"):
+                self._blame_model(turn)
+            raise
         history.check_prompt_size(turn)
         self.check_model(turn)
         if ready := route.codec.shortcut(turn):
@@ -156,6 +161,13 @@ class Endpoints:
     def check_model(self, turn: Turn) -> None:
         if not (turn.key.sees(turn.model) and turn.model in self.table):
             raise errors.no_such_model(turn.model)
+
+    def _blame_model(self, turn: Turn) -> None:
+        if isinstance(model := _outline(turn.body).model, str):
+            if not model:
+                raise errors.invalid("You must provide a model parameter.", None, None)
+            turn.model = model
+            self.check_model(turn)
 
     def _count_tokens(self, turn: Turn) -> Wire:
         turn.api = "messages"
@@ -180,10 +192,7 @@ class Endpoints:
     def _refusal(self, route: Route, family: Family, visit: Visit, error: ApiError) -> Wire:
         server = self._server
         if route.codec and any(fault.excuses_request(visit, error) for fault in server.faults):
-            try:
-                outline = msgspec.json.decode(visit.body, type=_Outline)
-            except (ValueError, RecursionError):
-                outline = _Outline()
+            outline = _outline(visit.body)
             turn = Turn(visit.id, route.api, server.persona, server.limits, auth.ANONYMOUS, visit.path, {}, b"")
             turn.model, turn.stream = str(outline.model or server.settings.models[0]), outline.stream is True
             return route.codec.write(turn, Reply(AutoOperator.TEXT), server.mint)
@@ -194,6 +203,14 @@ class Endpoints:
         visit.status = status
         for observer in self._server.observers:
             observer(visit)
+
+
+def _outline(body: bytes) -> _Outline:
+    """What can be made out of a request that was refused."""
+    try:
+        return msgspec.json.decode(body, type=_Outline)
+    except (ValueError, RecursionError):
+        return _Outline()
 
 
 def _no_route(visit: Visit, route: Route) -> ApiError:

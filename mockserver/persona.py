@@ -29,6 +29,7 @@ Feature = Literal[
     "full_schema",
     "hosted_tools",
     "json_must_be_mentioned",
+    "model_first",
     "models_need_x_api_key",
     "no_auth",
     "prompt_cache",
@@ -70,8 +71,8 @@ class Field(Struct, forbid_unknown_fields=True):
     fields: dict[str, Field] = {}
     needs: str | None = None
     excludes: str | None = None
-    anonymous: bool = False
-    """The refusal carries no code, and names this field alone, whichever part of it is wrong."""
+    late_range: bool = False
+    """The range is checked last. That refusal has no code, and names the top-level field."""
 
 
 class _File(Struct):

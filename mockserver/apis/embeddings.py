@@ -6,9 +6,9 @@ import math
 import re
 import struct
 from collections import Counter
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from mockserver import tokens
 from mockserver.apis import codec
@@ -20,11 +20,12 @@ from mockserver.wire import Wire
 DIMENSIONS = 1536
 MAX_INPUTS = 2048
 _WORD = re.compile(r"\w+")
+_Token = Annotated[int, Meta(ge=0, le=2**31)]
 
 
 class _Request(Struct):
     model: str
-    input: str | list[str | int | list[int]]
+    input: str | list[str | _Token | list[_Token]]
 
 
 def read(turn: Turn) -> list[str | list[int]]:

@@ -8,6 +8,7 @@ features:
   documents: openai-openapi
   hosted_tools: openai-openapi
   json_must_be_mentioned: openai-openapi
+  model_first: recordings
   thinking: openai-openapi
 fields:
   chat:
@@ -15,6 +16,6 @@ fields:
     metadata: {needs: store, source: recordings}
     parallel_tool_calls: {needs: tools, source: recordings}
     stream_options: {needs: stream, source: recordings}
-    top_logprobs: {needs: logprobs, source: recordings}
+    top_logprobs: {needs: logprobs, late_range: true, source: recordings}
   responses:
     max_output_tokens: {minimum: 16, source: openai-openapi}

@@ -5,6 +5,7 @@ sources:
 endpoints: {chat: wetware, responses: wetware, messages: wetware, count_tokens: wetware, models: wetware}
 fields:
   chat:
+    audio: {use: refuse, source: wetware}
     n: {only: [1], source: wetware}
     logprobs: {only: [false], source: ours}
     top_logprobs: {only: [0], source: ours}

@@ -7,17 +7,23 @@ import msgspec
 from mockserver.errors import ApiError, clip, invalid, unsupported
 from mockserver.persona import Field
 
+_Later = list[tuple[str, Any, Field]]
+
+_LARGEST = 2**63
 _KINDS = {str: "string", int: "integer", float: "number", bool: "boolean", list: "array", dict: "object"}
 
 
 def honoured(sent: dict[str, Any], table: dict[str, Field], hint_bytes: int, has_tools: bool) -> dict[str, Any]:
-    """Checks each field, and returns those that take effect."""
-    kept = {}
+    """Checks each field, and returns those that take effect.
+
+    A request with several faults is refused for the one that OpenAI names: form, then support, then pairings.
+    """
+    later: _Later = []
     for name, value in sent.items():
-        field = table[name]
-        _check(name, value, field)
-        if field.use == "honour":
-            kept[name] = value if field.cap is None else min(value, field.cap)
+        _check(name, value, table[name], later)
+    for path, value, field in later:
+        check_supported(path, value, field)
+    kept = {}
     for name, value in sent.items():
         field = table[name]
         if field.needs and not (has_tools if field.needs == "tools" else sent.get(field.needs)):
@@ -25,10 +31,13 @@ def honoured(sent: dict[str, Any], table: dict[str, Field], hint_bytes: int, has
         if field.excludes and field.excludes in sent:
             message = f"'{name}' and '{field.excludes}' cannot both be set."
             raise invalid(message, name, "invalid_parameter_combination")
-        if field.use == "hint":
+        if field.use == "honour":
+            kept[name] = value if field.cap is None else min(value, field.cap)
+        elif field.use == "hint":
             check_hint_size(name, value, hint_bytes)
-    for name, value in sent.items():
-        _check_meaning(name, value, table[name])
+    for path, value, field in later:
+        if field.late_range and (problem := _out_of_range(path, value, field)):
+            raise invalid(problem.message, path.partition(".")[0], None)
     return kept
 
 
@@ -45,25 +54,33 @@ def check_supported(path: str, value: Any, field: Field) -> None:
         raise invalid(message, path, "invalid_value" if path == "modalities" else "unsupported_value")
 
 
-def _check(path: str, value: Any, field: Field) -> None:
+def _check(path: str, value: Any, field: Field, later: _Later) -> None:
     kind = _KINDS.get(type(value), "null")
-    if field.type and kind not in field.type and not (kind == "integer" and "number" in field.type):
+    if kind not in field.type and field.type and not (kind == "integer" and "number" in field.type):
         raise invalid(f"'{path}' must be of type {' or '.join(field.type)}, not {kind}.", path, "invalid_type")
     if field.values is not None and value not in field.values:
         raise invalid(f"'{path}' cannot be {_show(value)}. Valid: {', '.join(map(_show, field.values))}.", path)
-    if kind == "boolean":
-        return
+    if field.only is not None or field.use == "refuse" or field.late_range:
+        later.append((path, value, field))
     if kind in ("integer", "number"):
-        word = "integer" if field.type == ("integer",) else "decimal"
-        if field.minimum is not None and value < field.minimum:
-            raise invalid(f"'{path}' must be at least {field.minimum:g}.", path, f"{word}_below_min_value")
-        if value > (maximum := 2**63 if field.maximum is None else field.maximum):
-            raise invalid(f"'{path}' must be at most {maximum:g}.", path, f"{word}_above_max_value")
+        if not field.late_range and (problem := _out_of_range(path, value, field)):
+            raise problem
     elif kind == "string":
         if field.longest is not None and len(value) > field.longest:
             raise invalid(f"'{path}' is longer than {field.longest} characters.", path, "string_above_max_length")
-    elif kind != "null":
+    elif kind in ("array", "object"):
         _check_collection(path, value, field)
+        for inner_path, inner_value, inner in _parts(path, value, field):
+            _check(inner_path, inner_value, inner, later)
+
+
+def _out_of_range(path: str, value: float, field: Field) -> ApiError | None:
+    word = "integer" if field.type == ("integer",) else "decimal"
+    if value < (minimum := -_LARGEST if field.minimum is None else field.minimum):
+        return invalid(f"'{path}' must be at least {minimum:g}.", path, f"{word}_below_min_value")
+    if value > (maximum := _LARGEST if field.maximum is None else field.maximum):
+        return invalid(f"'{path}' must be at most {maximum:g}.", path, f"{word}_above_max_value")
+    return None
 
 
 def _check_collection(path: str, value: list[Any] | dict[str, Any], field: Field) -> None:
@@ -78,26 +95,9 @@ def _check_collection(path: str, value: list[Any] | dict[str, Any], field: Field
         for key, inner in field.fields.items():
             if inner.required and value.get(key) is None:
                 raise missing(f"{path}.{key}")
-    for inner_path, inner_value, inner in _parts(path, value, field):
-        if not inner.anonymous:
-            _check(inner_path, inner_value, inner)
 
 
-def _check_meaning(path: str, value: Any, field: Field) -> None:
-    """What OpenAI looks at only once the whole request is well formed."""
-    if field.only is not None or field.use == "refuse":
-        check_supported(path, value, field)
-    if field.each or field.fields:
-        for inner_path, inner_value, inner in _parts(path, value, field):
-            if inner.anonymous:
-                try:
-                    _check(inner_path, inner_value, inner)
-                except ApiError as error:
-                    raise invalid(error.message, path, None) from None
-            _check_meaning(inner_path, inner_value, inner)
-
-
-def _parts(path: str, value: Any, field: Field) -> list[tuple[str, Any, Field]]:
+def _parts(path: str, value: Any, field: Field) -> _Later:
     if isinstance(value, list) and field.each:
         return [(f"{path}[{index}]", item, field.each) for index, item in enumerate(value)]
     if not isinstance(value, dict):

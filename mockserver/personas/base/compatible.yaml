@@ -4,7 +4,6 @@ endpoints: {models: ai-client}
 features: {unknown_fields: ai-client}
 fields:
   chat:
-    audio: {use: ignore, source: ai-client}
     modalities: {use: ignore, only: null, source: ai-client}
     functions: {use: ignore, source: ai-client}
     function_call: {use: ignore, source: ai-client}

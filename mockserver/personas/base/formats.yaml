@@ -11,7 +11,7 @@ fields:
   chat:
     audio:
       type: [object]
-      use: refuse
+      use: ignore
       fields: {format: {type: [string], values: [mp3, opus, aac, flac, wav, pcm16]}}
     modalities: {type: [array], each: {type: [string], values: [text, audio]}, only: [[text]]}
     frequency_penalty: {type: [number], minimum: -2, maximum: 2}
@@ -25,13 +25,13 @@ fields:
     stop: {type: [string, array], each: {type: [string]}, most: 4}
     logprobs: &flag {type: [boolean]}
     top_logprobs: &top_logprobs {type: [integer], minimum: 0, maximum: 20}
-    logit_bias: {type: [object], each: {type: [number], minimum: -100, maximum: 100, anonymous: true}}
+    logit_bias: {type: [object], each: {type: [number], minimum: -100, maximum: 100, late_range: true}}
     stream: *flag
     stream_options: {type: [object], fields: {include_usage: *flag}}
+    parallel_tool_calls: *flag
     store: *flag
     metadata: &metadata {type: [object], most: 16, longest_key: 64, each: {type: [string], longest: 512}}
     tool_choice: {type: [string, object]}
-    parallel_tool_calls: *flag
     response_format:
       type: [object]
       fields:
