@@ -56,7 +56,7 @@ async def score(title: str, faults: Sequence[str], examiners: Callable[[str], Se
 
 async def compare(faults: Sequence[str]) -> None:
     # llmprobe claims neither Wetware's rules nor Ollama's native API.
-    shared = [fault for fault in faults if LIBRARY[fault].scope.persona not in ("wetware", "ollama")]
+    shared = [name for name in faults if LIBRARY[name].scope.persona != "wetware" and not name.startswith("ollama-")]
     peer = Llmprobe()
     await score("wetcheck on `vendors`, with no control API", shared, vendor_examiners)
     await score(f"{RELEASE} on `vendors`", shared, lambda _: [peer])

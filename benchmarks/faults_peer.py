@@ -9,12 +9,28 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.faults_harness import KEY, MODEL, serve
+from mockserver.faults.draft import Draft
+from mockserver.faults.kinds import Editing, Scope
 from mockserver.operators import AutoOperator, make_call
 from mockserver.turn import Reply, Turn
 
 RELEASE = "llmprobe@0.6.12"
 FOLDER = Path(__file__).parent.parent / ".cache" / "llmprobe"
 PROGRAM = FOLDER / "node_modules/llmprobe/bin/dist/llmprobe.mjs"
+
+OPEN_RESPONSES_FIELDS = {
+    **dict.fromkeys(["max_tool_calls", "safety_identifier", "prompt_cache_key", "completed_at"]),
+    **dict.fromkeys(["presence_penalty", "frequency_penalty", "top_logprobs"], 0),
+    "temperature": 1,
+    "top_p": 1,
+    "service_tier": "default",
+}
+
+
+def _pad(draft: Draft) -> None:
+    """llmprobe wants fields that OpenAI leaves optional. A check that fails when clean can catch nothing."""
+    for response in draft.values("/response") if draft.wire.streamed else [draft.events[0].data]:
+        response |= {name: value for name, value in OPEN_RESPONSES_FIELDS.items() if response.get(name) is None}
 
 
 class ObligingOperator:
@@ -47,8 +63,9 @@ class Llmprobe:
         with tempfile.TemporaryDirectory() as home:
             saved = Path(home, "report.json")
             async with serve("vendors", faults, ObligingOperator()) as server:
+                server.faults.insert(0, Editing(Scope(("responses",)), "Meets Open Responses' schema.", _pad))
                 command = ["node", str(PROGRAM), server.url, "--api-key", KEY, "--model", MODEL]
-                command += ["--full", "--no-bench", "--no-save", "--timeout", "5", "--save", str(saved)]
+                command += ["--full", "--no-bench", "--no-save", "--timeout", "20", "--save", str(saved)]
                 process = await asyncio.create_subprocess_exec(
                     *command,
                     env={"PATH": os.environ["PATH"], "HOME": home},
@@ -64,7 +81,7 @@ class Llmprobe:
             report = json.loads(saved.read_bytes())
         missing = {f"missing {entry['id']}" for entry in report["coverage"]["entries"] if not entry["supported"]}
         return missing | {
-            f"{failure['id']} in {result['id']}"
+            f"{failure['id']} in {result['id']}: {failure.get('message')}"
             for result in report["conformance"]["results"]
             for failure in result["failures"]
             if failure["severity"] in ("MUST", "SHOULD")

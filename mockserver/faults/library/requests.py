@@ -33,7 +33,7 @@ FAULTS: dict[str, LibraryFault] = {
     "refuses-hints": Refusing(_wetware('"(prompt_cache_key|client_metadata|cache_control)"'), "Hints are refused."),
     "refuses-replayed-items": Refusing(_holding('"status"', RESPONSES), "A replayed item's `status` is refused."),
     "refuses-reasoning-item": Refusing(
-        _holding(r'"type": ?"reasoning"', RESPONSES, "openai"), "A replayed reasoning item is refused."
+        _holding(r'"type": ?"reasoning"', RESPONSES, "ollama"), "A replayed reasoning item is refused."
     ),
     "refuses-system-message": Refusing(
         _holding(r'"role": ?"system"', MESSAGES, "anthropic"), "A system role among Messages is refused.", 422
@@ -57,6 +57,6 @@ FAULTS: dict[str, LibraryFault] = {
     "accepts-references": Accepting(_wetware(r'"\$ref"'), "A schema with `$ref` is served."),
     "accepts-hosted-tools": Accepting(_wetware("web_search"), "A hosted tool is ignored."),
     "accepts-thinking": Accepting(_wetware('"thinking"', MESSAGES), "Thinking is ignored."),
-    "accepts-remote-images": Accepting(_wetware(r'url": ?"http'), "A remote image is served."),
+    "accepts-remote-images": Accepting(_wetware(r'"(image_)?url": ?"http'), "A remote image is served."),
     "accepts-no-version": Accepting(_wetware(apis=MESSAGES), "No version is needed.", "anthropic-version"),
 }
