@@ -50,13 +50,16 @@ def score(samples: Iterable[Sample], share: float = 1.0, seed: int = 0) -> Score
     total, rng = Score(), random.Random(seed)
     for sample in samples:
         total.exchanges += 1
-        original = sample.judgement()
+        exchange, original = sample.exchange(), sample.judgement()
         if original.breaches:
             raise ValueError(f"an exchange of the corpus is not correct: {original.breaches[0]}")
         for mutant in mutants(sample):
             if rng.random() >= share:
                 continue
-            judgement, name = mutant.make().judgement(), f"{original.api} {mutant.change} {mutant.place}"
+            changed = mutant.make()
+            if changed.exchange() == exchange:
+                continue
+            judgement, name = changed.judgement(), f"{original.api} {mutant.change} {mutant.place}"
             if any(ledger()[breach.requirement][1] == "must" for breach in judgement.breaches):
                 total.must += 1
             elif judgement.breaches:

@@ -5,7 +5,7 @@ import re
 # A reason, then patterns over "API CHANGE PLACE". Each must match the whole of it.
 _ALLOWED = {
     "A name, id, time or wording that the server chooses, and says once": [
-        r"\w+ alter \S*/(id|call_id|created|created_at|model|name|digest|size)",
+        r"\w+ alter \S*/(id|call_id|created|created_at|completed_at|model|name|digest|size)",
         r"\w+ alter \S*/error(/message|/type)?",
         r"\w+ (alter|empty|null) /error/(code|param)",
         r"\w+ (alter|empty) \S*/(owned_by|display_name|system_fingerprint|service_tier|digest|request_id)",
@@ -13,6 +13,8 @@ _ALLOWED = {
     ],
     "A count or a number that only the model knows": [
         r"\w+ alter \S*(_tokens|_count|_duration)",
+        r"chat (alter|negate) \S*/logprob",
+        r"embeddings (drop|repeat) /data/\*/embedding/\*",
         r"(embeddings|ollama) (alter|negate|swap) /(data/\*/embedding/\*|embeddings/\*(/\*)?)",
     ],
     "The model's thinking, which no document makes it give or the caller can verify": [
@@ -28,17 +30,27 @@ _ALLOWED = {
     ],
     "A member that the documents make optional, or let be null": [
         r"responses (drop|null) \S*/(item|output/\*)/status",
-        r"responses (drop|null) \S*/(usage|metadata|temperature|top_p)",
-        r"chat (drop|null) chunk/choices/\*/delta/tool_calls/\*/function/arguments",
+        r"responses (drop|null) \S*/(usage|metadata|temperature|top_p|background|completed_at|max_output_tokens|store)",
+        r"responses (drop|null) \S*/(previous_response_id|truncation|strict|logprobs)",
+        r"responses (drop|null|empty) \S*/(text|text/format|reasoning|reasoning/effort|reasoning/summary)",
+        r"chat (drop|null) \S*/(usage|service_tier|system_fingerprint|annotations|bytes|logprobs/refusal)",
+        r"chat (drop|null|empty) \S*(_tokens_details\S*|/logprobs|/logprobs/content)",
+        r"\w+ (drop|null) /request_id",
+    ],
+    "A piece of a stream that holds nothing": [
+        r"chat (drop|null) chunk/choices/\*/delta/(content|refusal|tool_calls/\*/function/arguments)",
+        r"messages (drop|empty) content_block_delta( input_json_delta|/delta/partial_json)",
     ],
     "A setting that the request left to the server": [
-        r"responses alter \S*/temperature",
+        r"responses alter \S*/(temperature|parallel_tool_calls|strict)",
         r"responses repeat \S*/tools/\*",
     ],
-    "An event that may come any number of times, or in either order": [
+    "An event or item that may come any number of times, or in either order": [
         r"responses (drop|repeat) response.in_progress",
         r"responses swap response.output_item.done",
         r"chat swap chunk",
+        r"responses swap \S*\.delta",
+        r"(responses|messages) swap /(output|content)/\*",
         r"messages repeat message_delta",
         r"ollama (drop|repeat) chunk",
     ],

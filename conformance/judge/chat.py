@@ -33,7 +33,9 @@ _FINISH: dict[str, Finish] = {
 # Each type of call, and the member that holds its payload.
 PAYLOADS = {"function": "arguments", "custom": "input"}
 
-_TOKEN = {"token": STRING, "logprob": NUMBER, "bytes?": array(COUNT)}
+_ROUNDING = 1e-3
+
+_TOKEN = {"token": STRING, "logprob": NUMBER, "bytes~": nullable(array({**COUNT, "maximum": 255, "title": "a byte"}))}
 _TOKENS = array(fields({**_TOKEN, "top_logprobs": array(fields(_TOKEN))}))
 _LOGPROBS = nullable(fields({"content?": _TOKENS, "refusal?": _TOKENS}))
 _ENVELOPE = {
@@ -137,11 +139,32 @@ def _turn(choice: Json, where: str, asked: Asked, notes: Notes) -> Turn:
         found.finish = "calls"
     elif found.finish == "calls" and not found.calls and message and not message.get(reason):
         notes.add("finish.calls", "the finish reason speaks of calls, and there are none", pointer, "stop", reason)
-    if asked.body.get("logprobs") is True and found.text and not (choice.get("logprobs") or {}).get("content"):
+    if tokens := (choice.get("logprobs") or {}).get("content"):
+        _check_tokens(tokens, found, asked, notes)
+    elif asked.body.get("logprobs") is True and found.text:
         required = Words("one entry for each token")
         notes.add("params.logprobs", "the choice has no log probabilities", f"{where}/logprobs", required, None)
     turn.check(found, asked, notes)
     return found
+
+
+def _check_tokens(tokens: list[Json], found: Turn, asked: Asked, notes: Notes) -> None:
+    where, spelled = f"{found.where}/logprobs/content", bytearray()
+    for place, entry in enumerate(tokens):
+        token = entry.get("token", "")
+        listed = entry.get("bytes")
+        piece = token.encode() if listed is None else bytes(byte for byte in listed if type(byte) is int)
+        spelled += piece
+        # A token that is part of a character has no text of its own.
+        if "\ufffd" not in (text := piece.decode(errors="replace")):
+            notes.same("chat.logprobs", "a token is not its bytes", f"{where}/{place}/token", text, token)
+        if (logprob := entry.get("logprob", 0)) > _ROUNDING:
+            notes.add("chat.logprobs", "a logprob is positive", f"{where}/{place}/logprob", Words("at most 0"), logprob)
+    # The tokens of a stop sequence, of calls and of thinking may be listed too.
+    if not (asked.stops or found.calls or found.thinking):
+        notes.same(
+            "chat.logprobs", "the tokens do not spell the text", where, found.text, spelled.decode(errors="replace")
+        )
 
 
 def thinking(message: Json) -> str:

@@ -11,7 +11,8 @@ from conformance.judge.values import Json, as_object, as_text, dump
 ENVELOPES = {
     "openai": Shape("errors.openai.envelope", fields({"error": fields({"message": STRING, "type": STRING})})),
     "anthropic": Shape(
-        "errors.anthropic.envelope", fields({"type": word("error"), "error": fields({"type": NAME, "message": STRING})})
+        "errors.anthropic.envelope",
+        fields({"type": word("error"), "error": fields({"type": NAME, "message": STRING}), "request_id?": STRING}),
     ),
     "ollama": Shape("errors.ollama.envelope", fields({"error": STRING})),
 }

@@ -1,6 +1,7 @@
 """Responses: the shapes, and the meaning of a Response."""
 
 import math
+from collections import Counter
 from typing import Any
 
 from conformance.judge import turn, usage
@@ -21,10 +22,11 @@ from conformance.judge.shape import (
     is_misnamed,
     kinds,
     nullable,
+    strictly,
     word,
 )
 from conformance.judge.turn import Turn
-from conformance.judge.values import Json, as_objects, as_text
+from conformance.judge.values import Json, as_objects, as_text, member
 
 # Each type of call, and the member that holds its payload.
 PAYLOADS = {"function_call": "arguments", "custom_tool_call": "input"}
@@ -33,6 +35,7 @@ _OWN_TOOLS = ("function", "custom", "namespace")
 _HINTS = ("prompt_cache_key", "prompt_cache_retention", "prompt_cache_options", "client_metadata")
 
 _TIME = {**SECONDS, "type": ["number"], "title": "a Unix time in seconds"}
+_EFFORT = strictly(word("none", "minimal", "low", "medium", "high", "xhigh", "max"))
 _STATUS = word("in_progress", "completed", "incomplete")
 _MESSAGE_PARTS = {
     "output_text": {"text": STRING, "annotations": array(fields({"type": NAME})), "logprobs?": array(OBJECT)},
@@ -58,6 +61,10 @@ _ITEMS: dict[str, dict[str, Json]] = {
     **{kind: {**_CALL, payload: STRING} for kind, payload in PAYLOADS.items()},
 }
 ITEM = kinds(_ITEMS)
+_TOOLS = {
+    "function": {"name": NAME, "description?": STRING, "parameters?": OBJECT, "strict?": BOOLEAN},
+    "custom": {"name": NAME, "description?": STRING, "format?": OBJECT},
+}
 RESPONSE = fields(
     {
         "id": NAME,
@@ -73,15 +80,7 @@ RESPONSE = fields(
         "metadata~": nullable(OBJECT),
         "temperature~": nullable({**NUMBER, "minimum": 0, "title": "a number from 0 up"}),
         "top_p~": nullable({**NUMBER, "minimum": 0, "maximum": 1, "title": "a number from 0 to 1"}),
-        "tools": array(
-            kinds(
-                {
-                    "function": {"name": NAME, "description?": STRING, "parameters?": OBJECT, "strict?": BOOLEAN},
-                    "custom": {"name": NAME, "description?": STRING, "format?": OBJECT},
-                    "namespace": {"name": NAME, "tools": array(OBJECT)},
-                }
-            )
-        ),
+        "tools": array(kinds({**_TOOLS, "namespace": {"name": NAME, "tools": array(kinds(_TOOLS))}})),
         "tool_choice": {
             **kinds({"function": {"name": NAME}, "custom": {"name": NAME}}),
             "type": ["string", "object"],
@@ -92,7 +91,7 @@ RESPONSE = fields(
         "text?": fields(
             {"format?": fields({"type": word("text", "json_object", "json_schema")}), "verbosity?": STRING}
         ),
-        "reasoning?": fields({"effort?": STRING, "summary?": STRING}),
+        "reasoning?": fields({"effort?": _EFFORT, "summary?": STRING}),
         "truncation?": word("auto", "disabled"),
         **{f"{name}?": BOOLEAN for name in ("store", "background")},
         **{f"{name}?": COUNT for name in ("max_output_tokens", "max_tool_calls", "top_logprobs")},
@@ -128,6 +127,11 @@ def check_settings(response: Json, where: str, asked: Asked, notes: Notes) -> No
             sent = [tool if tool.get("type") in _OWN_TOOLS else {} for tool in as_objects(sent)]
         if name in response and sent != "" and (lost := _unrepeated(sent, response[name], f"{where}/{name}")):
             notes.add("responses.echo", f"{name} is not the request's", *lost)
+    for path in (("text", "format", "type"), ("reasoning", "effort")):
+        sent, echoed = member(asked.body, *path), member(response, *path)
+        notes.same("responses.echo", f"{path[0]} is not the request's", "/".join((where, *path)), sent, echoed)
+    if asked.body and response.get("background") and not asked.body.get("background"):
+        notes.add("responses.echo", "background is not the request's", f"{where}/background", False, True)
     for name in _HINTS:
         hint = asked.body.get(name)
         if hint and (hint == response.get(name) or hint == response.get("metadata") != asked.body.get("metadata")):
@@ -143,8 +147,8 @@ def _unrepeated(sent: Any, echoed: Any, where: str) -> tuple[str, Any, Any] | No
     if isinstance(sent, dict) and isinstance(echoed, dict):
         pairs = [(name, sent[name], echoed.get(name)) for name in sent]
     elif isinstance(sent, list) and isinstance(echoed, list) and len(echoed) >= len(sent):
-        if where.endswith("/required") and set(map(str, sent)) <= set(map(str, echoed)):
-            return None
+        if where.endswith("/required"):
+            return None if Counter(map(str, echoed)) == Counter({*map(str, sent + echoed)}) else (where, sent, echoed)
         pairs = [(place, *both) for place, both in enumerate(zip(sent, echoed, strict=False))]
     elif where.endswith("/instructions") and isinstance(echoed, list):
         return None

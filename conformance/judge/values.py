@@ -68,3 +68,9 @@ def as_text(value: Any) -> str:
 
 def as_count(value: Any) -> int | None:
     return value if type(value) is int and value > 0 else None
+
+
+def member(value: Any, *path: str) -> Any:
+    for name in path:
+        value = as_object(value).get(name)
+    return value

@@ -16,6 +16,11 @@ requirements:
     source: "OpenAI API reference: Chat Completions"
     text: Choices are numbered from 0, and there is one unless more were asked for.
     by: judge
+  - id: chat.logprobs
+    level: should
+    source: "OpenAI API reference: Chat Completions"
+    text: Log probabilities are not positive, and their tokens spell the text.
+    by: judge
   - id: chat.stream.id
     level: must
     source: "OpenAI API reference: Chat Completions streaming"

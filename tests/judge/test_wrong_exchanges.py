@@ -30,6 +30,7 @@ ERROR, VECTORS, LINES = CORRECT["chat-error"], CORRECT["embeddings"], CORRECT["o
 CALL, DELTA = "/choices/0/message/tool_calls/0", "/choices/0/delta/tool_calls/0"
 NAMED = {"type": "function", "function": {"name": "get_weather"}}
 OTHER = {"type": "function", "function": {"name": "other"}}
+TOKEN = {"token": "Hi", "logprob": -0.5, "bytes": [72, 105], "top_logprobs": []}
 INVALID = {"error": {**OPENAI_ERROR["error"], "type": "invalid_request_error"}}
 
 
@@ -139,6 +140,10 @@ WRONG = {
     ],
     "chat.shape.strict": [CHAT.drop("/choices/0/message/refusal")],
     "chat.choices": [CHAT.set("/choices", []), CHAT.set("/choices/0/index", 1), CHAT.repeat("/choices/0")],
+    "chat.logprobs": [
+        chat("Hi").set("/choices/0/logprobs", {"content": [{**TOKEN, **change}]})
+        for change in ({"logprob": 1}, {"token": "Ho"}, {"token": "H", "bytes": [72]})
+    ],
     "chat.stream.id": [CHUNKS.set("/2/id", "chatcmpl-2")],
     "chat.stream.constant": [CHUNKS.set("/2/model", "n")],
     "chat.stream.role": [CHUNKS.drop("/0")],
