@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
@@ -23,7 +23,7 @@ def llm_mock(request: pytest.FixtureRequest) -> Iterator[MockServer]:
     """A scripted LLM server for this test alone, with the SDKs' environment variables pointed at it."""
     from wetcheck.mock import MockServer
 
-    options = {}
+    options: dict[str, Any] = {}
     for marker in reversed(list(request.node.iter_markers("llm_mock"))):
         options |= dict(zip(["script"], marker.args, strict=bool(marker.args))) | dict(marker.kwargs)
     script = options.get("script")

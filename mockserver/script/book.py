@@ -1,17 +1,24 @@
 """The rules in their order. Finds the first that matches, and otherwise says which came nearest."""
 
+import asyncio
 import heapq
+import inspect
 from bisect import insort
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from functools import lru_cache
 from itertools import combinations
 from operator import attrgetter
 
-from mockserver.errors import clip
+from mockserver.errors import clip, script_error
+from mockserver.operators import Answer
 from mockserver.script.matching import Condition, read
 from mockserver.script.request import Request
 from mockserver.script.rule import Rule
+from mockserver.turn import Turn
 
+Fallback = Callable[[Turn], Answer | Awaitable[Answer]]
+
+_LIGHT_WORK = 10**8  # bytes times instructions
 _POSITION = attrgetter("position")
 
 
@@ -21,6 +28,7 @@ class Book:
         self._exact: dict[str, dict[object, list[Rule]]] = {}
         self._inexact: list[Rule] = []
         self._certain: dict[frozenset[Condition], Rule] = {}
+        self._instructions = 0
         self._inexact_for = lru_cache(maxsize=1024)(self._sift)
 
     def add(self, rule: Rule, first: bool = False) -> str | None:
@@ -34,17 +42,32 @@ class Book:
         insort(shelf, rule, key=_POSITION)
         insort(self.rules, rule, key=_POSITION)
         self._inexact_for.cache_clear()
+        self._instructions += sum(one.regex.programsize for one in rule.conditions if one.regex)
         earlier = None if first else self._shadow(rule)
         if rule.entry.times is None and rule.entry.probability == 1 and rule.test is None:
             self._certain.setdefault(frozenset(rule.conditions), rule)
-        return earlier and f"{rule.source}: this rule never answers, because {earlier.source} comes first"
+        return f"{rule.source}: this rule never answers, because {earlier.source} comes first" if earlier else None
 
-    def find(self, request: Request, roll: Callable[[], float]) -> Rule | None:
+    def answer(self, turn: Turn, roll: Callable[[], float], otherwise: Fallback | None) -> Answer | Awaitable[Answer]:
+        """Without a fallback, a request that no rule matches is the script's mistake."""
+        if self._instructions * len(turn.body) < _LIGHT_WORK:
+            return self._answer(turn, roll, otherwise)
+        return self._answer_aside(turn, roll, otherwise)
+
+    async def _answer_aside(self, turn: Turn, roll: Callable[[], float], otherwise: Fallback | None) -> Answer:
+        # RE2 lets go of the interpreter, so other requests are served meanwhile and the deadline holds.
+        answer = await asyncio.to_thread(self._answer, turn, roll, otherwise)
+        return await answer if inspect.isawaitable(answer) else answer
+
+    def _answer(self, turn: Turn, roll: Callable[[], float], otherwise: Fallback | None) -> Answer | Awaitable[Answer]:
+        request = Request(turn)
         for rule in self._candidates(request):
             chance = rule.entry.probability
-            if not rule.spent and rule.matches(request) and (chance == 1 or roll() < chance):
-                return rule
-        return None
+            if not rule.spent and rule.matches(request) and (chance == 1 or roll() < chance) and rule.take():
+                return rule.answer(turn, request)
+        if otherwise is None:
+            raise script_error(self.explain(request))
+        return otherwise(turn)
 
     def explain(self, request: Request) -> str:
         """Why no rule answers."""

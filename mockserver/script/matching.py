@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 from msgspec import UNSET
 
-from mockserver.errors import clip
+from mockserver.errors import clip, script_error
 from mockserver.script.format import Invalid, Pattern, Text, When
 from mockserver.script.request import Request, is_secret
 
-MAX_PROGRAM = 20_000  # RE2 takes time in proportion to the text's length times the size of its program
+MAX_PROGRAM = 20_000
+MAX_WORK = 4 * 10**9  # at worst, RE2 takes time in proportion to the text's bytes times its program's instructions
 _HEADER = "header "
 _RESULT_OF = "tool_result of "
 
@@ -58,7 +59,7 @@ class Condition(NamedTuple):
 
     def passes(self, value: Any) -> bool:
         if self.regex:
-            return self.regex.search(value.encode()) is not None
+            return self._search(value) is not None
         if self.ignore_case:
             value = value.casefold()
         return self.wanted in value if self.test == "contains" else bool(self.wanted == value)
@@ -66,7 +67,7 @@ class Condition(NamedTuple):
     def groups(self, request: Request) -> dict[str | int, str]:
         """What a regular expression captured, by number and by name."""
         for value in read(self.subject, request) if self.regex else ():
-            if match := self.regex.search(value.encode()):
+            if match := self._search(value):
                 texts = [(text or b"").decode(errors="replace") for text in (match[0], *match.groups())]
                 named = {name.decode(): texts[number] for name, number in self.regex.groupindex.items()}
                 return dict(enumerate(texts)) | named
@@ -79,12 +80,18 @@ class Condition(NamedTuple):
         values, wanted = read(self.subject, request), self.wanted
         if self.test == "equals" and isinstance(wanted, str) and len(values) == 1:
             # Two long texts are shown from where they part.
-            same = len(os.path.commonprefix([wanted, values[0]]))
+            same = len(os.path.commonprefix([wanted, values[0]]))  # noqa: RUF071
             if same > 80:
                 wanted, values = f"...{wanted[same - 40 :]}", [f"...{values[0][same - 40 :]}"]
         verb = {"equals": "to be", "contains": "to contain", "regex": "to match"}.get(self.test)
         demand = f"{self.subject} {verb} {_quoted(wanted)}" if verb else f"no {self.subject}"
         return f"it wants {demand}, and got {', '.join(map(_quoted, values[:20])) or 'none'}"
+
+    def _search(self, value: str) -> Any:
+        text = value.encode()
+        if len(text) * self.regex.programsize > MAX_WORK:
+            raise script_error(f"The regular expression {_quoted(self.wanted)} is too large for {len(text):,} bytes.")
+        return self.regex.search(text)
 
 
 def _quoted(value: object) -> str:

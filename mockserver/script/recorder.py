@@ -1,6 +1,5 @@
 """Forwards a request to the upstream, passes its reply on as it comes, and keeps that reply as a rule."""
 
-import os
 import random
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -14,6 +13,7 @@ from yarl import URL
 from mockserver.errors import Rejection, script_error
 from mockserver.operators import Answer, Takeover
 from mockserver.rules.replies import check_reply
+from mockserver.script.book import Book
 from mockserver.script.format import Record
 from mockserver.script.recording import Recording
 from mockserver.script.request import Request
@@ -30,28 +30,31 @@ _PATHS = {"chat": "/chat/completions", "responses": "/responses", "messages": "/
 
 
 class Recorder:
-    def __init__(self, settings: Record, folder: Path, tell: Callable[[str], None]) -> None:
+    def __init__(
+        self, settings: Record, folder: Path, tell: Callable[[str], None], getenv: Callable[[str], str | None]
+    ) -> None:
         self._settings = settings
         self._upstream = _checked(settings.upstream)
         self._recording = Recording(folder / settings.file)
         self._tell = tell
+        self._getenv = getenv
 
     def answer(self, turn: Turn) -> Answer | Awaitable[Answer]:
-        request = Request(turn)
         try:
-            rule = self._recording.book().find(request, random.random)
+            book = self._recording.book()
         except Mistake as mistake:
             raise script_error(str(mistake)) from None
-        if rule:
-            return rule.answer(turn, request)
+        return book.answer(turn, random.random, partial(self._take_over, book))
+
+    def _take_over(self, book: Book, turn: Turn) -> Takeover:
         # Read only now, so that a complete recording replays where there is no key.
         name = self._settings.key_env
-        key = os.environ.get(name, "").strip() if name else ""
+        key = (self._getenv(name) or "").strip() if name else ""
         if name and not (key and key.isascii() and key.isprintable()):
-            raise script_error(f"{self._recording.book().explain(request)} To record it, set {name} to the key.")
-        return Takeover(partial(self._forward, turn, key))
+            raise script_error(f"{book.explain(Request(turn))} To record it, set {name} to the key.")
+        return Takeover(partial(self._forward, book, turn, key))
 
-    async def _forward(self, turn: Turn, key: str, request: web.BaseRequest) -> web.StreamResponse:
+    async def _forward(self, book: Book, turn: Turn, key: str, request: web.BaseRequest) -> web.StreamResponse:
         headers = {name: request.headers[name] for name in _SENT_ON if name in request.headers}
         headers["content-type"] = "application/json"
         if key:
@@ -75,7 +78,7 @@ class Recorder:
         except (aiohttp.ClientError, TimeoutError) as error:
             cause = f"The upstream {self._upstream} failed: {type(error).__name__}: {error}"
             if not response.prepared:
-                raise script_error(f"{self._recording.book().explain(Request(turn))} {cause}") from None
+                raise script_error(f"{book.explain(Request(turn))} {cause}") from None
             if request.transport:
                 request.transport.close()
         finally:

@@ -2,12 +2,13 @@
 
 import asyncio
 import inspect
+import threading
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
 import msgspec
-from msgspec import UNSET
+from msgspec import UNSET, UnsetType
 
 from mockserver.errors import ApiError, script_error
 from mockserver.operators import AutoOperator
@@ -15,6 +16,8 @@ from mockserver.script import content, matching, trouble
 from mockserver.script.format import Content, Invalid, RuleEntry
 from mockserver.script.request import Request
 from mockserver.turn import Reply, Turn
+
+_COUNTING = threading.Lock()
 
 
 class ScriptedError(ApiError):
@@ -65,16 +68,23 @@ class Rule:
         except Exception as error:
             raise self._mistake(f"its test raised {error!r}") from error
 
-    def answer(self, turn: Turn, request: Request) -> Reply | Awaitable[Reply]:
-        self.uses += 1
-        if self.entry.delay or self._function:
-            return self._later(turn, request)
-        return self._reply(self._content, turn, request)
+    def take(self) -> bool:
+        """Counts a use, unless none is left."""
+        with _COUNTING:
+            free = not self.spent
+            self.uses += free
+        return free
 
-    async def _later(self, turn: Turn, request: Request) -> Reply:
+    def answer(self, turn: Turn, request: Request) -> Reply | Awaitable[Reply]:
+        given = self._content
+        if given is not UNSET and self.entry.template is not UNSET:
+            given = self._rendered(given, request)
+        return self._later(given, turn, request) if self.entry.delay or self._function else self._reply(given, turn)
+
+    async def _later(self, given: Content | UnsetType, turn: Turn, request: Request) -> Reply:
         await asyncio.sleep(self.entry.delay)
         if self._function is None:
-            return self._reply(self._content, turn, request)
+            return self._reply(given, turn)
         try:
             # On a thread of its own, so that a function which blocks holds up no other request.
             made = await asyncio.to_thread(self._function, request)
@@ -85,9 +95,9 @@ class Rule:
             raise
         except BaseException as error:  # pytest.fail raises no Exception
             raise self._mistake(f"its function failed with {error!r}") from error
-        return self._reply(given, turn, request)
+        return self._reply(given, turn)
 
-    def _reply(self, given: Content | msgspec.UnsetType, turn: Turn, request: Request) -> Reply:
+    def _reply(self, given: Content | UnsetType, turn: Turn) -> Reply:
         if self._fails:
             asked = trouble.error(self.entry, turn)
             error = ScriptedError(
@@ -96,8 +106,6 @@ class Rule:
             error.source = self.source
             raise error
         try:
-            if given is not UNSET and self.entry.template is not UNSET:
-                given = self._rendered(given, request)
             reply = AutoOperator().answer(turn) if given is UNSET else content.to_reply(given, turn)
         except (ValueError, TypeError) as error:
             raise self._mistake(str(error)) from None
@@ -112,7 +120,11 @@ class Rule:
         groups: dict[str | int, str] = {}
         for condition in reversed(self.conditions):
             groups |= condition.groups(request)
-        return content.with_strings(template, partial(templates.render, values=templates.variables(request, groups)))
+        values = templates.variables(request, groups)
+        try:
+            return content.with_strings(template, partial(templates.render, values=values))
+        except ValueError as error:
+            raise self._mistake(str(error)) from None
 
     def _mistake(self, cause: str) -> ApiError:
         return script_error(f"{self.source}: {cause}")

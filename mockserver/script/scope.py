@@ -2,14 +2,13 @@
 
 import random
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from mockserver.errors import script_error, unavailable
+from mockserver.errors import unavailable
 from mockserver.operators import Answer, AutoOperator, Operator
 from mockserver.script.book import Book
 from mockserver.script.journal import Journal
 from mockserver.script.loading import Loaded
-from mockserver.script.request import Request
 from mockserver.turn import Turn
 from wetcheck.mistake import Mistake
 
@@ -17,10 +16,17 @@ if TYPE_CHECKING:
     from mockserver.script.recorder import Recorder
 
 
-class Scope:
-    """`console` is the desk, where the server has a console. `tell` takes what the recorder has to say."""
+class Host(NamedTuple):
+    """What the recorder needs of the program around it: where to report, and its environment variables."""
 
-    def __init__(self, console: Operator | None = None, tell: Callable[[str], None] = print) -> None:
+    tell: Callable[[str], None]
+    getenv: Callable[[str], str | None]
+
+
+class Scope:
+    """`console` is the desk, where the server has a console."""
+
+    def __init__(self, console: Operator | None, host: Host) -> None:
         self.book = Book()
         self.journal = Journal()
         self.otherwise: Operator | None = None
@@ -28,7 +34,7 @@ class Scope:
         self._random = random.Random()
         self._seed: int | None = None
         self._console = console
-        self._tell = tell
+        self._host = host
 
     def load(self, loaded: Loaded, *, replace: bool = False, first: bool = False) -> list[str]:
         """Adds a script's rules, or puts them in place of all others. Returns warnings; a Mistake changes nothing."""
@@ -58,12 +64,7 @@ class Scope:
     def answer(self, turn: Turn) -> Answer | Awaitable[Answer]:
         if not self.online:
             raise unavailable(turn.model)
-        request = Request(turn)
-        if rule := self.book.find(request, self._random.random):
-            return rule.answer(turn, request)
-        if self.otherwise:
-            return self.otherwise.answer(turn)
-        raise script_error(self.book.explain(request))
+        return self.book.answer(turn, self._random.random, self.otherwise.answer if self.otherwise else None)
 
     def _recorder(self, loaded: Loaded) -> "Recorder | None":
         if loaded.script.record is None:
@@ -71,6 +72,6 @@ class Scope:
         from mockserver.script.recorder import Recorder
 
         try:
-            return Recorder(loaded.script.record, loaded.folder, self._tell)
+            return Recorder(loaded.script.record, loaded.folder, self._host.tell, self._host.getenv)
         except Mistake as mistake:
             raise Mistake(f"{loaded.place(('record',))}: {mistake}") from None

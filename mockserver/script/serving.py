@@ -1,12 +1,14 @@
 """A script under `wetcheck serve`: reloaded when it is saved, with each request shown on a terminal."""
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
 from mockserver.script import loading
 from mockserver.script.control import ScriptControl
 from mockserver.script.journal import Entry
+from mockserver.script.scope import Host
 from mockserver.script.stage import Stage
 from mockserver.server import Server
 from wetcheck.mistake import Mistake
@@ -17,7 +19,7 @@ POLL_SECONDS = 0.1
 
 def serve(server: Server, path: Path | None) -> None:
     operator = server.operator
-    stage = Stage(server, _tell)
+    stage = Stage(server, Host(_tell, os.getenv))
     stamp = loading.stamp(path) if path else None
     good = loading.from_file(path) if path else loading.from_value("script", {})
 

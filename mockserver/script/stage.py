@@ -2,14 +2,14 @@
 
 import secrets
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Mapping
 
 from mockserver.errors import clip, script_error
 from mockserver.hooks import Visit
 from mockserver.mint import Mint
 from mockserver.operators import DESK, Answer
 from mockserver.script.loading import Loaded
-from mockserver.script.scope import Scope
+from mockserver.script.scope import Host, Scope
 from mockserver.server import Server
 from mockserver.storage import Key, digest
 from mockserver.turn import Turn
@@ -21,14 +21,14 @@ _KEY_PREFIX = "sk-wetcheck-scope-"
 class Stage:
     """The server's operator, and its keys too once there is a named scope."""
 
-    def __init__(self, server: Server, tell: Callable[[str], None]) -> None:
+    def __init__(self, server: Server, host: Host) -> None:
         self._server = server
-        self._tell = tell
+        self._host = host
         self._console = DESK if server.operator is DESK else None
         self._own_keys = server.keys
         self._names_by_key: dict[str, str] = {}
         self._seeded: tuple[int | None, int | None] = (None, None)
-        self.main = Scope(self._console, tell)
+        self.main = Scope(self._console, host)
         self.named: dict[str, Scope] = {}
         server.operator = self
 
@@ -49,7 +49,7 @@ class Stage:
         """Starts an empty scope, in place of any of that name, and returns its API key."""
         self.close(name)
         key = f"{_KEY_PREFIX}{secrets.token_hex(16)}"
-        self.named[name] = Scope(self._console, self._tell)
+        self.named[name] = Scope(self._console, self._host)
         self._names_by_key[digest(key)] = name
         if self._own_keys:
             self._server.keys = self

@@ -68,7 +68,7 @@ def test_under_xdist_each_test_has_its_own_mock_and_an_unmatched_request_fails_i
 def test_an_unrelated_run_imports_nothing_more_of_ours(tmp_path):
     (tmp_path / "test_other.py").write_text(
         "import sys\ndef test():\n"
-        "    ours = [name for name in sys.modules if name.startswith(('wetcheck', 'mockserver', 'aiohttp', 'msgspec'))]\n"
+        "    ours = [one for one in sys.modules if one.startswith(('wetcheck', 'mockserver', 'aiohttp', 'msgspec'))]\n"
         "    assert sorted(ours) == ['wetcheck', 'wetcheck.pytest_fixture']\n"
     )
     assert "1 passed" in run_pytest(tmp_path)
@@ -116,3 +116,12 @@ def test_requests_hold_what_was_sent_and_what_answered_even_when_refused(mock):
 def test_a_wrong_setting_is_a_clear_mistake(settings):
     with pytest.raises(Mistake, match=next(iter(settings))):
         MockServer(**settings)
+
+
+def test_reset_readies_a_shared_mock_for_the_next_test(mock):
+    mock.reply("old")
+    said(mock, "hi")
+    mock.online = False
+    mock.reset()
+    mock.reply("new")
+    assert (said(mock, "hi"), len(mock.requests), len(mock.rules)) == ("new", 1, 1)

@@ -1,8 +1,11 @@
 import random
 import re
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from mockserver.script import matching
 from mockserver.script.rule import Rule
 from tests.script.asking import APIS, WEATHER, ask, post, said
 from wetcheck import contains, regex
@@ -139,3 +142,17 @@ def test_the_index_always_finds_the_rule_that_a_plain_scan_would(mock):
             ]
             got = said(mock, "", messages=[{"role": "system", "content": told}, {"role": "user", "content": asked}])
             assert got == order.pop(order.index(fitting[0]))[2] if fitting else got.startswith("No rule")
+
+
+def test_heavy_matching_holds_up_no_other_request_and_hopeless_matching_is_refused(mock, monkeypatch):
+    monkeypatch.setattr(matching, "MAX_WORK", 10**9)
+    started, finish = threading.Event(), threading.Event()
+    mock.when(lambda request: request.user.endswith("wait") and (started.set() or finish.wait(60))).reply("waited")
+    mock.when(regex("x.{1000}")).reply("never")
+    mock.reply("other")
+    with ThreadPoolExecutor() as pool:
+        heavy = pool.submit(said, mock, "a" * 20_000 + "wait")
+        assert started.wait(60) and said(mock, "light") == "other" and not heavy.done()
+        finish.set()
+    assert heavy.result() == "waited"
+    assert "too large for 200,000 bytes" in said(mock, "a" * 200_000)

@@ -139,7 +139,17 @@ def test_an_unfinished_or_odd_reply_is_not_taken_for_a_whole_one(api, body):
 
 def test_any_text_and_any_arguments_survive_being_written():
     dice = random.Random(0)
-    bits = [*"\n\n\r\t  -:#'\"{}|>&*!%\\é😀\x00\x7f\x85\u2028\ufeff", "no", "1e3", "nULL", "0.10", "...", "---", "<<", "~"]
+    bits = [
+        *"\n\n\r\t  -:#'\"{}|>&*!%\\é😀\x00\x7f\x85\u2028\ufeff",
+        "no",
+        "1e3",
+        "nULL",
+        "0.10",
+        "...",
+        "---",
+        "<<",
+        "~",
+    ]
     for _ in range(400):
         user, text, value = ("".join(dice.choices(bits, k=dice.randint(1, 5))) for _ in range(3))
         arguments = {value: [value, dice.choice([1, 1.5, 1e-07, 1e22, 10**30, None, True, ""])]}
@@ -149,3 +159,17 @@ def test_any_text_and_any_arguments_survive_being_written():
         assert written is not UNSET
         assert (entry.when.user, entry.reply.text) == (user, text)
         assert (json.loads(written) if isinstance(written, str) else written) == arguments
+
+
+def test_the_recorder_finds_the_real_key_in_a_variable_that_the_mock_has_taken(upstream, tape, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    upstream.reply("let in")
+    with MockServer() as mock:
+        mock.record(tape, upstream.url, key_env="OPENAI_API_KEY", model="real")
+        assert said(mock, "hi") == "let in"
+
+
+def test_an_upstream_that_is_down_is_named(mock, upstream):
+    url = upstream.url
+    upstream.stop()
+    assert f"The upstream {url} failed" in said(mock, "hi")

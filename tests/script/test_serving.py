@@ -36,7 +36,9 @@ async def serve():
 
 async def said(client, user, key=EXAMPLE_KEY, **headers):
     body = {"model": "moses", "messages": [{"role": "user", "content": user}]}
-    response = await client.post("/v1/chat/completions", json=body, headers={"Authorization": f"Bearer {key}", **headers})
+    response = await client.post(
+        "/v1/chat/completions", json=body, headers={"Authorization": f"Bearer {key}", **headers}
+    )
     return response.json()["choices"][0]["message"]["content"] if response.is_success else response.status_code
 
 
@@ -104,7 +106,7 @@ async def test_rules_are_replaced_added_rewound_and_taken_away(serve):
         ("rules:\n- repyl: a", "script:2: unknown key"),
         ('{"rules": [{"repyl": "a"}]}', "unknown field `repyl`"),
         ("record: {upstream: 'http://127.0.0.1', file: a}", "only a script's file"),
-        ("[" * 100_000, "nested"),
+        ("[" * 100_000, "nest"),
         (b"\xff\x00", "UTF-8"),
         ("", "empty"),
     ],

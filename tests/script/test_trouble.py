@@ -67,7 +67,8 @@ def test_presence_can_be_switched(mock):
 
 
 @pytest.mark.parametrize(
-    "slowness", [{"first_token": 600}, {"tokens_per_second": 0.002}, {"stall_after": 2}, {"stall_after": 1, "stall": 600}]
+    "slowness",
+    [{"first_token": 600}, {"tokens_per_second": 0.002}, {"stall_after": 2}, {"stall_after": 1, "stall": 600}],
 )
 def test_a_slow_stream_runs_into_the_callers_timeout(mock, slowness):
     mock.reply(LONG, **slowness)

@@ -11,6 +11,7 @@ import msgspec
 from mockserver.script import loading
 from mockserver.script.journal import Entry
 from mockserver.script.rule import Rule
+from mockserver.script.scope import Host
 from mockserver.script.stage import Stage
 from mockserver.server import Server
 from mockserver.settings import EXAMPLE_KEY, Settings
@@ -48,12 +49,12 @@ class MockServer(Draft):
         if unknown := settings.keys() - {"models", "keys", "rate", "capacity", "deadline", "limits", "port"}:
             raise Mistake(f"MockServer has no setting `{min(unknown)}`")
         try:
-            self._server = Server(msgspec.convert({**settings, "persona": persona}, Settings))
+            checked = msgspec.convert({**settings, "persona": persona}, Settings)
         except msgspec.ValidationError as error:
             raise Mistake(f"MockServer: {error}") from None
-        keys = self._server.settings.keys
-        self.api_key = keys[0].key if keys else EXAMPLE_KEY
-        self._stage = Stage(self._server, _warn)
+        self._server = Server(checked)
+        self.api_key = checked.keys[0].key if checked.keys else EXAMPLE_KEY
+        self._stage = Stage(self._server, Host(_warn, self._getenv))
         self._scope = self._stage.main
         self._server.observers.append(self._stage.note)
         self._sets_environment = environment
@@ -61,8 +62,8 @@ class MockServer(Draft):
         self._running = False
         if script is not None:
             self.load(script)
-        if (seed, clock) != (None, None):
-            self.load({"seed": seed, "clock": clock})
+        self._seeding = {"seed": seed, "clock": clock}
+        self.load(self._seeding)
 
     def when(self, user: Text | Test | None = None, **conditions: Unpack[Conditions]) -> Draft:
         """`user` is the last user message, or any test of the request. Bare text is an exact match."""
@@ -105,7 +106,9 @@ class MockServer(Draft):
             **dict.fromkeys(("OPENAI_BASE_URL", "OPENAI_API_BASE"), self.openai_url),
             **dict.fromkeys(("ANTHROPIC_BASE_URL", "ANTHROPIC_API_URL", "OLLAMA_HOST"), self.url),
             **dict.fromkeys(("OPENAI_API_KEY", "ANTHROPIC_API_KEY"), self.api_key),
-            **dict.fromkeys(("no_proxy", "NO_PROXY"), "*" if unproxied == "*" else f"{unproxied},127.0.0.1".lstrip(",")),
+            **dict.fromkeys(
+                ("no_proxy", "NO_PROXY"), "*" if unproxied == "*" else f"{unproxied},127.0.0.1".lstrip(",")
+            ),
         }
 
     @property
@@ -129,6 +132,12 @@ class MockServer(Draft):
     def clear_requests(self) -> None:
         """Forgets the requests, and any failures among them. The rules and their uses stay."""
         self._scope.journal.clear()
+
+    def reset(self) -> None:
+        """Forgets the rules and the requests and goes online, for a mock that several tests share."""
+        self._stage.load(self._scope, loading.from_value("script", self._seeding), replace=True)
+        self.clear_requests()
+        self.online = True
 
     def verify(self, pending: BaseException | None = None) -> None:
         """Raises ScriptFailure if the script has failed to answer a request since the last call.
@@ -176,6 +185,10 @@ class MockServer(Draft):
 
     async def __aexit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         self.__exit__(kind, error, traceback)
+
+    def _getenv(self, name: str) -> str | None:
+        """The variable as it was before the mock took it, so that the recorder finds the real OPENAI_API_KEY."""
+        return self._displaced.get(name, os.getenv(name))
 
     def _add_rule(self, rule: Rule, first: bool) -> None:
         if warning := self._scope.book.add(rule, first):
