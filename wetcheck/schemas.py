@@ -12,6 +12,7 @@ PUBLISHED = {
     "profile": "conformance.catalog.profile:ProfileFile",
     "baseline": "conformance.running.baseline:BaselineFile",
     "results": "conformance.results:Results",
+    "config": "mockserver.settings:Config",
     "script": "mockserver.script.format:Script",
 }
 

@@ -38,6 +38,7 @@ class Tap:
     trouble: str = ""  # why there is no response, or not all of it
     started: float = 0
     seconds: float = 0
+    progressed: float = 0
     reused_connection: bool = False
 
     @property
@@ -47,7 +48,9 @@ class Tap:
 
 
 class Wire:
-    def __init__(self, root: str, head_seconds: float, body_seconds: float) -> None:
+    def __init__(self, root: str, head_seconds: float, body_seconds: float, tokens: int = 0) -> None:
+        """A model may be slow, so the time for a body starts again with each of its first `tokens` pieces."""
+        self._tokens = tokens
         self._root, self._head_seconds, self._body_seconds = root, head_seconds, body_seconds
         self._last_answer = 0.0
         tracing = aiohttp.TraceConfig()
@@ -67,23 +70,18 @@ class Wire:
 
     async def send(self, request: Request, tap: Tap) -> None:
         tap.request, tap.started = request, time.time()
-        began = time.monotonic()
+        began = tap.progressed = time.monotonic()
         transfer = asyncio.create_task(self._transfer(request, tap))
         try:
             while not transfer.done():
                 allowed = (self._body_seconds if tap.response.status else self._head_seconds) + tap.extra_seconds
-                remaining = (
-                    min(max(began, self._last_answer) + allowed, began + allowed * QUEUE_FACTOR) - time.monotonic()
-                )
+                latest = began + QUEUE_FACTOR * max(allowed, self._head_seconds)
+                remaining = min(max(tap.progressed, self._last_answer) + allowed, latest) - time.monotonic()
                 if remaining <= 0:
-                    tap.response.ending = "timeout"
                     what = "the response did not end" if tap.response.status else "no response came"
-                    tap.trouble = f"{what} within {allowed:g} s"
+                    tap.response.ending, tap.trouble = "timeout", f"{what} within {allowed:g} s (--timeout)"
                     return
-                had_head = bool(tap.response.status)
                 await asyncio.wait([transfer], timeout=min(remaining, 1))
-                if tap.response.status and not had_head:
-                    began = time.monotonic()
             transfer.result()
             self._last_answer = time.monotonic()
         finally:
@@ -116,7 +114,7 @@ class Wire:
         async with self._session.request(
             request.method, URL(request.url), headers=headers, data=data, allow_redirects=False, trace_request_ctx=tap
         ) as response:
-            tap.response.status = response.status
+            tap.response.status, tap.progressed = response.status, time.monotonic()
             tap.response.headers = {name.lower(): ", ".join(response.headers.getall(name)) for name in response.headers}
             size = 0
             async for chunk in response.content.iter_any():
@@ -127,6 +125,8 @@ class Wire:
                     response.close()
                     return
                 tap.chunks.append(chunk)
+                if len(tap.chunks) <= self._tokens and b"{" in chunk and b"ping" not in chunk:
+                    tap.progressed = time.monotonic()
 
 
 def proxy_for(url: str) -> str | None:

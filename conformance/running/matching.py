@@ -1,5 +1,6 @@
 """Compares what came with what a scenario expects."""
 
+import contextlib
 import json
 from decimal import Decimal
 from typing import Any
@@ -66,6 +67,13 @@ def shown(value: Any) -> str:
 
 
 def mismatch(requirement: str, message: str, where: str, wanted: Any, got: Any) -> Breach:
+    if is_matcher(wanted) and "$is" in wanted and isinstance(got, dict | list):
+        # Show the part that does not fit, since a whole schema and a whole body would both be cut short.
+        with contextlib.suppress(ValueError):
+            error = next(jsonschema_rs.iter_errors(wanted["$is"], got))
+            where += "".join(f"/{step}" for step in error.instance_path)
+            rule = at(wanted["$is"], "".join(f"/{step}" for step in error.schema_path))
+            wanted, got = {"$is": {str(error.schema_path[-1]): rule}} if error.schema_path else wanted, error.instance
     if isinstance(wanted, str) and isinstance(got, str) and max(len(wanted), len(got)) > 200:
         # Show the place where two long texts part.
         start = next((i for i, pair in enumerate(zip(wanted, got, strict=False)) if pair[0] != pair[1]), None)

@@ -88,6 +88,9 @@ class Plan:
             self.embedded or self.options.other_api_key
         ):
             return "it needs a second key (--other-api-key)"
+        may_be_keyless = not (self.embedded or self.options.api_key or self.profile.human)
+        if may_be_keyless and any(step.send.get("key") in ("wrong", "none") for step in story.steps):
+            return "a server that was started with no key checks none (--api-key)"
         if scenario.given:
             states = [scenario.given, *filter(None, (step.given for step in story.steps))]
             return next(filter(None, (self._why_not_given(state, case) for state in states)), "")

@@ -38,6 +38,8 @@ class Harness:
     def pytest_configure(self, config: pytest.Config) -> None:
         for marker in MARKERS:
             config.addinivalue_line("markers", f"{marker}: a kind of wetcheck case")
+        if config.getoption("numprocesses", None) and self.plan.scripted and self.plan.mode != "control":
+            raise pytest.UsageError(f"workers cannot share --operator {self.plan.mode}; leave out -n")
         lock_path = getattr(config, "workerinput", {}).get("wetcheck_lock")
         config.stash[BACKGROUND] = Background(self.plan, Path(lock_path) if lock_path else None)
 

@@ -41,7 +41,9 @@ class Referee:
         observed = Observed(tap.response, reply, self._previous, seen, self._plan.scripted)
         if self._could_not_judge(attempt, observed):
             return False
-        transcript.add(judgement.breaches)
+        # How long a model may take is our choice, and no requirement.
+        if tap.response.ending != "timeout" or self._plan.scripted:
+            transcript.add(judgement.breaches)
         if tap.response.ending in ("timeout", "oversize"):
             transcript.stop = f"{self._case.id}: {tap.trouble}"
             return False
@@ -87,7 +89,7 @@ class Referee:
             transcript.add([Breach(self._requirement, f"the request did not end: {tap.trouble}")])
         else:
             unseen = ", and the operator never saw the request" if self._plan.scripted and not attempt.seen else ""
-            transcript.stop = f"{self._case.id}: {tap.trouble}{unseen} (--timeout)"
+            transcript.stop = f"{self._case.id}: {tap.trouble}{unseen}"
         return False
 
     def _could_not_judge(self, attempt: Attempt, observed: Observed) -> bool:

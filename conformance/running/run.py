@@ -123,7 +123,8 @@ class Run:
         seconds = options.timeout or _FIRST_LOOK_SECONDS
         async with contextlib.aclosing(Wire(target.root, seconds, seconds)) as first_wire:
             await look(target, first_wire, plan.profile)
-        self._wire = await self._resources.enter_async_context(contextlib.aclosing(Wire(target.root, *plan.timeouts)))
+        wire = Wire(target.root, *plan.timeouts, tokens=plan.profile.max_tokens if plan.mode == "model" else 0)
+        self._wire = await self._resources.enter_async_context(contextlib.aclosing(wire))
         seat = await self._take_seat(target, control_url, token)
         http = HttpDriver(self._wire, target.root, plan.profile)
         conditions = Conditions(plan, target, seat, http)

@@ -79,7 +79,7 @@ async def test_no_response_at_all(judged, front):
         await asyncio.Event().wait()
 
     results = await judged("endpoints/chat", base_url=await front(silent), timeout=1)
-    assert "no response came within 1 s, and the operator never saw" in only_reason(results)
+    assert "no response came within 1 s (--timeout), and the operator never saw" in only_reason(results)
 
 
 @pytest.mark.parametrize("via", DRIVERS)
@@ -155,3 +155,18 @@ async def test_the_environment_does_not_change_an_sdks_request(judged, front, mo
     assert (await judged("endpoints/", base_url=url, via=("openai", "anthropic"))).verdict == "conforms"
     assert sent
     assert not any("inherited" in headers for headers in sent)
+
+
+async def test_a_slow_model_may_outlast_the_timeout_while_its_tokens_keep_coming(judged, front, own):
+    async def slow(request, forward):
+        events = (await forward()).body.split(b"\n\n")[:-1]
+        response = web.StreamResponse(headers={"Content-Type": "text/event-stream; charset=utf-8"})
+        await response.prepare(request)
+        for event in events:
+            await response.write(event + b"\n\n")
+            await asyncio.sleep(3 / len(events))
+        return response
+
+    scenarios = own("- {id: one, covers: [own.rule], apis: [responses], stream: true}")
+    results = await judged("own/", base_url=await front(slow), scenarios=scenarios, operator="model", timeout=2)
+    assert results.verdict == "conforms"
