@@ -29,7 +29,7 @@ otherwise: auto
 """
 HEADERS = {"Authorization": "Bearer sk-live-example", "anthropic-version": "2023-06-01"}
 TOOL = {"name": "ping", "parameters": {"type": "object"}}
-FORCED_CALLS = {
+FORCED_CALLS: dict[str, dict[str, Any]] = {
     "chat/completions": {"tools": [{"type": "function", "function": TOOL}], "tool_choice": "required"},
     "responses": {"tools": [{"type": "function", **TOOL}], "tool_choice": "required"},
     "messages": {"tools": [{"name": "ping", "input_schema": {"type": "object"}}], "tool_choice": {"type": "any"}},

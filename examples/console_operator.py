@@ -20,7 +20,8 @@ class ConsoleOperator(Operator):
     def __init__(self) -> None:
         self._http = aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar())
         self._headers: dict[str, str] = {}
-        self._arrivals: asyncio.Queue[str] = asyncio.Queue()
+        self._arrivals: list[str] = []
+        self._news = asyncio.Event()
         self._listener: asyncio.Task[None] | None = None
         self._presence = asyncio.Lock()
         self._online = False
@@ -40,11 +41,14 @@ class ConsoleOperator(Operator):
     async def poll(self, wait: float) -> list[Seen]:
         if self._listener and self._listener.done():
             raise ConnectionError("the console closed the live connection")
-        with contextlib.suppress(TimeoutError, RejectedError):  # a colleague may have answered it meanwhile
-            async with asyncio.timeout(wait):
-                request_id = await self._arrivals.get()
-            return [msgspec.convert(await self._ask("GET", f"requests/{request_id}"), Seen)]
-        return []
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self._news.wait(), wait)
+        self._news.clear()
+        seen = []
+        while self._arrivals:
+            with contextlib.suppress(RejectedError):  # it has ended meanwhile
+                seen.append(msgspec.convert(await self._ask("GET", f"requests/{self._arrivals.pop(0)}"), Seen))
+        return seen
 
     async def submit(self, request_id: str, submission: dict[str, Any]) -> None:
         await self._ask("POST", f"requests/{request_id}/reply", submission)
@@ -69,7 +73,8 @@ class ConsoleOperator(Operator):
         async for message in socket:
             news = message.json()
             if news["type"] == "arrived":
-                self._arrivals.put_nowait(news["request"]["id"])
+                self._arrivals.append(news["request"]["id"])
+                self._news.set()
             elif news["type"] == "renew" and self._online:
                 await self._renew()
 

@@ -86,8 +86,9 @@ class Api:
             except Gone:
                 return _json({"error": {"message": "This request no longer waits.", "code": "gone"}}, 404)
             except Rejection as rejection:
-                call = getattr(rejection, "call", None)
-                return _json({"error": {"message": str(rejection), "code": rejection.code, "call": call}}, 422)
+                return _json(
+                    {"error": {"message": str(rejection), "code": rejection.code, "call": rejection.call}}, 422
+                )
             except ApiError as error:
                 response = _json({"error": {"message": error.message, "code": error.code}}, error.status)
                 response.headers.update(error.headers)

@@ -10,6 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.console.serving import KEY, PASSWORD, agent_request, function, serving
+from tests.pages import blocks
 
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=30_000)
@@ -73,9 +74,7 @@ class Caller:
 def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("console")
     (folder / "config.yaml").write_text("{models: [moses, miriam], capacity: 8, rate: 100000}")
-    (folder / "script.yaml").write_text(
-        "{rules: [{when: {user: {contains: routine}}, reply: Scripted.}], otherwise: console}"
-    )
+    (folder / "script.yaml").write_text(blocks("docs/console.md", "yaml")[0])
     with serving(folder, "--config", folder / "config.yaml", "--script", folder / "script.yaml") as server:
         yield server
 
@@ -110,6 +109,13 @@ def send(page, text, label="Reply text"):
     page.keyboard.press("Control+Enter")
 
 
+def settled(page, reply):
+    """The fixture lets the page's requests through only while Playwright is being called, so wait inside it."""
+    while not reply.done():
+        page.wait_for_timeout(10)
+    return reply
+
+
 def forgive(page_problems, status):
     """Chromium logs each refused fetch as an error."""
     page_problems[:] = [problem for problem in page_problems if f"status of {status}" not in problem]
@@ -122,7 +128,7 @@ def test_an_sdk_gets_text_an_image_is_shown_and_a_rejected_call_is_corrected(con
     expect(console.get_by_alt_text("Image from the caller")).to_have_js_property("naturalWidth", 3)
     expect(console.locator("#work").get_by_role("timer")).to_contain_text("1:")
     send(console, "Three black dots.\n")
-    assert reply.result() == "Three black dots.\n"
+    assert settled(console, reply).result() == "Three black dots.\n"
 
     reply = caller.start(ask, "Double 21.", tool=DOUBLE)
     send(console, "2100", "Arguments of double_integer")
@@ -134,17 +140,19 @@ def test_an_sdk_gets_text_an_image_is_shown_and_a_rejected_call_is_corrected(con
     assert not reply.done()
     console.get_by_label("Arguments of double_integer").fill('{"value": 21}')
     console.keyboard.press("Control+Enter")
-    assert reply.result() == [("double_integer", {"value": 21})]
+    assert settled(console, reply).result() == [("double_integer", {"value": 21})]
     forgive(page_problems, 422)
 
 
 def test_an_agents_request_is_folded_and_its_calls_are_written_from_the_keyboard(console, caller):
     reply = caller.start(caller.respond, **agent_request())
-    expect(console.get_by_text("1 failed, 41 passed")).to_be_in_viewport()
+    expect(console.locator("#work").get_by_text("1 failed, 41 passed")).to_be_in_viewport()
+    console.get_by_role("button", name="Last user message").press("Enter")
+    expect(console.get_by_text("The date parser fails")).to_be_in_viewport()
     expect(console.get_by_text("## Rule 99")).to_be_hidden()
     for shown in (
         "64 tools",
-        "33 earlier messages",
+        "32 earlier messages",
         "effort: high",
         "up to 2,000 tokens",
         "only when asked about bugs",
@@ -163,7 +171,7 @@ def test_an_agents_request_is_folded_and_its_calls_are_written_from_the_keyboard
     console.get_by_text("What it takes").first.press("Enter")
     expect(console.locator(".editing").get_by_text("hunk+")).to_be_visible()
     console.keyboard.press("Control+Enter")
-    custom, namespaced = reply.result().output
+    custom, namespaced = settled(console, reply).result().output
     assert (custom.type, custom.input) == ("custom_tool_call", patch)
     assert (namespaced.namespace, namespaced.name, json.loads(namespaced.arguments)) == (
         "tracker",
@@ -181,7 +189,7 @@ def test_pasted_crlf_reaches_the_caller_as_crlf(console, caller):
     console.evaluate("navigator.clipboard.writeText('a\\r\\nb\\r\\n')")
     console.keyboard.press("ControlOrMeta+v")
     console.keyboard.press("Control+Enter")
-    assert reply.result().output[0].input == "a\r\nb\r\n"
+    assert settled(console, reply).result().output[0].input == "a\r\nb\r\n"
 
 
 def test_only_what_the_tool_choice_permits_is_offered(console, caller):
@@ -190,7 +198,7 @@ def test_only_what_the_tool_choice_permits_is_offered(console, caller):
     expect(console.get_by_text("2 tools")).to_be_visible()
     expect(console.get_by_role("button", name="Call")).to_have_count(0)
     send(console, "No calls.")
-    reply.result()
+    settled(console, reply).result()
 
     for request, room in [
         ({"tool_choice": {"type": "function", "name": "other"}}, 0),
@@ -204,7 +212,7 @@ def test_only_what_the_tool_choice_permits_is_offered(console, caller):
         expect(console.get_by_label("Arguments of other")).to_have_count(room or 1)
         expect(offered).to_have_count(0)
         console.keyboard.press("Control+Enter")
-        assert [call.name for call in reply.result().output] == ["other"] * (room or 1)
+        assert [call.name for call in settled(console, reply).result().output] == ["other"] * (room or 1)
 
 
 def test_markup_stays_text_in_prompts_tools_answers_and_names(page, server, caller):
@@ -215,7 +223,7 @@ def test_markup_stays_text_in_prompts_tools_answers_and_names(page, server, call
     expect(page.locator("#work dt")).to_have_text(f"{MARKUP}integer · maximum {2**64 + 1}")
     expect(page.locator("#app b, main img")).to_have_count(0)
     send(page, MARKUP)
-    assert reply.result().output_text == MARKUP
+    assert settled(page, reply).result().output_text == MARKUP
     page.get_by_role("link", name="History").click()
     expect(page.get_by_label("Outcome").locator(".text")).to_have_text(MARKUP)
     expect(page.get_by_label("Outcome")).to_contain_text("<b>Ada</b>")
@@ -241,7 +249,7 @@ def test_a_reload_keeps_the_request_and_the_draft_and_closing_goes_offline(conso
     expect(console.get_by_label("Reply text")).to_have_value("Half a ")
     assert not reply.done()
     send(console, "thought.")
-    assert reply.result() == "Half a thought."
+    assert settled(console, reply).result() == "Half a thought."
 
     watcher = console.context.new_page()
     watcher.goto(f"{server.url}/console/")
@@ -250,7 +258,7 @@ def test_a_reload_keeps_the_request_and_the_draft_and_closing_goes_offline(conso
     expect(watcher.get_by_text("Also online: Ada")).to_be_visible()
     console.close()
     expect(watcher.get_by_text("Also online: Ada")).to_be_hidden()
-    with pytest.raises(openai.InternalServerError, match="model_unavailable"):
+    with pytest.raises(openai.InternalServerError, match="temporarily unavailable"):
         caller.chat("Anyone?")
 
 
@@ -261,41 +269,49 @@ def test_operators_choose_their_models_and_a_request_is_answered_once(console, c
         reply = caller.start(caller.chat, "For Miriam.", model="miriam")
         send(colleague, "Ben here.")
         expect(console.get_by_text("For Miriam.")).to_have_count(0)
-        assert reply.result() == "Ben here."
+        assert settled(console, reply).result() == "Ben here."
 
         reply = caller.start(caller.chat, "For Moses.")
         expect(console.get_by_text("also open: Ben")).to_be_visible()
         write(console, "Reply text", "Slower")
         send(colleague, "Faster")
-    assert reply.result() == "Faster"
+        assert settled(console, reply).result() == "Faster"
     expect(console.get_by_text("Another operator answered this request. Your draft")).to_be_visible()
     expect(console.get_by_label("Reply text")).to_have_value("Slower")
 
 
-def test_a_draft_outlives_its_request_and_serves_the_callers_next_attempt(page, tmp_path):
+def test_a_draft_outlives_a_crash_and_serves_the_callers_next_attempt(page, tmp_path, page_problems):
     with serving(tmp_path) as server:
         sign_in(page, server.url)
         caller = Caller(server.url)
-        first = caller.start(caller.chat, "Write an essay.")
+        caller.start(caller.chat, "Write an essay.")
         write(page, "Reply text", "An essay.")
-        request = page.evaluate("sessionStorage.open")
-        page.evaluate("async (id) => (await import('./page/api.js')).ask('POST', `requests/${id}/decline`)", request)
-        assert first.exception().status_code == 503
-        page.reload()
+    expect(page.get_by_role("switch")).to_have_text("Reconnecting")
+    with serving(tmp_path, "--port", server.url.rpartition(":")[2]):
+        page.get_by_label("Password").fill(PASSWORD)
+        page.keyboard.press("Enter")
         expect(page.locator(".leftover pre")).to_have_text("An essay.")
         expect(page.get_by_role("switch")).to_have_text("Online")
-        second = caller.start(caller.chat, "Write an essay.")
-        page.locator("#queue").get_by_role("timer").click()
+        reply = caller.start(caller.chat, "Write an essay.")
         page.get_by_role("button", name="Use the draft").click()
         page.keyboard.press("Control+Enter")
-        assert second.result() == "An essay."
+        assert settled(page, reply).result() == "An essay."
         expect(page.locator("#queue li")).to_have_count(0)
+        page.close()
+    page_problems[:] = [problem for problem in page_problems if "net::ERR_" not in problem]
+
+
+def test_declining_tells_the_caller_at_once(console, caller):
+    reply = caller.start(caller.chat, "Something hard.")
+    console.on("dialog", lambda dialog: dialog.accept())
+    console.get_by_role("button", name="Decline").click()
+    assert settled(console, reply).exception().status_code == 503
 
 
 def test_the_history_pages_and_an_exchange_becomes_a_rule_that_answers_alike(console, caller, tmp_path):
     reply = caller.start(caller.chat, "Double 4: {{ yes }}", tool=DOUBLE)
     send(console, "4", "Arguments of double_integer")
-    answered = reply.result()
+    answered = settled(console, reply).result()
     assert {caller.chat(f"routine {number}") for number in range(50)} == {"Scripted."}
     expect(console.get_by_text("Nobody is waiting")).to_be_visible()
 
@@ -324,3 +340,26 @@ def test_a_wrong_password_is_explained_and_signing_out_returns_to_the_form(page,
     page.get_by_role("button", name="Sign out").click()
     expect(page.get_by_label("Password")).to_be_visible()
     forgive(page_problems, 401)
+
+
+def test_keystrokes_never_leave_the_browser(page, server, caller):
+    sent = []
+    page.on("request", lambda request: sent.append(f"{request.url} {request.post_data}"))
+    page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(str(frame))))
+    sign_in(page, server.url)
+    stream = caller.start(caller.respond, input="Stream it.", stream=True)
+    write(page, "Reply text", "Second thoughts")
+    page.keyboard.press("ControlOrMeta+a")
+    page.keyboard.type("Final")
+    assert not stream.done()  # the SDK returns as soon as the headers come
+    page.keyboard.press("Control+Enter")
+    assert "".join(getattr(event, "delta", "") for event in settled(page, stream).result()) == "Final"
+    assert [("Final" in each) for each in sent if "thoughts" in each or "Fin" in each] == [True]
+
+
+def test_the_manuals_example_is_answered(console, server, caller, capsys):
+    [example] = blocks("docs/console.md", "python")
+    run = caller.start(exec, example.replace("http://localhost:8080", server.url), {})
+    send(console, "I like it.")
+    settled(console, run).result()
+    assert capsys.readouterr().out == "I like it.\n"

@@ -4,7 +4,7 @@ let csrfToken = "";
 
 // Numbers that a double cannot hold keep their spelling, so that a schema is shown as it was sent.
 function keepDigits(key, value, context) {
-  const inexact = typeof value === "number" && context && /\d{16}/.test(context.source.replace(".", ""));
+  const inexact = typeof value === "number" && context?.source.length > 15 && context.source !== String(value);
   return inexact ? JSON.rawJSON(context.source) : value;
 }
 

@@ -6,6 +6,7 @@ import { button, chip, element, plural } from "./dom.js";
 const LONG_CHARACTERS = 1200;
 const LONG_LINES = 16;
 const RECENT_MESSAGES = 8;
+const ROOM_ABOVE_PIXELS = 48;
 const INSTRUCTING = ["system", "developer"];
 const API_NAMES = { chat: "Chat Completions", responses: "Responses", messages: "Messages", ollama: "Ollama" };
 const SHOWN_IMAGES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
@@ -65,26 +66,41 @@ export function messageView(message, { open = false, about = "" } = {}) {
   return view;
 }
 
-/** Leading instructions and the latest messages are in view; what lies between them is folded. */
+function foldedRun(views) {
+  if (views.length <= 2) return views;
+  return [element("details.earlier", {}, element("summary", {}, plural(views.length, "earlier message")), views)];
+}
+
+const scrollTo = (section, view) => (section.scrollTop = view?.offsetTop - ROOM_ABOVE_PIXELS);
+
+export const showLatest = (section) => scrollTo(section, section.lastElementChild);
+
+/** In view: the leading instructions, the user's last message and the latest messages. The rest is folded. */
 export function conversation({ messages }) {
   const names = new Map(messages.flatMap(({ calls = [] }) => calls.map((call) => [call.id, fullName(call)])));
-  const last = messages.findLastIndex(({ role }) => !INSTRUCTING.includes(role));
+  const spoken = ({ role }) => !INSTRUCTING.includes(role);
+  const last = messages.findLastIndex(spoken);
   const views = messages.map((message, index) => {
     const about = message.call_id && `result of ${names.get(message.call_id) ?? "a call"} (${message.call_id})`;
     return messageView(message, { open: index === last, about });
   });
-  const first = messages.findIndex(({ role }) => !INSTRUCTING.includes(role));
-  const earlier = messages.length - RECENT_MESSAGES - first;
-  if (first >= 0 && earlier > 2) {
-    const summary = element("summary", {}, plural(earlier, "earlier message"));
-    const folded = views.splice(first, earlier);
-    views.splice(first, 0, element("details.earlier", {}, summary, folded));
+  const section = element("section.conversation", { tabIndex: 0, ariaLabel: "Conversation" });
+  if (messages.length <= RECENT_MESSAGES) {
+    section.append(...views);
+    return section;
   }
-  return element("section.conversation", { tabIndex: 0, ariaLabel: "Conversation" }, views);
-}
-
-export function showLatest(section) {
-  section.scrollTop = section.lastElementChild?.offsetTop - 48;
+  const first = Math.max(0, messages.findIndex(spoken));
+  const asked = Math.max(first, messages.findLastIndex(({ role }) => role === "user"));
+  const recent = Math.max(first, messages.length - RECENT_MESSAGES);
+  const middle =
+    asked < recent
+      ? [...foldedRun(views.slice(first, asked)), views[asked], ...foldedRun(views.slice(asked + 1, recent))]
+      : foldedRun(views.slice(first, recent));
+  const places = { Start: views[0], "Last user message": views[asked], Latest: views.at(-1) };
+  const jumps = Object.entries(places).map(([label, view]) => button(label, () => scrollTo(section, view), ".plain"));
+  const bar = element("div.jumps.row", {}, element("span.quiet.small.grow", {}, plural(views.length, "message")), jumps);
+  section.append(bar, ...views.slice(0, first), ...middle, ...views.slice(recent));
+  return section;
 }
 
 export function guidance(request) {

@@ -148,7 +148,8 @@ const handlers = {
   },
   arrived({ request }) {
     remember(request);
-    if (openId) renderQueue();
+    // A request takes the place of an old draft on show, but not of one that is still in its editor.
+    if (composer || waiting.has(openId) || !answersAs(request.model)) renderQueue();
     else openNext();
   },
   colleagues(news) {

@@ -5,6 +5,7 @@ import { conversation, guidance, messageView, showLatest } from "./conversation.
 import { blank, button, byId, chip, element, fill, toast } from "./dom.js";
 import { toolList } from "./tools.js";
 
+const TYPING_PAUSE_MILLISECONDS = 200;
 const TONES = { answered: "good", waiting: "warn", forwarded: "good" };
 const MEANINGS = {
   waiting: "This request still waits.",
@@ -18,6 +19,7 @@ const MEANINGS = {
 let starts = [""]; // the `before` of each page on the way to this one
 let openNumber = null;
 let loads = 0;
+let searchTimer;
 
 const when = (seconds) => new Date(seconds * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 const outcomeChip = (outcome) => chip(outcome, TONES[outcome] ?? "bad");
@@ -55,14 +57,19 @@ async function load(newStarts) {
 
 function ruleMaker(number) {
   const output = element("div.stack");
+  const row = element("div.row.wrap");
   const make = async () => {
     const { yaml } = await ask("GET", `history/${number}/rule`);
     const href = URL.createObjectURL(new Blob([yaml], { type: "application/yaml" }));
     const download = element("a", { href, download: "script.yaml" }, "Download script.yaml");
-    fill(output, element("pre.rule", { tabIndex: 0 }, yaml), download);
+    row.querySelector("a")?.remove();
+    row.append(download);
+    fill(output, element("pre.rule", { tabIndex: 0 }, yaml));
     await navigator.clipboard.writeText(yaml).then(() => toast("The rule is on your clipboard."), () => {});
   };
-  return [element("div", {}, button("Make a script rule", () => make().catch(complain), ".primary.make-rule")), output];
+  const maker = button("Make a script rule", () => make().catch(complain), ".primary.make-rule");
+  row.append(maker);
+  return [row, output];
 }
 
 function outcomeView({ number, outcome, reply, error, source, accepted_at: acceptedAt, ended_at: endedAt }) {
@@ -88,6 +95,9 @@ async function open(number) {
 }
 
 export function showHistory() {
-  byId("history-search").oninput = showHistory;
+  byId("history-search").oninput = () => {
+    clearTimeout(searchTimer);
+    searchTimer = setTimeout(showHistory, TYPING_PAUSE_MILLISECONDS);
+  };
   load([""]).catch(complain);
 }
