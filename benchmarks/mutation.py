@@ -95,7 +95,10 @@ def served(profile: str) -> list[Sample]:
     """What the reference server answers to the whole catalog."""
     with tempfile.TemporaryDirectory() as folder:
         options = ["--profile", profile, "--via", "http", "--har", "--out", folder]
-        subprocess.run([sys.executable, "-m", "wetcheck", "run", *options], check=True, stdout=subprocess.DEVNULL)
+        run = subprocess.run([sys.executable, "-m", "wetcheck", "run", *options], stdout=subprocess.DEVNULL)
+        # A failed scenario leaves the exchanges well formed, which `score` checks for itself.
+        if run.returncode > 1:
+            run.check_returncode()
         exchanges = har.read(Path(folder, "exchanges.har"))
     samples = [
         Sample.of(exchange, _SERVED[profile])

@@ -148,18 +148,26 @@ def _turn(choice: Json, where: str, asked: Asked, notes: Notes) -> Turn:
     return found
 
 
+def _token_bytes(entry: Json, where: str, notes: Notes) -> bytes:
+    token, listed = entry.get("token", ""), entry.get("bytes")
+    piece: bytes = token.encode() if listed is None else bytes(byte for byte in listed if type(byte) is int)
+    # A token that is part of a character is spelled with escapes or replacement characters.
+    if "\ufffd" not in (text := piece.decode(errors="replace")) or not token.replace("\ufffd", "").isascii():
+        notes.same("chat.logprobs", "a token is not its bytes", f"{where}/token", text, token)
+    if (logprob := entry.get("logprob", 0)) > _ROUNDING:
+        notes.add("chat.logprobs", "a logprob is positive", f"{where}/logprob", Words("at most 0"), logprob)
+    return piece
+
+
 def _check_tokens(tokens: list[Json], found: Turn, asked: Asked, notes: Notes) -> None:
-    where, spelled = f"{found.where}/logprobs/content", bytearray()
+    where, spelled, most = f"{found.where}/logprobs/content", bytearray(), as_count(asked.body.get("top_logprobs"))
     for place, entry in enumerate(tokens):
-        token = entry.get("token", "")
-        listed = entry.get("bytes")
-        piece = token.encode() if listed is None else bytes(byte for byte in listed if type(byte) is int)
-        spelled += piece
-        # A token that is part of a character has no text of its own.
-        if "\ufffd" not in (text := piece.decode(errors="replace")):
-            notes.same("chat.logprobs", "a token is not its bytes", f"{where}/{place}/token", text, token)
-        if (logprob := entry.get("logprob", 0)) > _ROUNDING:
-            notes.add("chat.logprobs", "a logprob is positive", f"{where}/{place}/logprob", Words("at most 0"), logprob)
+        spelled += _token_bytes(entry, f"{where}/{place}", notes)
+        others, at = entry.get("top_logprobs", []), f"{where}/{place}/top_logprobs"
+        for rank, other in enumerate(others):
+            _token_bytes(other, f"{at}/{rank}", notes)
+        if most and "top_logprobs" in entry and not 0 < len(others) <= most:
+            notes.add("chat.logprobs", "the number of alternatives is not what was asked for", at, most, len(others))
     # The tokens of a stop sequence, of calls and of thinking may be listed too.
     if not (asked.stops or found.calls or found.thinking):
         notes.same(

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from conformance.judge import turn, usage
+from conformance.judge import citations, turn, usage
 from conformance.judge.asked import Asked
 from conformance.judge.judgement import Call, Finish, Reply
 from conformance.judge.notes import Notes, Words, one_of
@@ -36,13 +36,18 @@ FINISH: dict[str, Finish | None] = {
 INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 BLOCKS = {
-    "text": {"text": STRING, "citations?": array(fields({"type": NAME}))},
+    "text": {"text": STRING, "citations?": array(citations.CITATION)},
     "thinking": {"thinking": STRING, "signature": STRING},
     "redacted_thinking": {"data": STRING},
     "tool_use": {"id": STRING, "name": NAME, "input": OBJECT},
 }
 STOP = {"stop_reason~": nullable(word(*FINISH)), "stop_sequence~": nullable(STRING)}
-USAGE = {"output_tokens": COUNT, "cache_creation_input_tokens?": COUNT, "cache_read_input_tokens?": COUNT}
+USAGE = {
+    "output_tokens": COUNT,
+    "cache_creation_input_tokens?": COUNT,
+    "cache_read_input_tokens?": COUNT,
+    "cache_creation?": fields({"ephemeral_5m_input_tokens": COUNT, "ephemeral_1h_input_tokens": COUNT}),
+}
 MESSAGE = {
     "id": NAME,
     "type": word("message"),
@@ -91,6 +96,7 @@ def meaning(message: Json, asked: Asked, notes: Notes, arguments: dict[int, str 
             turn.note_other_kind(kind, where, notes)
     found.text, found.thinking = "".join(texts), "".join(thoughts)
     _check_stop(message, found, asked, notes)
+    citations.check(message.get("content", []), asked, notes)
     turn.check(found, asked, notes)
     turn.check_model(message.get("model"), asked, notes)
     counts = message.get("usage", {})

@@ -4,11 +4,12 @@ from collections import defaultdict
 
 from conformance.judge import errors, messages
 from conformance.judge.asked import Asked
+from conformance.judge.citations import CITATION
 from conformance.judge.framing import typed_events
 from conformance.judge.judgement import Reply
 from conformance.judge.machine import Machine, Table
 from conformance.judge.notes import NOTHING, Notes, Words, one_of
-from conformance.judge.shape import COUNT, NAME, STRING, Shape, fields, is_misnamed, kinds
+from conformance.judge.shape import COUNT, STRING, Shape, fields, is_misnamed, kinds
 from conformance.judge.values import Json, as_object, as_objects, as_text, parse_or_none
 
 _ORDER, _INDEX = "messages.stream.order", "messages.stream.index"
@@ -29,9 +30,7 @@ _DELTAS = {
     "thinking_delta": ("thinking", "thinking"),
     "signature_delta": ("thinking", "signature"),
 }
-_PIECES = {
-    kind: {member: fields({"type": NAME}) if member == "citation" else STRING} for kind, (_, member) in _DELTAS.items()
-}
+_PIECES = {kind: {member: CITATION if member == "citation" else STRING} for kind, (_, member) in _DELTAS.items()}
 _MEMBERS = {
     # The input tokens may come at the start or at the end.
     "message_start": {

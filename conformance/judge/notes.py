@@ -7,7 +7,7 @@ from typing import Any
 from conformance.judge.judgement import Breach
 from conformance.judge.values import dump
 
-MAX_PER_REQUIREMENT = 5
+MAX_PER_REQUIREMENT = 8
 _SHOWN = 160
 
 

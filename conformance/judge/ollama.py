@@ -19,11 +19,11 @@ _COUNTS = ("prompt_eval_count", "eval_count")
 _DURATIONS = ("total_duration", "load_duration", "prompt_eval_duration", "eval_duration")
 _METRICS = {f"{name}?": COUNT for name in (*_COUNTS, *_DURATIONS)}
 _GENERATED = {"model": NAME, "created_at": DATE, "done": BOOLEAN, "done_reason?": STRING, **_METRICS}
-_CALL = fields({"id?": STRING, "function": fields({"name": NAME, "arguments": OBJECT})})
+_CALL = fields({"id?": STRING, "function": fields({"name": NAME, "arguments": OBJECT, "index?": COUNT})})
 _MESSAGE = fields({"role": word("assistant"), "content": STRING, "thinking?": STRING, "tool_calls?": array(_CALL)})
 _DETAILS = fields(
     {
-        **{f"{name}?": STRING for name in ("format", "family", "parameter_size", "quantization_level")},
+        **{f"{name}?": STRING for name in ("parent_model", "format", "family", "parameter_size", "quantization_level")},
         "families?": array(STRING),
     }
 )

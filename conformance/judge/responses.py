@@ -36,6 +36,9 @@ _HINTS = ("prompt_cache_key", "prompt_cache_retention", "prompt_cache_options", 
 
 _TIME = {**SECONDS, "type": ["number"], "title": "a Unix time in seconds"}
 _EFFORT = strictly(word("none", "minimal", "low", "medium", "high", "xhigh", "max"))
+_CUT_BY = strictly(
+    word("max_output_tokens", "content_filter", "max_messages", "steered", "reasoning_deadline_exceeded")
+)
 _STATUS = word("in_progress", "completed", "incomplete")
 _MESSAGE_PARTS = {
     "output_text": {"text": STRING, "annotations": array(fields({"type": NAME})), "logprobs?": array(OBJECT)},
@@ -75,7 +78,7 @@ RESPONSE = fields(
         "status~": word("completed", "failed", "in_progress", "cancelled", "queued", "incomplete"),
         "output": array(ITEM),
         "error~": nullable(fields({"code": STRING, "message": STRING})),
-        "incomplete_details~": nullable(fields({"reason?": NAME})),
+        "incomplete_details~": nullable(fields({"reason~": _CUT_BY})),
         "instructions~": {"type": ["string", "array", "null"], "items": OBJECT, "title": "a string, an array or null"},
         "metadata~": nullable(OBJECT),
         "temperature~": nullable({**NUMBER, "minimum": 0, "title": "a number from 0 up"}),
@@ -127,9 +130,11 @@ def check_settings(response: Json, where: str, asked: Asked, notes: Notes) -> No
             sent = [tool if tool.get("type") in _OWN_TOOLS else {} for tool in as_objects(sent)]
         if name in response and sent != "" and (lost := _unrepeated(sent, response[name], f"{where}/{name}")):
             notes.add("responses.echo", f"{name} is not the request's", *lost)
-    for path in (("text", "format", "type"), ("reasoning", "effort")):
-        sent, echoed = member(asked.body, *path), member(response, *path)
-        notes.same("responses.echo", f"{path[0]} is not the request's", "/".join((where, *path)), sent, echoed)
+    # These may be left out of the echo.
+    for path in (("text", "format"), ("reasoning", "effort"), ("store",)):
+        echoed = member(response, *path)
+        if echoed is not None and (lost := _unrepeated(member(asked.body, *path), echoed, "/".join((where, *path)))):
+            notes.add("responses.echo", f"{path[0]} is not the request's", *lost)
     if asked.body and response.get("background") and not asked.body.get("background"):
         notes.add("responses.echo", "background is not the request's", f"{where}/background", False, True)
     for name in _HINTS:
@@ -149,6 +154,8 @@ def _unrepeated(sent: Any, echoed: Any, where: str) -> tuple[str, Any, Any] | No
     elif isinstance(sent, list) and isinstance(echoed, list) and len(echoed) >= len(sent):
         if where.endswith("/required"):
             return None if Counter(map(str, echoed)) == Counter({*map(str, sent + echoed)}) else (where, sent, echoed)
+        if len(echoed) > len(sent) and not where.endswith("/tools"):
+            return where, sent, echoed
         pairs = [(place, *both) for place, both in enumerate(zip(sent, echoed, strict=False))]
     elif where.endswith("/instructions") and isinstance(echoed, list):
         return None

@@ -9,6 +9,7 @@ from conformance.judge.values import Json, as_objects, as_text
 
 ADDED, DONE = "response.output_item.added", "response.output_item.done"
 ORDER, SUM = "responses.stream.order", "responses.stream.sum"
+CUT_OFF = "responses.stream.cut-off"
 _ANNOTATION = "response.output_text.annotation.added"
 
 
@@ -168,8 +169,14 @@ class Item:
     def _finish_parts(self, parts: list[_Value], item: Json, member: str, cut_off: bool) -> None:
         notes, listed = self._notes, as_objects(item.get(member))
         for part in parts:
-            if part.machine.state != "closed" and not cut_off:
-                notes.add(part.order, "an item is done before its part", "", part.machine.awaited(), Words(DONE))
+            if part.machine.state != "closed":
+                notes.add(
+                    CUT_OFF if cut_off else part.order,
+                    "an item is done before its part",
+                    "",
+                    part.machine.awaited(),
+                    Words(DONE),
+                )
         if len(listed) != len(parts):
             if member in item or item.get("type") == "reasoning":
                 message = "the item does not list the parts that were streamed"

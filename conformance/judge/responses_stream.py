@@ -9,7 +9,7 @@ from conformance.judge.framing import typed_events
 from conformance.judge.judgement import Refusal, Reply
 from conformance.judge.machine import Machine, Table
 from conformance.judge.notes import NOTHING, Notes, Words, or_nothing
-from conformance.judge.responses_items import ADDED, DONE, FLOW_OF_EVENT, FLOWS, ORDER, PART_EVENTS, Item
+from conformance.judge.responses_items import ADDED, CUT_OFF, DONE, FLOW_OF_EVENT, FLOWS, ORDER, PART_EVENTS, Item
 from conformance.judge.shape import COUNT, NAME, OBJECT, STRING, Shape, array, fields, is_misnamed, nullable
 from conformance.judge.values import Json, as_objects, as_text
 
@@ -151,8 +151,10 @@ class _Response:
     def _conclude(self, response: Json, completed: bool) -> None:
         notes, listed = self._notes, response.get("output")
         done = [item.done() for item in self._items]
-        if completed and None in done:
-            notes.add(ORDER, "the response is completed before an item is done", "", Words(DONE), NOTHING)
+        if None in done and self.document["status"] != "failed":
+            notes.add(
+                ORDER if completed else CUT_OFF, "the response ends before an item is done", "", Words(DONE), NOTHING
+            )
         if listed is None or self.document["status"] == "failed":
             return
         if len(listed) != len(done):

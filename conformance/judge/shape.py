@@ -9,6 +9,8 @@ import jsonschema_rs
 from conformance.judge.notes import NOTHING, Notes, Words
 from conformance.judge.values import Json, dump
 
+Path = tuple[str | int, ...]
+
 STRING: Json = {"type": ["string"], "title": "a string"}
 NAME: Json = {"type": ["string"], "minLength": 1, "title": "a string that is not empty"}
 BOOLEAN: Json = {"type": ["boolean"], "title": "true or false"}
@@ -98,21 +100,28 @@ class Shape:
         if self._validator.is_valid(value):
             return value  # type: ignore[no-any-return]
         wrong = []
-        got: object
+        missing: dict[tuple[Path, bool], dict[str, str]] = {}
         for error in self._validator.iter_errors(value):
-            path = error.instance_path
+            path = tuple(error.instance_path)
             schema, strict = self._find(error.schema_path[:-1])
             if isinstance(error.kind, jsonschema_rs.ValidationErrorKind.Required):
-                path, schema = [*path, error.kind.property], schema["properties"][error.kind.property]
-                fault, got = "is missing", NOTHING
+                name = error.kind.property
+                missing.setdefault((path, strict), {})[name] = schema["properties"][name]["title"]
             else:
-                fault, got = f"is not {schema['title']}", error.instance
-                if not strict:
-                    wrong.append(path)
-            name = ".".join([step for step in path if isinstance(step, str)][-2:]) or "the body"
-            pointer = "".join(f"/{step}" for step in path)
-            notes.add(self._requirement + ".strict" * strict, f"{name} {fault}", pointer, Words(schema["title"]), got)
+                self._note(notes, strict, path, f"is not {schema['title']}", schema["title"], error.instance)
+                wrong += [] if strict else [path]
+        for (path, strict), titles in missing.items():
+            (name, title), *others = titles.items()
+            if others:
+                self._note(notes, strict, path, f"lacks {', '.join(titles)}", "each of them", NOTHING)
+            else:
+                self._note(notes, strict, (*path, name), "is missing", title, NOTHING)
         return _without(value, wrong)
+
+    def _note(self, notes: Notes, strict: bool, path: Path, fault: str, required: str, got: object) -> None:
+        name = ".".join([step for step in path if isinstance(step, str)][-2:]) or "the JSON"
+        pointer = "".join(f"/{step}" for step in path)
+        notes.add(self._requirement + ".strict" * strict, f"{name} {fault}", pointer, Words(required), got)
 
     def _find(self, path: list[str | int]) -> tuple[Json, bool]:
         schema: Any = self._schema
@@ -123,7 +132,7 @@ class Shape:
         return schema, strict
 
 
-def _without(value: Any, paths: list[list[str | int]]) -> Json:
+def _without(value: Any, paths: list[Path]) -> Json:
     """A wrong member goes. A wrong element becomes an empty object, so that the others keep their places."""
     root = [deepcopy(value) if paths else value]
     for path in sorted(paths, key=len, reverse=True):

@@ -45,7 +45,12 @@ def check_counts(
             requirement, "the output exceeds its token limit", where, Words(f"at most {limit * len(turns)}"), made
         )
     elif made == limit and len(turns) == 1 and turns[0].finish == "stop":
-        notes.add("params.cut-off", f"the reply used all {limit} tokens, and claims to have ended normally", where)
+        notes.add(
+            "params.cut-off",
+            "the reply used up its token limit, and claims to have ended normally",
+            where,
+            got=Words(f"{limit} of {limit} tokens"),
+        )
 
 
 def check_marked_approximate(headers: dict[str, str], notes: Notes) -> None:

@@ -21,6 +21,11 @@ requirements:
     source: "Anthropic API reference: Messages"
     text: The stop_sequence is one of the request's when the stop_reason says so, and otherwise null.
     by: judge
+  - id: messages.citation
+    level: should
+    source: "Anthropic API reference: Messages"
+    text: The cited text stands in the cited document at the cited place.
+    by: judge
   - id: messages.stream.event-name
     level: must
     source: "Anthropic API reference: Streaming Messages"

@@ -19,7 +19,7 @@ requirements:
   - id: chat.logprobs
     level: should
     source: "OpenAI API reference: Chat Completions"
-    text: Log probabilities are not positive, and their tokens spell the text.
+    text: Log probabilities are not positive, their tokens spell the text, and there are no more alternatives than were asked for.
     by: judge
   - id: chat.stream.id
     level: must
@@ -121,6 +121,11 @@ requirements:
     level: should
     source: "OpenAI API reference: Responses streaming"
     text: The parts of a reasoning item are opened, filled and closed like those of a message.
+    by: judge
+  - id: responses.stream.cut-off
+    level: should
+    source: "OpenAI API reference: Responses streaming"
+    text: A stream that is cut off still closes its parts and items.
     by: judge
   - id: responses.stream.index
     level: must

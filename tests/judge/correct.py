@@ -198,6 +198,22 @@ def embeddings(vectors, **members):
     return Sample("/v1/embeddings", {"model": "m", "input": ["a", "b"], **members}, body)
 
 
+def _cut_off():
+    whole = responses(message_item(TEXT), stream=True)
+    for pointer in ("/8/item", "/-1/response", "/-1/response/output/0"):
+        whole = whole.set(f"{pointer}/status", "incomplete")
+    details = {"reason": "max_output_tokens"}
+    return whole.set("/-1/type", "response.incomplete").set("/-1/response/incomplete_details", details)
+
+
+def _citing():
+    document = {"type": "document", "source": {"type": "text", "media_type": "text/plain", "data": "Red. Blue. Grey."}}
+    place = {"document_index": 0, "document_title": None, "start_char_index": 5, "end_char_index": 10}
+    citations = [{"type": "char_location", "cited_text": "Blue.", **place}]
+    cited = messages({**text_block("Blue."), "citations": citations})
+    return cited.asking(messages=[{"role": "user", "content": [document]}])
+
+
 def _generating(stream):
     call = {"function": {"name": "get_weather", "arguments": {"city": "Oslo"}}}
     return {
@@ -228,6 +244,8 @@ _SHOWN = {"details": {"format": "gguf"}, "model_info": {}, "capabilities": ["too
 CORRECT = {
     **_generating(stream=False),
     **{f"{name}-stream": sample for name, sample in _generating(stream=True).items()},
+    "responses-cut-off": _cut_off(),
+    "messages-citation": _citing(),
     "chat-error": chat(TEXT).but(status=500, body=OPENAI_ERROR),
     "messages-error": messages(text_block(TEXT)).but(status=500, body=ANTHROPIC_ERROR),
     "ollama-error": ollama({}).but(status=404, body={"error": "No such model."}),

@@ -46,11 +46,6 @@ def reordered(sample, *places):
     return sample.but(body=[sample.body[place] for place in places] + sample.body[len(places) :])
 
 
-def cut_off(response):
-    details = {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}
-    return {**response, **details, "output": [{**item, "status": "incomplete"} for item in response["output"]]}
-
-
 FAILED = {**EVENTS.at("/0/response"), "status": "failed", "error": {"code": "server_error", "message": "Down."}}
 FLAT_ERROR = {"type": "error", "code": None, "message": "Down.", "param": None}
 LEGAL = {
@@ -86,10 +81,7 @@ LEGAL = {
     "no in_progress": EVENTS.drop("/1").renumbered(),
     "a keepalive": EVENTS.insert("/3", {"type": "keepalive"}).renumbered(),
     "a hosted tool's item": RESPONSE.insert("/output/0", {"type": "web_search_call", "id": "ws_1", "status": "failed"}),
-    "a cut-off Response": RESPONSE.but(body=cut_off(RESPONSE.body)),
-    "a cut-off stream": EVENTS.set("/8/item/status", "incomplete")
-    .set("/-1/type", "response.incomplete")
-    .set("/-1/response", cut_off(EVENTS.at("/-1/response"))),
+    "a cut-off Response": RESPONSE.but(body=CORRECT["responses-cut-off"].at("/-1/response")),
     "pings": BLOCKS.insert("/2", {"type": "ping"}).insert("/0", {"type": "ping"}),
     "input tokens at the end": BLOCKS.set("/0/message/usage/input_tokens", 0).set("/-2/usage/input_tokens", 9),
     "two message deltas": BLOCKS.repeat("/-2"),

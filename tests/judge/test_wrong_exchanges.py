@@ -190,6 +190,7 @@ WRONG = {
         CALL_EVENTS.drop("/5").renumbered(),
     ],
     "responses.stream.reasoning": [CORRECT["responses-reasoning-stream"].drop("/3").renumbered()],
+    "responses.stream.cut-off": [CORRECT["responses-cut-off"].drop(f"/{place}").renumbered() for place in (7, 8)],
     "responses.stream.index": [
         CALL_EVENTS.set("/8/output_index", 0),
         CALL_EVENTS.rewritten(b'"output_index": 1', b'"output_index": 0'),
@@ -237,6 +238,7 @@ WRONG = {
     "messages.shape.strict": [MESSAGE.drop("/stop_sequence")],
     "messages.stop-reason": [MESSAGE.set("/stop_reason", None), BLOCKS.set("/-2/delta/stop_reason", None)],
     "messages.stop-sequence": [MESSAGE.set("/stop_reason", "stop_sequence"), MESSAGE.set("/stop_sequence", "x")],
+    "messages.citation": [CORRECT["messages-citation"].set("/content/0/citations/0/start_char_index", 0)],
     "messages.stream.event-name": [BLOCKS.but(form="sse")],
     "messages.stream.order": [BLOCKS.drop(f"/{place}") for place in (0, 1, 4, 5)] + [BLOCKS.repeat("/4")],
     "messages.stream.overlap": [USE_BLOCKS.swap("/4")],
@@ -309,6 +311,11 @@ def test_a_breach_says_where_it_lies_what_was_required_and_what_came():
 def test_a_fault_in_every_chunk_is_one_breach():
     sample = chat("x" * 500, stream=True, split=list).rewritten(b"chat.completion.chunk", b"chunk")
     assert sample.broken() == ["chat.shape"]
+
+
+def test_members_that_one_object_lacks_are_one_breach():
+    (breach,) = RESPONSE.drop("/tools").drop("/tool_choice").drop("/parallel_tool_calls").judgement().breaches
+    assert breach.message == "the JSON lacks tools, tool_choice, parallel_tool_calls"
 
 
 def test_long_texts_are_shown_where_they_part():
