@@ -1,7 +1,10 @@
 """Sends a response: in one write, or slowly and badly where a reply asks for that."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable, Sequence
+from email.utils import formatdate
+from functools import lru_cache
 
 from aiohttp import web
 from msgspec import Struct
@@ -32,6 +35,32 @@ class Delivery(Struct, kw_only=True, frozen=True):
 
 def at_once(wire: Wire) -> web.StreamResponse:
     return web.Response(status=wire.status, headers=wire.headers, body=b"".join(wire.frames))
+
+
+class InOneWrite(web.StreamResponse):
+    """A reply of our own making, to an HTTP/1.1 caller who keeps the connection.
+
+    aiohttp's general response costs as much as all our validation, and nothing that it works out is needed here.
+    """
+
+    keep_alive = True
+
+    def __init__(self, wire: Wire) -> None:
+        self._wire = wire
+
+    async def prepare(self, request: web.BaseRequest) -> None:
+        body = b"".join(self._wire.frames)
+        headers = "\r\n".join(map(": ".join, self._wire.headers.items()))
+        head = f"HTTP/1.1 200 OK\r\n{headers}\r\nContent-Length: {len(body)}\r\nDate: {_date(int(time.time()))}\r\n\r\n"
+        await request.writer.write(head.encode() + body)
+
+    async def write_eof(self, data: bytes = b"") -> None:
+        pass
+
+
+@lru_cache(maxsize=1)
+def _date(second: int) -> str:
+    return formatdate(second, usegmt=True)
 
 
 async def slowly(

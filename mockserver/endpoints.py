@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
-from aiohttp import web
+from aiohttp import HttpVersion11, web
 
 from mockserver import auth, delivery, errors, tokens
 from mockserver.apis import embeddings, models, ollama_models
@@ -123,7 +123,8 @@ class Endpoints:
             wire = fault.transform(visit, wire)
         self._observe(visit, wire.status)
         if manner is None and not wire.drop:
-            return delivery.at_once(wire)
+            usual = visit.reply and not server.faults and request.keep_alive and request.version == HttpVersion11
+            return delivery.InOneWrite(wire) if usual else delivery.at_once(wire)
         made = tokens.reply_tokens(visit.turn, visit.reply) if visit.turn and visit.reply else 0
         return await delivery.slowly(request, wire, manner or delivery.Delivery(), made, server.availability.deadline)
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 
+from mockserver import patterns
 from mockserver.rules.arguments import validator
 from mockserver.turn import Tool
 
@@ -39,7 +40,7 @@ def make_arguments(tool: Tool) -> str:
 
 @lru_cache(maxsize=256)
 def make_json(schema: bytes) -> str:
-    """JSON text with only the required properties. For a schema that nothing satisfies, the nearest miss."""
+    """JSON text with only the required properties. Where it finds no such value, one that fails the schema."""
     root = _DECODER.decode(schema) or {}
     maker = _Maker(root)
     return _ENCODER.encode(maker.make({"type": "object", **root} if "$ref" not in root else root, 0)).decode()
@@ -57,14 +58,11 @@ class _Maker:
         if not ({"enum", "anyOf", "oneOf", "pattern"} & schema.keys() or isinstance(schema.get("type"), list)):
             return next(self._candidates(schema, depth), None)
         definitions = {name: self._root[name] for name in ("$defs", "definitions") if name in self._root}
-        value = None
-        for value in self._candidates(schema, depth):
-            try:
-                if validator(_ENCODER.encode({**definitions, **schema})).is_valid(value):
-                    break
-            except ValueError:  # it refers to a part of the root, so it cannot be judged alone
-                break
-        return value
+        candidates = self._candidates(schema, depth)
+        try:
+            return next(filter(validator(_ENCODER.encode(definitions | schema)).is_valid, candidates), None)
+        except ValueError:  # it refers to a part of the root, so it cannot be judged alone
+            return next(candidates, None)
 
     def _candidates(self, schema: dict[str, Any], depth: int) -> Iterator[Any]:
         if "const" in schema:
@@ -88,19 +86,29 @@ class _Maker:
         if kind == "object":
             yield self._object(schema, depth)
         elif kind == "array":
-            fixed = schema.get("prefixItems", [])
-            count = min(int(schema.get("minItems", 0)), max(self._budget, 0))
-            head = [self.make(item, depth + 1) for item in fixed[:count]]
-            item = self.make(schema.get("items", {}), depth + 1) if count > len(head) else None
-            count = min(count, max(self._budget, 0) // len(_ENCODER.encode(item)))
-            self._budget -= count * len(_ENCODER.encode(item))
-            yield head + [item] * (count - len(head))
+            yield self._array(schema, depth)
         elif kind == "string":
             yield from self._strings(schema)
         elif kind in ("integer", "number"):
             yield _number(schema, whole=kind == "integer")
         else:
             yield True if kind == "boolean" else None
+
+    def _array(self, schema: dict[str, Any], depth: int) -> list[Any]:
+        count = int(schema.get("minItems", 0))
+        head = [self.make(item, depth + 1) for item in schema.get("prefixItems", [])[:count]]
+        if count <= len(head):
+            return head
+        each = schema.get("items", {})
+        item = self.make(each, depth + 1)
+        size = len(_ENCODER.encode(item))
+        count = min(count - len(head), max(self._budget, 0) // size)
+        self._budget -= count * size
+        if not schema.get("uniqueItems"):
+            return head + [item] * count
+        if isinstance(each, dict) and "enum" in each:
+            return head + list(each["enum"][:count])
+        return head + [_varied(item, number) for number in range(count)]
 
     def _object(self, schema: dict[str, Any], depth: int) -> dict[str, Any]:
         properties = schema.get("properties", {})
@@ -119,13 +127,20 @@ class _Maker:
         self._budget -= shortest
         yield "example".ljust(shortest, "x")[: min(int(schema.get("maxLength", _BUDGET)), _BUDGET)]
         if "pattern" in schema:
-            yield _matching(schema["pattern"])
+            for repeats in (1, shortest, 0):
+                yield patterns.matching(schema["pattern"], repeats)
 
     def _resolve(self, reference: str) -> Any:
         target: Any = self._root
         for step in reference.split("/")[1:]:
             target = target.get(step.replace("~1", "/").replace("~0", "~"), {}) if isinstance(target, dict) else {}
         return target
+
+
+def _varied(value: Any, number: int) -> Any:
+    if isinstance(value, str):
+        return f"{value}{number}"
+    return value + number if type(value) in (int, Decimal) else value
 
 
 def _merge(schema: dict[str, Any], without: str, *others: Any) -> dict[str, Any]:
@@ -153,15 +168,3 @@ def _number(schema: dict[str, Any], whole: bool) -> int | Decimal:
     if value.denominator == 1 and abs(value) < 10**100:
         return int(value)
     return _EXACT.divide(value.numerator, value.denominator).normalize(_EXACT)
-
-
-def _matching(pattern: str) -> str:
-    # Hypothesis is slow to import, and only a pattern that the plain example fails needs it.
-    from hypothesis import find, settings, strategies
-    from hypothesis.errors import HypothesisException
-
-    try:
-        strategy = strategies.from_regex(pattern, fullmatch=True)
-        return find(strategy, bool, settings=settings(database=None, derandomize=True, max_examples=20))
-    except (HypothesisException, Exception):
-        return "example"

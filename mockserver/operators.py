@@ -1,12 +1,14 @@
 """Whoever answers a request, and the automatic operator."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from typing import Protocol, TypeAlias
 
 from aiohttp import web
 from msgspec import Struct
 
+from mockserver.errors import Rejection, invalid
 from mockserver.making import make_arguments, make_json
+from mockserver.rules import replies
 from mockserver.turn import Call, Reply, Tool, Turn
 
 
@@ -38,13 +40,25 @@ class AutoOperator:
     TEXT = "Hello from the automatic operator. This reply stands in for a person's."
 
     def answer(self, turn: Turn) -> Reply:
-        if turn.tool_choice == "named":
-            return Reply(calls=[make_call(turn.tool(turn.named_tool or "") or turn.tools[0])], source="auto")
-        if turn.tool_choice == "required":
-            return Reply(calls=[make_call(turn.tools[0])], source="auto")
+        if turn.tools and turn.tool_choice in ("named", "required"):
+            named = turn.tool(turn.named_tool or "")
+            calls = map(make_call, [named] if named else turn.tools)
+            return _first_valid(turn, (Reply(calls=[call], source="auto") for call in calls))
         if turn.output_schema:
-            return Reply(make_json(turn.output_schema), source="auto")
+            return _first_valid(turn, [Reply(make_json(turn.output_schema), source="auto")])
         return Reply(f'{{"reply": "{self.TEXT}"}}' if turn.json_output else self.TEXT, source="auto")
+
+
+def _first_valid(turn: Turn, candidates: Iterable[Reply]) -> Reply:
+    cause = ""
+    for reply in candidates:
+        try:
+            replies.check_reply(turn, reply)
+        except Rejection as rejection:
+            cause = str(rejection)
+        else:
+            return reply
+    raise invalid(f"The automatic operator found no value for this schema. {cause}", None, "unsatisfiable_schema")
 
 
 def make_call(tool: Tool) -> Call:

@@ -56,7 +56,9 @@ def image(api, data, media_type="image/png"):
     if api == "messages":
         return {"type": "image", "source": {"type": "base64", "media_type": media_type, "data": encoded}}
     url = f"data:{media_type};base64,{encoded}"
-    return {"type": "image_url", "image_url": {"url": url}} if api == "chat" else {"type": "input_image", "image_url": url}
+    return (
+        {"type": "image_url", "image_url": {"url": url}} if api == "chat" else {"type": "input_image", "image_url": url}
+    )
 
 
 def png(width=1, height=1):

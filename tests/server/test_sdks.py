@@ -25,7 +25,10 @@ async def test_chat_streams_add_up_to_text_and_calls(running):
     async with client.chat.completions.stream(**forced) as stream:
         final = (await stream.get_final_completion()).choices[0]
     assert (final.finish_reason, final.message.tool_calls[0].function.parsed_arguments) == ("tool_calls", {"value": 1})
-    history = [final.message.model_dump(), {"role": "tool", "tool_call_id": final.message.tool_calls[0].id, "content": "2"}]
+    history = [
+        final.message.model_dump(),
+        {"role": "tool", "tool_call_id": final.message.tool_calls[0].id, "content": "2"},
+    ]
     assert (await client.chat.completions.create(**body("chat", history=history))).choices[0].finish_reason == "stop"
 
 
