@@ -23,11 +23,11 @@ scenarios:
     via: [http]
     send: {user: hello}
     refuse:
-      model: {omit: [model]}
+      model: {covers: [request.required.model], omit: [model]}
       messages: {apis: [chat, messages], omit: [messages]}
       input: {apis: [responses], omit: [input]}
       empty-messages: {apis: [chat, messages], body: {messages: []}}
-      max-tokens: {apis: [messages], omit: [max_tokens]}
+      max-tokens: {covers: [request.required.max-tokens], apis: [messages], omit: [max_tokens]}
     refusal: *invalid
 
   - id: wrong-type

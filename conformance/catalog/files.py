@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import Any, get_args
 
@@ -29,20 +30,29 @@ class Catalog:
 
 def load(own_paths: Sequence[str | Path] = ()) -> Catalog:
     """The bundled scenarios, and those in the user's own files and folders."""
-    labels = {path: f"scenarios/{path.name}" for path in sorted(BUNDLED.glob("*.yaml"))}
-    for path in (file for given in own_paths for file in _files(Path(given))):
-        labels.setdefault(path.resolve(), path.as_posix())
+    bundled = _bundled()
+    catalog = Catalog(dict(bundled.ledger), dict(bundled.tools), dict(bundled.images), dict(bundled.stories))
+    own = {path.resolve(): path for given in own_paths for path in _files(Path(given))}
+    _add_files(catalog, {path: (given, given.as_posix()) for path, given in own.items() if path.parent != BUNDLED})
+    return catalog
+
+
+@cache
+def _bundled() -> Catalog:
     catalog = Catalog(dict(ledger.bundled()))
-    documents = {
-        path: yamlfile.read(path if path.parent == BUNDLED else Path(labels[path]), ScenarioFile) for path in labels
-    }
+    _add_files(catalog, {path: (path, f"scenarios/{path.name}") for path in sorted(BUNDLED.glob("*.yaml"))})
+    return catalog
+
+
+def _add_files(catalog: Catalog, names: dict[Path, tuple[Path, str]]) -> None:
+    """Each file comes with its name in a mistake, and its name in results."""
+    documents = {path: yamlfile.read(given, ScenarioFile) for path, (given, _) in names.items()}
     for document in documents.values():
         ledger.enter(catalog.ledger, document, ledger.OWN, document.value.requirements)
         _define(catalog.tools, {tool.name: tool for tool in document.value.tools}, document, "tools")
         _define(catalog.images, document.value.images, document, "images")
     for path, document in documents.items():
-        add_stories(catalog, path, labels[path], document)
-    return catalog
+        add_stories(catalog, path, names[path][1], document)
 
 
 def add_stories(catalog: Catalog, path: Path, label: str, document: yamlfile.Document[ScenarioFile]) -> None:

@@ -187,7 +187,7 @@ class Requirement(Word):
     level: Level
     source: str
     text: str
-    by: Literal["scenario", "judge", "harness"] = "scenario"
+    by: Literal["scenario", "judge", "harness", "fuzz"] = "scenario"
     unobservable: str = ""
     test: str = ""
 

@@ -15,7 +15,11 @@ _LEVELS = {
     "should": "breaking it gives a warning",
     "assumed": "the source is silent and we chose, so it fails only our own server",
 }
-_CHECKERS = {"judge": "The judge checks it on every exchange.", "harness": "The harness checks it in every case."}
+_CHECKERS = {
+    "judge": "The judge checks it on every exchange.",
+    "harness": "The harness checks it in every case.",
+    "fuzz": "`wetcheck fuzz` checks it on generated requests.",
+}
 
 
 def profiles() -> str:

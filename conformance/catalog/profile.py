@@ -114,7 +114,9 @@ def _fields(name: str, folder: Path, extended_by: list[yamlfile.Document[Profile
         raise document.mistake("the profile extends itself", "extends")
     _check_names(document)
     extends = document.value.extends
-    fields: dict[str, Any] = _fields(extends, path.parent, [*extended_by, document]) if extends else {"persona": "vendors"}
+    fields: dict[str, Any] = (
+        _fields(extends, path.parent, [*extended_by, document]) if extends else {"persona": "vendors"}
+    )
     for key, value in msgspec.to_builtins(document.value).items():
         fields[key] = fields.get(key, {}) | value if isinstance(value, dict) else value
     if not (fields.get("apis") and fields.get("requires")):

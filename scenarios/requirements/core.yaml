@@ -118,7 +118,15 @@ requirements:
   - id: request.required
     level: must
     source: "Wetware: Errors; OpenAI and Anthropic API references: Errors"
-    text: A request that lacks its model, its messages or Messages' max_tokens is refused.
+    text: A request with no messages is refused.
+  - id: request.required.model
+    level: must
+    source: "Wetware: Errors; OpenAI and Anthropic API references: Errors"
+    text: A request that names no model is refused.
+  - id: request.required.max-tokens
+    level: must
+    source: "Wetware: Errors; OpenAI and Anthropic API references: Errors"
+    text: A Messages request without max_tokens is refused.
   - id: request.types
     level: must
     source: "Wetware: Errors; OpenAI and Anthropic API references: Errors"

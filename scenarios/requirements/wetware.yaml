@@ -113,6 +113,11 @@ requirements:
     level: should
     source: "Wetware: Errors"
     text: The offline error has the type service_unavailable, a null param and a message that names the model.
+  - id: wetware.openapi
+    level: assumed
+    source: "Wetware: Errors"
+    text: Each reply and each error fits its schema in our OpenAPI document of the Wetware API.
+    by: fuzz
   - id: wetware.errors.private
     level: must
     source: "Wetware: Errors"

@@ -31,7 +31,7 @@ HEAD = "scenarios:\n  - id: one\n    covers: [text.unicode]\n"
         (HEAD + "    expect: {text: {$is: {type: text}}}", 2, "`$is` takes a JSON Schema"),
         ("tools: [{name: get_weather}]", 1, "`get_weather` is defined differently in another file"),
         ("requirements:\n  - {id: auth.wrong, level: must, source: Us, text: Again.}", 2, "exists already"),
-        ("version: 2\n" + HEAD, 1, "`2` is not one of: 1"),
+        ("version: 2\n" + HEAD, 1, "this wetcheck reads version 1"),
     ],
 )
 def test_a_mistake_in_a_scenario_file(tmp_path, text, line, cause):

@@ -44,8 +44,8 @@ def test_a_requirement_that_names_no_api_is_tried_on_all_three():
     shared += ("wetware.submit.", "wetware.history.", "wetware.arguments.", "wetware.schema.", "wetware.limits.")
     shared += ("wetware.numbers.", "wetware.replay.", "wetware.offline", "wetware.capacity", "wetware.deadline")
     partly_tried = {name for name, tried in apis.items() if name.startswith(shared) and not tried >= set(INFERENCE)}
-    # An unknown path belongs to no API.
-    assert partly_tried == {"request.path"}
+    # An unknown path belongs to no API, and only Messages requires max_tokens.
+    assert partly_tried == {"request.path", "request.required.max-tokens"}
 
 
 def test_each_refusal_differs_from_its_accepted_twin():
