@@ -120,4 +120,4 @@ def read_submission(body: bytes, source: str = "") -> Reply:
 
 def _text(arguments: Raw) -> str | None:
     text = bytes(arguments).decode()
-    return msgspec.json.decode(text, type=str | None) if text[0] in 'n"' else text  # type: ignore[no-any-return]
+    return msgspec.json.decode(text, type=str | None) if text[0] in 'n"' else text

@@ -49,11 +49,12 @@ def _member(members: Any) -> str:
     operator, value = members[0]
     own = chr(value) if operator.name == "LITERAL" else chr(value[0]) if operator.name == "RANGE" else ""
     negated = operator.name == "NEGATE"
-    fitting = (letter for letter in own + _ALPHABET if negated != any(_has(*member, letter) for member in members))
+    fitting = (letter for letter in own + _ALPHABET if negated != any(_has(member, letter) for member in members))
     return next(fitting, "")
 
 
-def _has(operator: Any, value: Any, letter: str) -> bool:
+def _has(member: Any, letter: str) -> bool:
+    operator, value = member
     if operator.name == "RANGE":
         return bool(value[0] <= ord(letter) <= value[1])
     if operator.name == "CATEGORY":

@@ -9,7 +9,7 @@ from mockserver.turn import Call, Reply, Turn
 TOKEN_BYTES = 4
 _MESSAGE_TOKENS = 3
 _IMAGE_TOKENS = 85
-_RUNAWAY_TOKENS = 4096
+_RUNAWAY_TOKENS = 256
 
 
 def count(size: int) -> int:

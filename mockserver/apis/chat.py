@@ -112,13 +112,13 @@ class Chat(codec.Codec):
         if turn.stream:
             return codec.event_stream(_chunks(turn, reply, head, finish))
         choices = []
+        logprobs = _logprobs(turn, reply.text or "") if turn.options.get("logprobs") else None
         for index in range(turn.options.get("n", 1)):
             message: dict[str, Any] = {"role": "assistant", "content": reply.text, "refusal": reply.refusal}
             if reply.calls:
                 message["tool_calls"] = [_call(call, index, call.arguments) for call in reply.calls]
             if reply.thinking and (name := _thinking_field(turn)):
                 message[name] = reply.thinking
-            logprobs = _logprobs(turn, reply.text or "") if turn.options.get("logprobs") else None
             choices.append({"index": index, "message": message, "logprobs": logprobs, "finish_reason": finish})
         return json_wire({**head, "choices": choices, "usage": _usage(turn, reply)})
 

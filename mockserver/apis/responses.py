@@ -134,8 +134,9 @@ class Responses(codec.Codec):
                 check_developer_role(item.role, f"input[{index}].role")
                 if bytes(item.tools) == b"null":
                     raise fields.missing(f"input[{index}].tools")
-                turn.tools = (*turn.tools, *self.catalog(turn, item.tools).tools)
-                tools.hold_catalog(turn.tools, turn.limits)
+                if added := self.catalog(turn, item.tools).tools:
+                    turn.tools = (*turn.tools, *added)
+                    tools.hold_catalog(turn.tools, turn.limits)
             elif kind == "reasoning":
                 codec.check_reasoning_history(turn, f"input[{index}]")
             elif kind.endswith(("_call", "_output")):

@@ -1,5 +1,6 @@
 """`wetcheck serve`."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ import click
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
 
-def _option(name: str, text: str, **details: Any) -> Any:
+def _option(name: str, text: str, **details: Any) -> Callable[[Callable[..., None]], Callable[..., None]]:
     variable = "WETCHECK_" + name.removeprefix("--").upper().replace("-", "_")
     return click.option(name, help=text, envvar=variable, show_envvar=True, show_default=True, **details)
 

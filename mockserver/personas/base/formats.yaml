@@ -124,7 +124,7 @@ fields:
     container: *refused
     mcp_servers: *refused
   embeddings:
-    dimensions: {type: [integer], minimum: 1, maximum: 8192}
+    dimensions: {type: [integer], minimum: 1, maximum: 3072}
     encoding_format: {type: [string], values: [float, base64]}
     user: *text_hint
   ollama:
