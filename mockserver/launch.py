@@ -17,6 +17,8 @@ from mockserver.settings import EXAMPLE_KEY, Config, Settings
 from wetcheck import yamlfile
 from wetcheck.mistake import Mistake
 
+CONSOLE_CAPACITY = 8  # a person cannot face a queue without end
+
 
 class Launch(msgspec.Struct, kw_only=True):
     host: str
@@ -69,6 +71,8 @@ def settings_for(launch: Launch) -> Settings:
     for name in ("host", "port", "persona", "control_token", "offline", "capacity", "deadline", "rate"):
         if (value := getattr(launch, name)) is not None:
             values[name] = value
+    if launch.console and values["capacity"] is None:
+        values["capacity"] = CONSOLE_CAPACITY
     try:
         return msgspec.convert(values, Settings)
     except msgspec.ValidationError as error:
