@@ -127,7 +127,7 @@ def _turn(choice: Json, where: str, asked: Asked, notes: Notes) -> Turn:
     found.other = not message or any(map(message.get, ("refusal", "audio", "function_call")))
     for place, call in enumerate(message.get("tool_calls") or []):
         kind = call.get("type", "")
-        details = call.get(kind) or {}
+        details = call.get(kind, {}) if kind else {}
         payload = {PAYLOADS[kind]: details.get(PAYLOADS[kind])} if kind else {}
         identity = call["id"] if isinstance(call.get("id"), str) else ""
         found.calls[f"{where}/message/tool_calls/{place}"] = Call(identity, details.get("name", ""), **payload)

@@ -11,7 +11,7 @@ from conformance.judge.machine import Machine, Table
 from conformance.judge.notes import NOTHING, Notes, Words, or_nothing
 from conformance.judge.responses_items import ADDED, CUT_OFF, DONE, FLOW_OF_EVENT, FLOWS, ORDER, PART_EVENTS, Item
 from conformance.judge.shape import COUNT, NAME, OBJECT, STRING, Shape, array, fields, is_misnamed, nullable
-from conformance.judge.values import Json, as_objects, as_text
+from conformance.judge.values import MAX_COUNT, Json, as_objects, as_text
 
 # The statuses that each snapshot of the response may have.
 _SNAPSHOTS = {
@@ -100,7 +100,7 @@ class _Response:
     def _count(self, number: Any, expected: bool) -> None:
         notes, before, where = self._notes, self._sequence, "/sequence_number"
         due = 0 if before is None else before + 1
-        if type(number) is not int or number < 0:
+        if type(number) is not int or not 0 <= number <= MAX_COUNT:
             if expected:
                 notes.add("responses.stream.sequence", "an event is not numbered", where, due, or_nothing(number))
                 self._sequence = due

@@ -7,7 +7,7 @@ from typing import Any
 import jsonschema_rs
 
 from conformance.judge.notes import NOTHING, Notes, Words
-from conformance.judge.values import Json, dump
+from conformance.judge.values import MAX_COUNT, Json, dump
 
 Path = tuple[str | int, ...]
 
@@ -15,7 +15,7 @@ STRING: Json = {"type": ["string"], "title": "a string"}
 NAME: Json = {"type": ["string"], "minLength": 1, "title": "a string that is not empty"}
 BOOLEAN: Json = {"type": ["boolean"], "title": "true or false"}
 NUMBER: Json = {"type": ["number"], "title": "a number"}
-COUNT: Json = {"type": ["integer"], "minimum": 0, "title": "a whole number"}
+COUNT: Json = {"type": ["integer"], "minimum": 0, "maximum": MAX_COUNT, "title": "a whole number"}
 OBJECT: Json = {"type": ["object"], "title": "an object"}
 # The maximum lies between today in seconds and today in milliseconds.
 SECONDS: Json = {**COUNT, "maximum": 10**11, "title": "a Unix time in whole seconds"}

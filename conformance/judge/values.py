@@ -9,6 +9,9 @@ Json = dict[str, Any]
 # Below the depth at which the schema validator and the encoders give up.
 MAX_DEPTH = 200
 
+# What a client in a typed language can hold.
+MAX_COUNT = 2**63 - 1
+
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
@@ -67,7 +70,7 @@ def as_text(value: Any) -> str:
 
 
 def as_count(value: Any) -> int | None:
-    return value if type(value) is int and value > 0 else None
+    return value if type(value) is int and 0 < value <= MAX_COUNT else None
 
 
 def member(value: Any, *path: str) -> Any:

@@ -48,3 +48,13 @@ def test_odd_values_and_bytes_anywhere_give_a_judgement(name, rounds=25):
 @pytest.mark.parametrize(("depth", "broken"), [(150, "chat.shape"), (300, "http.json"), (100_000, "http.json")])
 def test_deep_nesting_is_a_breach(depth, broken):
     assert CORRECT["chat-text"].rewritten(b'"chatcmpl-1"', b"[" * depth + b"]" * depth).broken() == [broken]
+
+
+def test_the_longest_integer_that_python_reads_is_a_breach():
+    huge = int("9" * 4300)
+    assert CORRECT["chat-text"].set("/usage/prompt_tokens", huge).broken() == ["chat.shape"]
+    assert CORRECT["responses-text-stream"].set("/1/sequence_number", huge).broken() == ["responses.stream.sequence"]
+
+
+def test_a_call_without_a_type_is_not_read_by_a_member_without_a_name():
+    assert "chat.shape" in CORRECT["chat-calls"].set("/choices/0/message/tool_calls/0", {"": 1}).broken()
