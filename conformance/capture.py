@@ -10,8 +10,7 @@ from conformance import har
 from conformance.catalog import ledger
 from conformance.catalog.profile import Profile
 from conformance.exchange import Api, Exchange, Request
-from conformance.judge import frames, judge, routes
-from conformance.judge.judgement import Reply
+from conformance.judge import judge, routes
 from conformance.results import Case, Results, Target
 from conformance.running import verdict
 from conformance.running.evidence import evidence
@@ -82,11 +81,7 @@ def _case(number: int, api: Api, entry: har.Entry, grader: Grader, keys: set[str
         return case
     redactor = _redactor(frozenset({*keys, *_secrets(exchange.request)}))
     if case.findings:
-        clean = redactor.exchange(exchange, withhold_body=_spells_key(judgement.reply, exchange, redactor))
+        clean = redactor.exchange(exchange, judgement.reply)
         origin = _ORIGIN.match(clean.request.url)
         case.evidence = [evidence(clean, origin[0] if origin else "", {finding.event for finding in case.findings})]
     return redactor.value(case)
-
-
-def _spells_key(reply: Reply, exchange: Exchange, redactor: Redactor) -> bool:
-    return bool(frames(exchange.response)) and redactor.reveals(f"{reply.text} {reply.thinking} {reply.calls}")

@@ -59,10 +59,7 @@ class Transcript:
         result.via, result.findings, result.seconds = self.via, findings, round(time.monotonic() - self._began, 3)
         keeps_evidence = bool(findings or note or plan.options.all_evidence)
         if keeps_evidence or plan.options.har:
-            exchanges = [
-                redactor.exchange(tap.exchange, withhold_body=_spells_key(tap, reply, redactor))
-                for tap, reply in self._rounds
-            ]
+            exchanges = [redactor.exchange(tap.exchange, reply) for tap, reply in self._rounds]
             played.exchanges = exchanges if plan.options.har else []
             if keeps_evidence:
                 result.evidence = [
@@ -94,9 +91,3 @@ class Transcript:
             )
             rerun = f"wetcheck run{target} {shlex.join(flags)}"
         return evidence(exchange, root, {finding.event for finding in findings if finding.exchange == index}, rerun)
-
-
-def _spells_key(tap: Tap, reply: Reply, redactor: Redactor) -> bool:
-    """Whether a stream holds a key in pieces too short to find."""
-    joined = "".join([reply.text, reply.thinking, *(call.arguments or call.input or "" for call in reply.calls)])
-    return "event-stream" in tap.response.headers.get("content-type", "") and redactor.reveals(joined)

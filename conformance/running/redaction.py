@@ -10,6 +10,8 @@ from urllib.parse import quote
 import msgspec
 
 from conformance.exchange import Exchange, Request, Response
+from conformance.judge import frames
+from conformance.judge.judgement import Reply
 
 T = TypeVar("T")
 
@@ -36,16 +38,16 @@ class Redactor:
         # The search for needles is much quicker than the pattern, and nearly always finds nothing.
         return self._pattern.sub(MASK, text) if any(needle in text for needle in self._needles) else text
 
-    def reveals(self, text: str) -> bool:
-        return any(secret in text for secret in self._secrets)
-
     def value(self, value: T) -> T:
         """A Struct with every text in it cleaned."""
         return msgspec.convert(self._walk(msgspec.to_builtins(value)), type(value))
 
-    def exchange(self, exchange: Exchange, withhold_body: bool = False) -> Exchange:
+    def exchange(self, exchange: Exchange, reply: Reply) -> Exchange:
         request, response = exchange.request, exchange.response
-        body = b"withheld: it spells out a key in pieces" if withhold_body else self._bytes(response.body)
+        # A stream may hold a key in pieces that are too short to find.
+        added_up = f"{reply.text} {reply.thinking} {reply.calls} {reply.document}"
+        is_spelled = any(secret in added_up for secret in self._secrets) and frames(response)
+        body = b"withheld: it spells out a key in pieces" if is_spelled else self._bytes(response.body)
         return msgspec.structs.replace(
             exchange,
             request=Request(
