@@ -18,6 +18,16 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "llm_mock(script, persona, seed, ...): arguments for the fixture llm_mock")
 
 
+def pytest_itemcollected(item: pytest.Item) -> None:
+    """A marked test gets the mock without naming it; it would otherwise talk to the real provider."""
+    if (
+        isinstance(item, pytest.Function)
+        and item.get_closest_marker("llm_mock")
+        and "llm_mock" not in item.fixturenames
+    ):
+        item.fixturenames.append("llm_mock")
+
+
 @pytest.fixture
 def llm_mock(request: pytest.FixtureRequest) -> Iterator[MockServer]:
     """A scripted LLM server for this test alone, with the SDKs' environment variables pointed at it."""

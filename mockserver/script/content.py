@@ -55,7 +55,7 @@ def _call(call: ToolCall, turn: Turn) -> Call:
     if len(tools) > 1:
         raise Rejection(f"`{name}` stands in several namespaces; give the call a `namespace`.")
     if not tools:
-        hint = suggestion(name, [tool.full_name for tool in turn.tools]) if turn.tools else "; it offers no tools"
+        hint = suggestion(name, [tool.full_name for tool in turn.tools]) if turn.tools else "; it offers none."
         raise Rejection(f"The request offers no tool named `{name}`{hint}")
     if call.arguments is UNSET and call.input is UNSET:
         return make_call(tools[0])

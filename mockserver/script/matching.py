@@ -1,6 +1,7 @@
 """Turns a rule's `when` into conditions that can be tested, indexed and explained."""
 
 import os
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -95,7 +96,9 @@ class Condition(NamedTuple):
 
 
 def _quoted(value: object) -> str:
-    return repr(clip(value, 120) if isinstance(value, str) else value)
+    text = repr(clip(value, 120) if isinstance(value, str) else value)
+    # An accent typed as a character of its own looks the same, and does not match.
+    return text if unicodedata.is_normalized("NFC", text) else text.encode("ascii", "backslashreplace").decode()
 
 
 def conditions(when: When) -> list[Condition]:

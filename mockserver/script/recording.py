@@ -1,12 +1,14 @@
 """The file that recorded rules are added to. People may edit or delete it at any time."""
 
 from pathlib import Path
+from tempfile import gettempdir
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from mockserver.script import loading
 from mockserver.script.book import Book
 from mockserver.script.writing import HEADER
+from mockserver.storage import digest
 from wetcheck.mistake import Mistake
 
 _PROBE = "  - reply: probe\n"
@@ -15,6 +17,8 @@ _PROBE = "  - reply: probe\n"
 class Recording:
     def __init__(self, path: Path) -> None:
         self._path = path
+        # Parallel test workers may record into one file. The lock's file stays out of the user's project.
+        self._lock = FileLock(Path(gettempdir(), f"wetcheck-{digest(str(path.resolve()))}.lock"), timeout=10)
         self._book = Book()
         self._lines = 0
         self._stamp: object = None
@@ -32,17 +36,17 @@ class Recording:
         added = loading.from_text(str(self._path), HEADER + rule).rules[0]
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            # Parallel test workers may record into one file.
-            with FileLock(f"{self._path}.lock", timeout=5):
+            with self._lock:
                 book = self.book()
                 with self._path.open("a+b") as file:
                     file.seek(max(file.tell() - 1, 0))
                     lead = {b"": HEADER, b"\n": ""}.get(file.read(1), "\n")
                     file.write((lead + rule).encode())
                 self._stamp = loading.stamp(self._path)
-        except (OSError, Timeout) as error:
+        except OSError as error:
             raise Mistake(f"{self._path}: cannot write: {error}") from None
-        added.source = f"{self._path}:{self._lines + lead.count(chr(10)) + 1}"
+        line = self._lines + lead.count("\n") + 1
+        added.source = f"{self._path}:{line}"
         self._lines += (lead + rule).count("\n")
         book.add(added)
         return added.source

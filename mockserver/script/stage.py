@@ -85,4 +85,6 @@ class Stage:
 
     def _restart_mint(self) -> None:
         seed, clock = self._seeded
-        self._server.mint = Mint(seed, time.time if clock is None else lambda: clock)
+        # While a request waits, starting the ids again would give its id to another.
+        self._server.mint = self._server.mint if self._server.timeouts else Mint(seed)
+        self._server.mint.clock = time.time if clock is None else lambda: clock

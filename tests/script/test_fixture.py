@@ -33,7 +33,7 @@ async def test_async(llm_mock):
     assert ask("blocks this loop") == await asyncio.to_thread(ask, "does not") == "a"
 
 @pytest.mark.llm_mock("beside.yaml", persona="wetware")
-def test_marker(llm_mock):
+def test_marker():
     assert ask("hi") == "from the file"
 
 def test_swallowed(llm_mock):

@@ -156,3 +156,8 @@ def test_heavy_matching_holds_up_no_other_request_and_hopeless_matching_is_refus
         finish.set()
     assert heavy.result() == "waited"
     assert "too large for 200,000 bytes" in said(mock, "a" * 200_000)
+
+
+def test_texts_that_only_look_alike_are_shown_apart(mock):
+    mock.when("cafe\u0301").reply("a")
+    assert said(mock, "café").endswith("it wants user to be 'cafe\\u0301', and got 'café'.")

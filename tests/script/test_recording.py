@@ -42,6 +42,7 @@ def test_a_round_trip_recorded_on_one_api_replays_on_all(mock, upstream, tape, a
     assert live[0].calls == [("get_weather", {"city": "Ås"}), ("get_weather", {"city": "no"})]
     assert [answer.text for answer in live[1:]] == ["It is: rain\n\n", "It is: sun\n\n"]
     assert conversation(mock, api) == live and len(upstream.requests) == 3
+    assert list(tape.parent.iterdir()) == [tape]
     with MockServer(tape, persona="wetware", environment=False) as replay:
         assert [conversation(replay, other) for other in APIS] == [live] * 3
 
@@ -173,3 +174,11 @@ def test_an_upstream_that_is_down_is_named(mock, upstream):
     url = upstream.url
     upstream.stop()
     assert f"The upstream {url} failed" in said(mock, "hi")
+
+
+def test_two_mocks_record_into_one_file(mock, upstream, tape):
+    upstream.template("{{ user }}")
+    with MockServer(persona="wetware", environment=False) as other:
+        other.record(tape, upstream.url, key_env="UPSTREAM_KEY", model="real")
+        assert [said(server, user) for server, user in zip([mock, other] * 2, "abba", strict=True)] == list("abba")
+    assert [rule.entry.reply for rule in loading.from_file(tape).rules] == ["a", "b"]

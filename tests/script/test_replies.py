@@ -58,7 +58,7 @@ def test_thinking_refusals_and_truncation_where_the_persona_has_them():
     ("reply", "fields", "cause"),
     [
         ("{calls: [get_wether]}", {"tools": TOOLS}, "did you mean `get_weather`"),
-        ("{calls: [get_weather]}", {}, "offers no tools"),
+        ("{calls: [get_weather]}", {}, "it offers none"),
         ("{calls: [{name: get_weather, arguments: {city: 7}}]}", {"tools": TOOLS}, "break the schema"),
         ("{calls: [get_weather]}", {"tools": TOOLS, "tool_choice": "none"}, "forbids calls"),
         ("words", {"tools": TOOLS, "tool_choice": "required"}, "demands"),

@@ -160,3 +160,18 @@ async def test_the_journal_is_bounded_hides_keys_and_clears_without_touching_the
     await client.delete("/control/journal")
     assert (await client.get("/control/journal")).json() == {"requests": [], "dropped": 0, "mistakes": 0}
     assert [await said(client, "a") for _ in range(2)] == ["A", 500]
+
+
+async def test_loading_a_seed_again_never_gives_out_the_id_of_a_waiting_request(serve):
+    client = await serve(operator=DESK)
+    desk, arrivals, callers = client.server.desk, asyncio.Queue(), []
+    desk.sit("person", lease=600)
+    desk.subscribe(lambda event, waiting: event == "arrived" and arrivals.put_nowait(waiting))
+    for user in "ab":
+        await client.put("/control/rules", json={"seed": 1, "otherwise": "console"})
+        callers.append(asyncio.create_task(said(client, user)))
+        await arrivals.get()
+    assert len(desk.waiting) == 2
+    for request_id, waiting in list(desk.waiting.items()):
+        desk.submit(request_id, Reply(waiting.turn.messages[0].text))
+    assert await asyncio.gather(*callers) == ["a", "b"]
