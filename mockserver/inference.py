@@ -74,7 +74,8 @@ class Inference:
             server.history.end(turn, _ENDINGS.get(error.code, "failed"), error)
             raise
         except BaseException as error:
-            server.history.end(turn, "abandoned" if isinstance(error, asyncio.CancelledError) else "failed", None)
+            if self._visit.reply is None:  # a caller may hang up just after its reply was stored
+                server.history.end(turn, "abandoned" if isinstance(error, asyncio.CancelledError) else "failed", None)
             raise
         if type(outcome) is Takeover:
             server.history.end(turn, "forwarded", None)

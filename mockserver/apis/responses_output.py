@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from msgspec import Raw
+from msgspec.json import encode
+
 from mockserver import tokens
 from mockserver.apis import codec
 from mockserver.apis.envelopes import json_wire
@@ -50,9 +53,10 @@ def write(turn: Turn, reply: Reply, mint: Mint) -> Wire:
         return json_wire(response)
     opening = response | {"status": "in_progress", "output": (), "usage": None}
     opening["completed_at"] = opening["incomplete_details"] = None
+    encoded = Raw(encode(opening))
     events: list[Json] = [
-        {"type": "response.created", "response": opening},
-        {"type": "response.in_progress", "response": opening},
+        {"type": "response.created", "response": encoded},
+        {"type": "response.in_progress", "response": encoded},
     ]
     for index, item in enumerate(output):
         events += _item_events(item, index, reply)
