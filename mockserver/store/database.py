@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -72,7 +72,10 @@ def make_private(path: Path) -> None:
 def connect(folder: Path) -> sqlite3.Connection:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     path = folder / FILE_NAME
-    make_private(path)  # SQLite gives its side files the same mode
+    make_private(path)
+    for side_file in folder.glob(f"{FILE_NAME}-*"):  # left by a crash; SQLite gives new ones the database's mode
+        with suppress(FileNotFoundError):
+            side_file.chmod(0o600)
     database = sqlite3.connect(path, check_same_thread=False)
     try:
         database.row_factory = sqlite3.Row

@@ -15,7 +15,7 @@ def gate(url, out, password, *options):
 
 
 def test_the_catalog_passes_through_the_example_adapter_and_not_with_a_wrong_password(tmp_path):
-    with serving(tmp_path, "--capacity", "32", "--rate", "100000") as server:
+    with serving(tmp_path) as server:
         options = ("--api", "responses", "--via", "http", "-k", "named or custom or image or offline or lease")
         run = gate(server.url, tmp_path / "right", PASSWORD, *options)
         assert run.returncode == 0, run.stdout + run.stderr

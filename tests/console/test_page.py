@@ -73,7 +73,7 @@ class Caller:
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("console")
-    (folder / "config.yaml").write_text("{models: [moses, miriam], capacity: 8, rate: 100000}")
+    (folder / "config.yaml").write_text("{models: [moses, miriam]}")
     (folder / "script.yaml").write_text(blocks("docs/console.md", "yaml")[0])
     with serving(folder, "--config", folder / "config.yaml", "--script", folder / "script.yaml") as server:
         yield server

@@ -1,10 +1,12 @@
 import hashlib
 import re
+import shlex
 
 import pytest
 from click.testing import CliRunner
 
 from mockserver.settings import EXAMPLE_KEY, KeyEntry
+from tests.pages import blocks
 from wetcheck.cli import main
 
 
@@ -72,3 +74,11 @@ def test_mistakes_are_one_line_that_does_not_repeat_a_key(keys, folder):
     assert "no such key" in complaint("revoke", "sk-live-mistyped")
     (folder / "digest.key").unlink()
     assert "restore it from a backup" in complaint("create")
+
+
+def test_the_manuals_commands_work(keys):
+    [example] = [block for block in blocks("docs/console.md", "sh") if "wetcheck keys" in block]
+    create, listing, revoke = (shlex.split(line)[2:] for line in example.splitlines())
+    keys(*create)
+    key_id = re.search(r"(key_\w+) +nightly CI +moses ", keys(*listing).stdout)[1]
+    assert keys(*revoke[:-1], key_id).stdout == f"Revoked {key_id}.\n"

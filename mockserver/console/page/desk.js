@@ -8,6 +8,7 @@ import { allDrafts, discardDraft, loadDraft } from "./drafts.js";
 import { answersAs, goLive, view, wantsRequests } from "./live.js";
 
 const URGENT_SECONDS = 20;
+const BURST_MILLISECONDS = 200;
 const ENDINGS = {
   answered: "Another operator answered this request.",
   expired: "The deadline passed.",
@@ -19,6 +20,7 @@ const waiting = new Map();
 let colleagues = [];
 let openId = sessionStorage.getItem("open");
 let composer = null;
+let renderTimer = null;
 
 const queued = () => [...waiting.values()].filter(({ id, model }) => answersAs(model) || id === openId);
 const leftovers = () => allDrafts().filter(({ request }) => !waiting.has(request.id));
@@ -52,13 +54,25 @@ function queueItem(request) {
   return element("li", {}, item);
 }
 
+function renderCount() {
+  const count = queued().length;
+  Object.assign(byId("count"), { textContent: count, hidden: !count });
+  document.title = `${count ? `(${count}) ` : ""}Operator console`;
+}
+
+// A burst of news is drawn once. The count cannot wait: in a hidden tab, where timers are slow, it is all that shows.
+function renderSoon() {
+  renderCount();
+  renderTimer ??= setTimeout(renderQueue, BURST_MILLISECONDS);
+}
+
 function renderQueue() {
+  clearTimeout(renderTimer);
+  renderTimer = null;
   const focused = byId("queue").querySelector(":focus")?.dataset.id;
-  const requests = queued();
-  fill(byId("queue"), [...requests, ...leftovers().map(({ request }) => request)].map(queueItem));
+  fill(byId("queue"), [...queued(), ...leftovers().map(({ request }) => request)].map(queueItem));
   [...byId("queue").querySelectorAll("button")].find(({ dataset }) => dataset.id === focused)?.focus();
-  Object.assign(byId("count"), { textContent: requests.length, hidden: !requests.length });
-  document.title = `${requests.length ? `(${requests.length}) ` : ""}Operator console`;
+  renderCount();
   tick();
 }
 
@@ -125,7 +139,7 @@ function remember({ seconds_left: secondsLeft, ...summary }) {
 
 function ended({ id, outcome }) {
   waiting.delete(id);
-  if (id !== openId) return renderQueue();
+  if (id !== openId) return renderSoon();
   const explanation = ENDINGS[outcome] ?? "This request has ended.";
   if (composer && (composer.finishing || loadDraft(id))) {
     composer.end(explanation);
@@ -149,14 +163,14 @@ const handlers = {
   arrived({ request }) {
     remember(request);
     // A request takes the place of an old draft on show, but not of one that is still in its editor.
-    if (composer || waiting.has(openId) || !answersAs(request.model)) renderQueue();
+    if (composer || waiting.has(openId) || !answersAs(request.model)) renderSoon();
     else openNext();
   },
   colleagues(news) {
     colleagues = news.colleagues;
     const online = new Set(colleagues.filter(({ presence }) => presence.online).map(({ name }) => name));
     byId("colleagues").textContent = online.size ? `Also online: ${[...online].join(", ")}` : "";
-    renderQueue();
+    renderSoon();
   },
   chosen: () => (openId ? renderQueue() : openNext()),
 };
@@ -166,6 +180,6 @@ export const writeReply = () => composer?.focus();
 
 export function startDesk(models) {
   setInterval(tick, 250);
-  addEventListener("storage", renderQueue);
+  addEventListener("storage", renderSoon);
   goLive(models, handlers);
 }

@@ -1,6 +1,7 @@
 // Signing in and out, the two views, and the keyboard.
 
 import { ask } from "./api.js";
+import { showLatest } from "./conversation.js";
 import { send, startDesk, writeReply } from "./desk.js";
 import { byId } from "./dom.js";
 import { allDrafts, discardDraft } from "./drafts.js";
@@ -44,8 +45,10 @@ function showView() {
   const history = location.hash === "#history";
   byId("desk").hidden = byId("to-history").ariaCurrent = history;
   byId("history").hidden = byId("to-desk").ariaCurrent = !history;
-  if (history) showHistory();
-  else writeReply();
+  if (history) return showHistory();
+  // A request that arrived while this view was hidden could be neither scrolled nor focused.
+  if (inView(".conversation")) showLatest(inView(".conversation"));
+  writeReply();
 }
 
 async function signOut() {
