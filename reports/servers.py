@@ -52,8 +52,8 @@ def ollama(port: int) -> Iterator[Server]:
         template = (TEMPLATES / "smollm2.gotmpl").read_text()
         _create(url, CHAT_MODEL, "HuggingFaceTB/SmolLM2-135M-Instruct", template=template, parameters=parameters)
         _create(url, EMBEDDING_MODEL, "sentence-transformers/all-MiniLM-L6-v2", parameters={"num_thread": 1})
-        options = f"--profile ollama --operator model --model {CHAT_MODEL}:latest --embedding-model {EMBEDDING_MODEL}"
-        yield Server(url, VERSIONS["ollama"], ["--base-url", url, *options.split()])
+        options = f"--operator model --model {CHAT_MODEL}:latest --embedding-model {EMBEDDING_MODEL}"
+        yield Server(url, VERSIONS["ollama"], ["--base-url", url, *_profile("ollama"), *options.split()])
 
 
 @contextmanager
@@ -65,7 +65,7 @@ def llama_cpp(port: int) -> Iterator[Server]:
     command += ["--chat-template-file", str(TEMPLATES / "smollm2.jinja")]
     with _running("llama.cpp", command, {"LLAMA_CACHE": str(CACHE / "llama.cpp-cache")}, f"{url}/health"):
         options = f"--operator model --model {CHAT_MODEL} --embedding-model {CHAT_MODEL}"
-        target = ["--base-url", url, "--api-key", API_KEY, "--profile", str(FOLDER / "profiles" / "llama.cpp.yaml")]
+        target = ["--base-url", url, "--api-key", API_KEY, *_profile("llama.cpp")]
         yield Server(url, f"b{VERSIONS['llama.cpp']}", [*target, *options.split()])
 
 
@@ -81,6 +81,10 @@ def litellm(port: int) -> Iterator[Server]:
         "model_list": [
             # To LiteLLM, `hosted_vllm` is any server that speaks only Chat Completions. So it must translate.
             {"model_name": "chat", "litellm_params": {"model": "hosted_vllm/chat", **route}},
+            {
+                "model_name": "via-ollama",
+                "litellm_params": {"model": "ollama_chat/chat", **route, "api_base": upstream},
+            },
             {"model_name": "embed", "litellm_params": {"model": "openai/text-embedding-3-small", **route}},
         ],
         "general_settings": {"master_key": API_KEY},
@@ -107,6 +111,10 @@ SERVERS: dict[str, Callable[[int], AbstractContextManager[Server]]] = {
     "llama.cpp": llama_cpp,
     "litellm": litellm,
 }
+
+
+def _profile(name: str) -> list[str]:
+    return ["--profile", os.path.relpath(FOLDER / "profiles" / f"{name}.yaml")]
 
 
 def free_port() -> int:

@@ -63,7 +63,7 @@ class ProfileFile(Word):
 
 class Profile(msgspec.Struct, kw_only=True):
     name: str
-    persona: str  # the bundled profile that it is or extends
+    persona: str  # the bundled profile at the root of what it extends
     title: str = ""
     apis: list[Api] = []
     requires: list[str] = []
@@ -121,7 +121,7 @@ def _fields(name: str, folder: Path, extended_by: list[yamlfile.Document[Profile
         fields[key] = fields.get(key, {}) | value if isinstance(value, dict) else value
     if not (fields.get("apis") and fields.get("requires")):
         raise document.mistake("a profile needs `extends`, or both `apis` and `requires`")
-    return fields | {"name": path.stem} | ({"persona": path.stem} if is_bundled else {})
+    return fields | {"name": path.stem} | ({"persona": path.stem} if is_bundled and not extends else {})
 
 
 def _check_names(document: yamlfile.Document[ProfileFile]) -> None:

@@ -149,8 +149,11 @@ class Referee:
             yield Breach(relay.DELIVERED, "the caller got a reply that the operator did not submit", "operator")
         elif succeeded and attempt.accepted:
             if observed.seen:
-                yield from relay.to_operator(attempt.outgoing, observed.seen)
+                ignores_choice = self._plan.profile.gap("field.tool_choice") is not None
+                yield from relay.to_operator(attempt.outgoing, observed.seen, ignores_choice)
             body = attempt.outgoing.body or {}
+            if body.get("logit_bias") and not self._plan.profile.human:
+                return  # the bias chooses the words
             has_stop = any(name in body or name in body.get("options", {}) for name in ("stop", "stop_sequences"))
             # Wetware truncates nothing; the vendors cut at a token limit or a stop sequence.
             may_be_cut = not self._plan.profile.human and (has_stop or reply.finish == "length")

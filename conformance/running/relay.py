@@ -22,7 +22,7 @@ DELIVERED = "operator.reply-delivered"
 _Piece = tuple[str, str, Any]
 
 
-def to_operator(outgoing: Outgoing, seen: Seen) -> Iterator[Breach]:
+def to_operator(outgoing: Outgoing, seen: Seen, ignores_choice: bool = False) -> Iterator[Breach]:
     """Whatever the scenario said in an API's own words is left to its `seen` block."""
     send = outgoing.send
     if "raw" in send:
@@ -32,7 +32,7 @@ def to_operator(outgoing: Outgoing, seen: Seen) -> Iterator[Breach]:
         yield from _history(send, seen)
     if "tools" not in own_words:
         yield from _tools(send.get("tools") or [], None, seen)
-    if not own_words & {"tool_choice", "parallel_tool_calls"} and send.get("tools"):
+    if not own_words & {"tool_choice", "parallel_tool_calls"} and send.get("tools") and not ignores_choice:
         choice = send.get("tool_choice")
         if choice is not None and choice != seen.tool_choice:
             yield mismatch(SEES, "the operator sees another tool choice", "tool choice", choice, seen.tool_choice)

@@ -68,7 +68,7 @@ async def look(target: Target, wire: Wire, profile: Profile) -> None:
     target.embedding_model = target.embedding_model or next(filter(_embeds, target.listed), None)
     if not target.model:
         raise UnreachableError(f"{target.root} lists no model; name one with --model")
-    if target.other_key:
+    if target.other_key and not profile.gap("endpoint.models"):
         others = await ask("models", {}, target.other_key)
         if others.response.status in (401, 403):
             raise UnreachableError(f"{target.root} refused the key given with --other-api-key")

@@ -1,3 +1,3 @@
-# Shorter replies than usual, because one thread of this build writes few tokens a second.
+# Shorter replies than usual, because one thread writes few tokens a second.
 extends: llama.cpp
-max_tokens: 40
+max_tokens: 24

@@ -3,3 +3,7 @@ extends: vendors
 title: Gateway
 apis: [chat, responses, messages, count_tokens, models, embeddings]
 requires: [wire, metered, core, vendor]
+# A gateway routes by the model's name.
+levels:
+  request.model: must
+  models.retrieve.unknown: must

@@ -102,8 +102,8 @@ requirements:
     text: With a strict JSON Schema the reply fits it, whatever the prompt asks for.
 
   - id: accepts.system-entry
-    level: assumed
-    source: "Behaviour of Claude Code"
+    level: should
+    source: "Anthropic's Python SDK 2.25.0: MessageParam"
     text: Messages accepts a system entry among the messages.
 
   - id: endpoint.embeddings
