@@ -25,7 +25,7 @@ scenarios:
 
   # Some providers list their models to anyone, but Wetware's list depends on the key.
   - id: models
-    covers: [wetware.models.visible]
+    covers: [wetware.models.key]
     apis: [models]
     stream: false
     via: [http]

@@ -1,4 +1,4 @@
-# Presence, capacity, the deadline and the rate. Anthropic's error envelope has no code, so there only the status counts.
+# Presence, capacity, the deadline and the rate. Anthropic's errors have no code, so there only the status counts.
 anchors:
   - &openai [chat, responses]
   - &private

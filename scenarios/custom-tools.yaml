@@ -106,8 +106,13 @@ scenarios:
       user: Pick a number.
       tools: [{<<: *edit, format: {<<: *lark, definition: 'start: /[0-9]+/'}}]
     operator: [{calls: [{name: edit, input: "42"}]}]
+    expect:
+      seen: {/tools/0/format/definition: 'start: /[0-9]+/'}
     accept:
-      regex: {tools: [{<<: *edit, format: {<<: *regex, definition: "[0-9]+"}}]}
+      regex:
+        tools: [{<<: *edit, format: {<<: *regex, definition: "[0-9]+"}}]
+        expect:
+          seen: {/tools/0/format/definition: "[0-9]+"}
     refuse:
       other-syntax:
         covers: [wetware.grammar.syntax]

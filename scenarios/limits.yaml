@@ -36,7 +36,8 @@ scenarios:
     covers: [wetware.limits.calls]
     send: {user: "What is the weather everywhere?", tools: [get_weather]}
     operator:
-      - {calls: {$make: list, size: calls+1, of: &call {name: get_weather, arguments: {city: "City {n}"}}}, refused: true}
+      - calls: {$make: list, size: calls+1, of: &call {name: get_weather, arguments: {city: "City {n}"}}}
+        refused: true
       - {calls: {$make: list, size: calls, of: *call}}
 
   - id: description

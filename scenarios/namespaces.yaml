@@ -46,7 +46,8 @@ scenarios:
           - *world
           - name: mars
             description: Use these for facts about Mars.
-            tools: [{name: get_weather, parameters: {type: object, properties: {sol: {type: integer}}, required: [sol]}}]
+            tools:
+              - {name: get_weather, parameters: {type: object, properties: {sol: {type: integer}}, required: [sol]}}
         operator:
           - {calls: [{<<: *bare, namespace: mars}], refused: true}
           - {calls: [*oslo, {namespace: mars, name: get_weather, arguments: {sol: 7}}]}

@@ -7,7 +7,7 @@ anchors:
   - &long-integer {$make: number, size: number_bytes+1, text: "1"}
   - &exponent-309 {$make: json, text: "0.1e309"}
   - &exponent-minus-309 {$make: json, text: "1E-309"}
-  - &zero-with-exponent-309 {$make: json, text: "0e+309"}
+  - &zero-exponent-309 {$make: json, text: "0e+309"}
   - &overflow {$make: json, text: "1.8e308"}
   - &negative-overflow {$make: json, text: "-2e308"}
   - &f [{name: f, parameters: {type: object}}]
@@ -40,8 +40,8 @@ scenarios:
         tools: [{name: f, parameters: {type: object, properties: {a: {type: number, maximum: *exponent-309}}}}]
       exponent-minus-309:
         tools: [{name: f, parameters: {type: object, properties: {a: {type: number, maximum: *exponent-minus-309}}}}]
-      zero-with-exponent-309:
-        tools: [{name: f, parameters: {type: object, properties: {a: {type: number, maximum: *zero-with-exponent-309}}}}]
+      zero-exponent-309:
+        tools: [{name: f, parameters: {type: object, properties: {a: {type: number, maximum: *zero-exponent-309}}}}]
       overflow:
         tools: [{name: f, parameters: {type: object, properties: {a: {type: number, maximum: *overflow}}}}]
       negative-overflow:
@@ -98,7 +98,7 @@ scenarios:
       too-long: {history: [*ask, {calls: [{<<: *call, arguments: {a: *too-long}}]}, *result]}
       exponent-309: {history: [*ask, {calls: [{<<: *call, arguments: {a: *exponent-309}}]}, *result]}
       exponent-minus-309: {history: [*ask, {calls: [{<<: *call, arguments: {a: *exponent-minus-309}}]}, *result]}
-      zero-with-exponent-309: {history: [*ask, {calls: [{<<: *call, arguments: {a: *zero-with-exponent-309}}]}, *result]}
+      zero-exponent-309: {history: [*ask, {calls: [{<<: *call, arguments: {a: *zero-exponent-309}}]}, *result]}
       overflow: {history: [*ask, {calls: [{<<: *call, arguments: {a: *overflow}}]}, *result]}
       negative-overflow: {history: [*ask, {calls: [{<<: *call, arguments: {a: *negative-overflow}}]}, *result]}
       long-integer: {history: [*ask, {calls: [{<<: *call, arguments: {a: *long-integer}}]}, *result]}

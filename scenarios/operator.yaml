@@ -106,6 +106,14 @@ scenarios:
     accept:
       call: {operator: [{calls: [*oslo], after: 0.3}]}
 
+  - id: stream-is-completed
+    covers: [wetware.stream.completed]
+    apis: [responses]
+    stream: true
+    send: {user: hello}
+    expect:
+      fields: {/status: completed}
+
   - id: token-limit-cuts-nothing
     covers: [wetware.max-tokens.whole]
     stream: false

@@ -97,7 +97,7 @@ requirements:
   - id: wetware.grammar.accepted
     level: must
     source: "Wetware: Custom tools and namespaces"
-    text: A custom tool may have a Lark or regex grammar.
+    text: A custom tool may have a Lark or regex grammar, which the operator sees.
   - id: wetware.grammar.not-run
     level: must
     source: "Wetware: Custom tools and namespaces"

@@ -1,6 +1,10 @@
 # What Wetware's documentation says of models, availability, errors, streaming and stored data.
 group: wetware
 requirements:
+  - id: wetware.models.key
+    level: must
+    source: "Wetware: Models"
+    text: Listing or retrieving models needs a valid key.
   - id: wetware.models.visible
     level: must
     source: "Wetware: Models"
@@ -51,6 +55,10 @@ requirements:
     level: must
     source: "Wetware: Streaming"
     text: Nothing of a rejected submission reaches the caller.
+  - id: wetware.stream.completed
+    level: must
+    source: "Wetware: Streaming"
+    text: A Responses stream that the operator answered ends with response.completed.
   - id: wetware.stream.custom
     level: must
     source: "Wetware: Streaming"
