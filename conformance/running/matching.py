@@ -74,9 +74,24 @@ def mismatch(requirement: str, message: str, where: str, wanted: Any, got: Any) 
             where += "".join(f"/{step}" for step in error.instance_path)
             rule = at(wanted["$is"], "".join(f"/{step}" for step in error.schema_path))
             wanted, got = {"$is": {str(error.schema_path[-1]): rule}} if error.schema_path else wanted, error.instance
+    # Two long values look alike once they are clipped, so show the place where they part.
+    pointer = ""
+    while not is_matcher(wanted) and len(str(wanted)) > 200 and (step := _first_difference(wanted, got)) is not None:
+        pointer, wanted, got = pointer + step, at(wanted, step), at(got, step)
+    where = f"{where}, {pointer}" if pointer else where
     if isinstance(wanted, str) and isinstance(got, str) and max(len(wanted), len(got)) > 200:
-        # Show the place where two long texts part.
         start = next((i for i, pair in enumerate(zip(wanted, got, strict=False)) if pair[0] != pair[1]), None)
         start = max((min(len(wanted), len(got)) if start is None else start) - 40, 0)
         wanted, got = ("…" * bool(start) + text[start:] for text in (wanted, got))
     return Breach(requirement, message, where, required=shown(wanted), got=shown(got))
+
+
+def _first_difference(wanted: Any, got: Any) -> str | None:
+    """One step of a JSON pointer."""
+    if isinstance(wanted, dict) and isinstance(got, dict):
+        steps = [f"/{key.replace('~', '~0').replace('/', '~1')}" for key in wanted | got]
+    elif isinstance(wanted, list) and isinstance(got, list):
+        steps = [f"/{index}" for index in range(max(len(wanted), len(got)))]
+    else:
+        return None
+    return next((step for step in steps if not same(at(wanted, step), at(got, step))), None)
