@@ -21,6 +21,11 @@ def counted(case: Case) -> list[Finding]:
     return [finding for finding in case.findings if finding.excused is None]
 
 
+def gravity(finding: Finding) -> tuple[bool, int]:
+    """Sorts the gravest first, and the excused last."""
+    return finding.excused is not None, _LEVELS.index(finding.level)
+
+
 def cause_key(finding: Finding) -> tuple[str, ...]:
     """Equal for findings with one cause, also in different runs."""
     # A field that is wrong in every kind of event is one fault, so the event's name is left out.
@@ -38,7 +43,7 @@ def causes(results: Results) -> list[Cause]:
             cause = found.setdefault(cause_key(finding), Cause(case, finding))
             if not cause.cases or cause.cases[-1] is not case:
                 cause.cases.append(case)
-    return sorted(found.values(), key=lambda cause: (_LEVELS.index(cause.finding.level), -len(cause.cases)))
+    return sorted(found.values(), key=lambda cause: (gravity(cause.finding), -len(cause.cases)))
 
 
 def _general(text: str) -> str:

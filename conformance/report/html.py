@@ -14,7 +14,7 @@ import jinja2
 import msgspec
 
 from conformance.report import portability, summary
-from conformance.report.causes import Cause, cause_key, causes, counted
+from conformance.report.causes import Cause, cause_key, causes, counted, gravity
 from conformance.report.difference import aligned, state
 from conformance.report.explanation import place
 from conformance.report.summary import NotMeasured
@@ -29,7 +29,7 @@ def render(results: Sequence[Results], not_measured: Sequence[NotMeasured] = (),
     for column, run in enumerate(results):
         for cause in causes(run):
             shared.setdefault(cause_key(cause.finding), {})[column] = cause
-    keys = sorted(shared, key=lambda key: next(iter(shared[key].values())).finding.level != "must")
+    keys = sorted(shared, key=lambda key: _rank(list(shared[key].values())))
     topics = [summary.by_topic(run) for run in results]
     table = portability.measure(results, not_measured)
     style = (_PAGE / "report.css").read_text(encoding="utf-8")
@@ -55,6 +55,10 @@ def render(results: Sequence[Results], not_measured: Sequence[NotMeasured] = (),
     )
 
 
+def _rank(sightings: list[Cause]) -> tuple[object, int]:
+    return gravity(sightings[0].finding), -sum(len(cause.cases) for cause in sightings)
+
+
 def _visible(value: object) -> object:
     return printable(value) if type(value) is str else value
 
@@ -72,10 +76,11 @@ def _data(results: Sequence[Results], cause_numbers: dict[tuple[str, ...], int])
             | {"events": [pooled(event) for event in exchange.events]}
             for exchange in case.evidence
         ]
+        findings = sorted(case.findings, key=gravity)
         fields = {
             "outcome": case.outcome,
             "note": case.note,
-            "findings": [pooled({**msgspec.structs.asdict(one), "where": place(one)}) for one in case.findings],
+            "findings": [pooled({**msgspec.structs.asdict(one), "where": place(one)}) for one in findings],
             "causes": [cause_numbers[cause_key(finding)] for finding in counted(case)],
             "about": pooled({"covers": case.covers, "location": case.location}),
             "evidence": exchanges,

@@ -2,7 +2,7 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from conformance.report.causes import counted
+from conformance.report.causes import counted, gravity
 from conformance.report.explanation import explanation
 from conformance.report.summary import VERDICTS, by_topic, caveats, is_known_failure, title
 from conformance.results import Case, Results
@@ -29,13 +29,12 @@ def _case(case: Case) -> Element:
     file, _, line = case.location.rpartition(":")
     if file and line.isdigit():
         element.attrib |= {"file": printable(file), "line": line}
-    findings = counted(case)
+    findings = sorted(counted(case), key=gravity)
     details = "\n\n".join(explanation(case, finding) for finding in findings)
     if is_known_failure(case):
         SubElement(element, "skipped", message="a known failure, listed in the baseline")
     elif case.outcome == "fail":
-        first = min(findings, key=lambda finding: finding.level != "must", default=None)
-        message = f"{first.requirement}: {first.message}" if first else case.note
+        message = f"{findings[0].requirement}: {findings[0].message}" if findings else case.note
         SubElement(element, "failure", message=one_line(message)).text = details
     elif case.outcome == "error":
         SubElement(element, "error", message=one_line(case.note)).text = printable(case.note)

@@ -68,7 +68,10 @@ def _sighting(run: Results, case: Case, name: str) -> str | None:
     if finding := next((finding for finding in case.findings if finding.requirement == name), None):
         if not 0 <= finding.exchange < len(case.evidence):
             return "lacks"
-        return "rejects" if case.evidence[finding.exchange].status >= 400 else "ignores"
+        if case.evidence[finding.exchange].status >= 400:
+            return "rejects"
+        # A reply may obey a field and misreport it, so only the provider's own word makes this "ignores".
+        return "ignores" if _is_gap(run, name) else "mishandles"
     if case.outcome == "unsupported":
         return "lacks" if _is_gap(run, name) and not case.findings else None
     # A case that broke on something else still counts, if it was answered.
@@ -79,7 +82,7 @@ def _sighting(run: Results, case: Case, name: str) -> str | None:
 def _endpoint(sightings: set[str] | None, gap: bool) -> Claim:
     if not sightings:
         return Claim("not measured")
-    measured = "yes" if sightings == {"honours"} else "partly" if sightings & {"honours", "ignores"} else "no"
+    measured = "yes" if sightings == {"honours"} else "partly" if sightings & {"honours", "mishandles"} else "no"
     documented = "no" if gap else "yes"
     return Claim(measured) if measured == documented else Claim(f"{measured} (documented: {documented})", True)
 
@@ -89,7 +92,8 @@ def _notes(run: Results, seen: dict[str, set[str]]) -> list[Claim]:
     for name, sightings in sorted(seen.items()):
         prefix = next((prefix for prefix in _FIELDS if name.startswith(prefix)), None)
         gap, faults = _is_gap(run, name), sightings - {"honours"}
-        if prefix and (gap or faults):
+        told_as_a_whole = prefix == "tools.choice." and seen.get("field.tool_choice", set()) - {"honours"}
+        if prefix and (gap or faults) and not told_as_a_whole:
             verb = " or ".join(sorted(faults)) or "honours"
             groups.setdefault((gap != bool(faults), verb), []).append(_FIELDS[prefix] + name.removeprefix(prefix))
     return [

@@ -14,7 +14,7 @@ from mockserver.faults import named
 from mockserver.server import Server
 from mockserver.settings import Settings
 from mockserver.turn import Reply
-from tests.report.runs import MARKUP, case, failing, full_of_markup, run
+from tests.report.runs import MARKUP, case, failing, finding, full_of_markup, run
 
 pytestmark = pytest.mark.browser
 
@@ -45,6 +45,12 @@ def test_a_cell_opens_the_request_the_offending_event_and_the_command(page, show
     assert '"n": 12345678901234567890.10' in page.inner_text("#evidence")
     page.reload()
     assert page.inner_text("#evidence-title") == "streaming/call [responses, http]"
+
+
+def test_the_evidence_starts_with_the_gravest_finding(page, show):
+    show(run(case("a/b", "fail", [finding(excused="baseline"), finding(level="should"), finding("chat.shape")])))
+    page.click("#rows .fail")
+    assert page.locator(".finding .level").all_inner_texts() == ["must", "should", "in the baseline"]
 
 
 def test_markup_from_a_target_is_shown_and_never_run(page, show):

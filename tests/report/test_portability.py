@@ -40,7 +40,7 @@ def test_an_endpoint_is_measured_against_its_documentation(outcome, broken, stat
         ("field.n", "pass", 200, True, [("honours n (documented as unsupported)", True)]),
         ("field.n", "unsupported", 200, True, [("ignores n", False)]),
         ("field.n", "unsupported", 400, True, [("rejects n", False)]),
-        ("tools.choice.named", "fail", 200, False, [("ignores tool_choice named (not documented)", True)]),
+        ("tools.choice.named", "fail", 200, False, [("mishandles tool_choice named (not documented)", True)]),
     ],
 )
 def test_the_notes_say_what_becomes_of_a_field(name, outcome, status, gap, notes):
