@@ -6,7 +6,6 @@ scenarios:
   - id: a-json-object
     covers: [wetware.arguments.object]
     stream: false
-    via: [http]
     send: {user: "What time is it?", tools: [get_time]}
     operator:
       - {calls: [{name: get_time, arguments: "{"}], refused: true}
@@ -28,7 +27,6 @@ scenarios:
   - id: keyword
     covers: [wetware.arguments.schema, wetware.schema.supported]
     stream: false
-    via: [http]
     send:
       user: Call f.
       tools: [{name: f, parameters: {type: object, properties: {a: {type: object}}}}]

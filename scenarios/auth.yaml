@@ -16,7 +16,6 @@ scenarios:
   - id: no-key
     covers: [auth.missing]
     stream: false
-    via: [http]
     send: {user: hello}
     refuse:
       refused: {key: none}
@@ -28,7 +27,6 @@ scenarios:
     covers: [wetware.models.key]
     apis: [models]
     stream: false
-    via: [http]
     refuse:
       no-key: {key: none}
       wrong-key: {key: wrong}

@@ -33,7 +33,6 @@ scenarios:
     covers: [wetware.errors.unavailable]
     apis: *openai
     stream: false
-    via: [http]
     given: offline
     send: {user: hello}
     operator: unseen
@@ -45,7 +44,6 @@ scenarios:
   - id: no-queue
     covers: [wetware.offline.no-queue]
     stream: false
-    via: [http]
     given: offline
     send: {user: hello}
     operator: unseen
@@ -57,7 +55,6 @@ scenarios:
   - id: results-while-offline
     covers: [wetware.history.no-reservation]
     stream: false
-    via: [http]
     given: offline
     send: {tools: [get_weather], history: *results}
     operator: unseen
@@ -66,7 +63,6 @@ scenarios:
   - id: lease-expired
     covers: [wetware.offline.lease]
     stream: false
-    via: [http]
     given: lease-expired
     send: {user: hello}
     operator: unseen
@@ -82,7 +78,6 @@ scenarios:
   - id: tools-at-capacity
     covers: [wetware.capacity]
     stream: false
-    via: [http]
     given: full
     send: {user: hello, tools: [get_weather], parallel_tool_calls: true}
     operator: unseen
@@ -92,7 +87,6 @@ scenarios:
 
   - id: replies-free-the-slot
     covers: [wetware.capacity.released]
-    via: [http]
     given: one-slot
     send: {user: "What is the weather in Oslo?", tools: [get_weather]}
     operator: [{calls: [*oslo]}]
@@ -103,7 +97,6 @@ scenarios:
 
   - id: hanging-up-frees-the-slot
     covers: [wetware.capacity.hang-up]
-    via: [http]
     given: one-slot
     send: {user: hello}
     operator: caller-hangs-up
@@ -124,7 +117,7 @@ scenarios:
   - id: over-the-rate
     covers: [wetware.rate]
     stream: false
-    via: [http]
+    via: [http, openai, anthropic]  # the other libraries will not send all of these
     given: rate-of-one
     send: {user: hello}
     then:
@@ -139,7 +132,6 @@ scenarios:
   - id: order-of-checks
     covers: [wetware.checks.order]
     stream: false
-    via: [http]
     given: offline
     send: {user: hello, model: wetcheck-no-such-model}
     operator: unseen

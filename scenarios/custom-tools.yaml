@@ -49,7 +49,6 @@ scenarios:
     covers: [wetware.custom.nonempty]
     apis: [responses]
     stream: false
-    via: [http]
     send: *ask
     operator:
       - {calls: [{name: apply_patch, input: ""}], refused: true}
@@ -70,7 +69,6 @@ scenarios:
     covers: [wetware.custom.history]
     apis: [responses]
     stream: false
-    via: [http]
     send:
       tools: [apply_patch, get_time]
       history: [*question, *called, *output]
@@ -129,7 +127,6 @@ scenarios:
     covers: [wetware.grammar.not-run]
     apis: [responses]
     stream: false
-    via: [http]
     scripted: true
     send:
       user: Pick a number.
@@ -143,7 +140,6 @@ scenarios:
     covers: [wetware.grammar.size]
     apis: [responses]
     stream: false
-    via: [http]
     send:
       user: hello
       tools: [{<<: *edit, format: {<<: *regex, definition: {$make: text, size: grammar_bytes}}}]

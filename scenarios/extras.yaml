@@ -3,7 +3,6 @@ scenarios:
   - id: harmless
     covers: [wetware.extras.accepted]
     stream: false
-    via: [http]
     send: {user: hello, body: {temperature: 0.5}}
     accept:
       metadata: {body: {metadata: {user_id: user-1}}}

@@ -50,7 +50,6 @@ scenarios:
   - id: unsupported
     covers: [wetware.images.unsupported]
     stream: false
-    via: [http]
     send: {user: [Describe this., {image: png}]}
     refuse:
       svg: {user: [Describe this., {image: {media_type: image/svg+xml, data: *svg}}]}
@@ -74,7 +73,6 @@ scenarios:
   - id: mislabelled
     covers: [wetware.images.checked]
     stream: false
-    via: [http]
     send: {user: [Describe this., {image: png}]}
     refuse:
       svg-as-png: {user: [Describe this., {image: {media_type: image/png, data: *svg}}]}
@@ -97,7 +95,6 @@ scenarios:
   - id: size
     covers: [wetware.images.size]
     stream: false
-    via: [http]
     send: {user: [Describe this., {image: png}]}
     refuse:
       in-base64: {user: [Describe this., {image: {data: {$make: text, size: request_bytes, text: *padded, of: A}}}]}

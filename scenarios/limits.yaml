@@ -18,7 +18,6 @@ scenarios:
     covers: [wetware.limits.tools]
     apis: [responses]
     stream: false
-    via: [http]
     send:
       user: hello
       tools:
@@ -43,7 +42,6 @@ scenarios:
   - id: description
     covers: [wetware.limits.description]
     stream: false
-    via: [http]
     send:
       user: hello
       tools: [{<<: *f, description: &longest {$make: text, size: description_bytes}}]
@@ -61,7 +59,6 @@ scenarios:
   - id: schema-bytes
     covers: [wetware.limits.schema]
     stream: false
-    via: [http]
     send:
       user: hello
       tools: [{name: f, parameters: {$make: padded_schema, size: schema_bytes-256}}]
@@ -76,7 +73,6 @@ scenarios:
   - id: schema-depth
     covers: [wetware.limits.depth]
     stream: false
-    via: [http]
     send:
       user: hello
       tools: [{name: f, parameters: {$make: deep_schema, size: 8}}]
@@ -93,7 +89,6 @@ scenarios:
   - id: schema-nodes
     covers: [wetware.limits.nodes]
     stream: false
-    via: [http]
     send:
       user: hello
       tools: [{name: f, parameters: {$make: wide_schema, size: 60}}]
@@ -109,7 +104,6 @@ scenarios:
     covers: [wetware.limits.request]
     apis: [chat, responses, messages, count_tokens]
     stream: false
-    via: [http]
     send: {user: hello, pad_to: request_bytes}
     accept:
       chunked: {transfer: chunked}
@@ -133,7 +127,6 @@ scenarios:
   - id: reply
     covers: [wetware.limits.reply]
     stream: false
-    via: [http]
     send: {user: Tell me everything., tools: [get_weather]}
     operator:
       - {text: {$make: text, size: reply_bytes+1, of: é}, refused: true}

@@ -12,7 +12,6 @@ scenarios:
     covers: [wetware.messages.credential]
     apis: [messages, count_tokens]
     stream: false
-    via: [http]
     send: {user: hello, key: none, headers: {x-api-key: "{key}"}}
     accept:
       bearer: {headers: {authorization: "Bearer {key}"}}
@@ -26,7 +25,6 @@ scenarios:
     covers: [wetware.messages.version]
     apis: [messages, count_tokens]
     stream: false
-    via: [http]
     send: {user: hello, headers: {anthropic-version: 2023-06-01}}
     refuse:
       missing: {headers: {anthropic-version: null}}
@@ -118,7 +116,6 @@ scenarios:
     covers: [wetware.count.no-operator]
     apis: [count_tokens]
     stream: false
-    via: [http]
     given: full
     send: {user: hello}
     expect: *counted
@@ -127,7 +124,6 @@ scenarios:
     covers: [wetware.count.key]
     apis: [count_tokens]
     stream: false
-    via: [http]
     send: {user: hello}
     refuse:
       none: {key: none}
@@ -140,7 +136,6 @@ scenarios:
     covers: [wetware.count.rate]
     apis: [count_tokens]
     stream: false
-    via: [http]
     given: rate-of-one
     send: {user: hello}
     then:

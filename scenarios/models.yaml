@@ -34,7 +34,6 @@ scenarios:
     covers: [wetware.models.callable]
     apis: [chat, responses, messages, count_tokens]
     stream: false
-    via: [http]
     send: {user: hello}
     refuse:
       other-key: {key: other, model: "{hidden_model}"}

@@ -32,7 +32,6 @@ scenarios:
     covers: [wetware.namespace.call]
     apis: [responses]
     stream: false
-    via: [http]
     send: {<<: *ask, tool_choice: required}
     operator:
       - {text: Mild., refused: true}
@@ -56,7 +55,6 @@ scenarios:
     covers: [wetware.namespace.named-choice]
     apis: [responses]
     stream: false
-    via: [http]
     send: {<<: *ask, tools: [*world, get_weather], tool_choice: {name: get_weather}}
     operator:
       - {calls: [*oslo], refused: true}
@@ -72,7 +70,6 @@ scenarios:
     covers: [wetware.namespace.deferred]
     apis: [responses]
     stream: false
-    via: [http]
     send: *ask
     refuse:
       deferred: {tools: [&deferred {name: f, parameters: {type: object}, extra: {defer_loading: true}}]}
@@ -116,7 +113,6 @@ scenarios:
     covers: [wetware.additional.rules]
     apis: [responses]
     stream: false
-    via: [http]
     send:
       history: [{raw: {<<: *additional, tools: {$make: list, size: tools-1, of: *numbered}}}]
       user: hello

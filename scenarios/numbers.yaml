@@ -20,7 +20,6 @@ scenarios:
   - id: in-a-schema
     covers: [wetware.numbers.schema]
     stream: false
-    via: [http]
     send:
       user: hello
       tools: [{name: f, parameters: {type: object, properties: {a: {type: number, maximum: 1.5}}}}]
@@ -57,7 +56,6 @@ scenarios:
   - id: in-arguments
     covers: [wetware.numbers.arguments]
     stream: false
-    via: [http]
     scripted: true
     send: {<<: *ask, tools: *f}
     operator:
@@ -85,7 +83,6 @@ scenarios:
   - id: in-history
     covers: [wetware.numbers.history]
     stream: false
-    via: [http]
     send:
       tools: *f
       history: [*ask, {calls: [{<<: *call, arguments: {a: 1.5}}]}, *result]

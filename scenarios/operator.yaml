@@ -51,7 +51,6 @@ scenarios:
   - id: text-or-calls
     covers: [wetware.submit.text-or-calls]
     stream: false
-    via: [http]
     send: {user: "What is the weather in Oslo?", tools: [get_weather]}
     operator:
       - {text: Let me look., calls: [*oslo], refused: true}
@@ -60,7 +59,6 @@ scenarios:
   - id: offered-tools-only
     covers: [wetware.submit.offered]
     stream: false
-    via: [http]
     send: {user: "What is the weather in Oslo?", tools: [get_weather]}
     operator:
       - {calls: [{name: get_time, arguments: {}}], refused: true}
@@ -74,7 +72,6 @@ scenarios:
   - id: not-empty
     covers: [wetware.submit.empty]
     stream: false
-    via: [http]
     send: {user: "What is the weather in Oslo?", tools: [get_weather]}
     operator:
       - {text: "", refused: true}
@@ -93,14 +90,12 @@ scenarios:
   - id: takes-a-while
     covers: [wetware.available.waits]
     stream: false
-    via: [http]
     send: {user: hello}
     operator: [{text: Sorry for the wait., after: 0.3}]
 
   - id: streams-after-submitting
     covers: [wetware.stream.waits]
     stream: true
-    via: [http]
     send: {user: "What is the weather in Oslo?", tools: [get_weather]}
     operator: [{text: Sorry for the wait., after: 0.3}]
     accept:

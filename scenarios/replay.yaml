@@ -21,7 +21,6 @@ scenarios:
 
   - id: text
     covers: [wetware.replay.key]
-    via: [http]
     send: *keyed
     then:
       - operator: unseen
@@ -30,7 +29,6 @@ scenarios:
   - id: another-body
     covers: [wetware.replay.conflict]
     stream: false
-    via: [http]
     send: *keyed
     then:
       - send: {system: Be brief.}
@@ -40,7 +38,6 @@ scenarios:
   - id: another-idempotency-key
     covers: [wetware.replay.scope]
     stream: false
-    via: [http]
     send: *keyed
     then:
       - send: {headers: {idempotency-key: "{marker}-2"}}
@@ -50,7 +47,6 @@ scenarios:
   - id: another-api-key
     covers: [wetware.replay.scope]
     stream: false
-    via: [http]
     send: *keyed
     then:
       - send: {key: other}
@@ -60,7 +56,6 @@ scenarios:
   - id: no-idempotency-key
     covers: [wetware.replay.scope]
     stream: false
-    via: [http]
     send: {user: hello}
     then:
       - operator: *again

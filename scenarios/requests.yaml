@@ -6,7 +6,6 @@ scenarios:
   - id: malformed
     covers: [request.malformed]
     stream: false
-    via: [http]
     send: {user: hello}
     refuse:
       cut-off: {raw: '{"model": "{model}", "messages": [{"role": "user", "content": "{marker}'}
@@ -20,7 +19,6 @@ scenarios:
   - id: missing
     covers: [request.required]
     stream: false
-    via: [http]
     send: {user: hello}
     refuse:
       model: {covers: [request.required.model], omit: [model]}
@@ -33,7 +31,7 @@ scenarios:
   - id: wrong-type
     covers: [request.types]
     stream: false
-    via: [http]
+    via: [http, openai]  # the other libraries will not send all of these
     send: {user: hello}
     refuse:
       model: {body: {model: ["{model}"]}}
@@ -58,7 +56,6 @@ scenarios:
     covers: [request.path]
     apis: [chat]
     stream: false
-    via: [http]
     send: {user: hello}
     refuse:
       unknown: {path: /v1/wetcheck-no-such-path}

@@ -43,7 +43,6 @@ scenarios:
     covers: [wetware.responses.retrieval]
     apis: [responses]
     stream: false
-    via: [http]
     send: {user: hello}
     then:
       - send: {method: GET, path: "/v1/responses/{reply_id}"}
@@ -136,7 +135,6 @@ scenarios:
     covers: [wetware.responses.coding-agent]
     apis: [responses]
     stream: true
-    via: [http]
     send:
       history:
         - {developer: You work in a sandbox.}

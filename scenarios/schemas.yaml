@@ -39,7 +39,6 @@ scenarios:
   - id: keywords-as-names
     covers: [wetware.schema.names]
     stream: false
-    via: [http]
     send:
       user: hello
       tools:
@@ -67,7 +66,6 @@ scenarios:
   - id: dialect
     covers: [wetware.schema.dialect]
     stream: false
-    via: [http]
     send:
       user: hello
       tools: [{name: f, parameters: {type: object, $schema: "https://json-schema.org/draft/2020-12/schema"}}]
@@ -101,7 +99,6 @@ scenarios:
   - id: rejected
     covers: [wetware.schema.rejected]
     stream: false
-    via: [http]
     send: *plain
     refuse:
       ref: {tools: [{name: f, parameters: {type: object, properties: {a: {$ref: "#"}}}}]}
@@ -139,7 +136,6 @@ scenarios:
   - id: forms
     covers: [wetware.schema.forms]
     stream: false
-    via: [http]
     send:
       user: hello
       tools:
@@ -161,7 +157,6 @@ scenarios:
   - id: other-keywords
     covers: [wetware.schema.other-keywords]
     stream: false
-    via: [http]
     send: *plain
     refuse:
       defs: {tools: [{name: f, parameters: {type: object, $defs: {a: {type: string}}}}]}

@@ -22,7 +22,6 @@ scenarios:
   - id: not-asked-for
     covers: [stream.off]
     stream: false
-    via: [http]
     send: {user: hello, omit: [stream]}
     accept:
       stream-false: {omit: [], body: {stream: false}}

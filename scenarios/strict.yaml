@@ -28,7 +28,6 @@ scenarios:
     covers: [wetware.strict.rules]
     apis: [chat, responses]
     stream: false
-    via: [http]
     send: &strict
       user: hello
       tools: [{<<: *f, parameters: *closed}]
@@ -51,7 +50,6 @@ scenarios:
     covers: [wetware.strict.messages]
     apis: [messages]
     stream: false
-    via: [http]
     send: *strict
     refuse:
       open: {tools: [{<<: *f, parameters: *open}]}

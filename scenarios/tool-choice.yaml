@@ -63,7 +63,7 @@ scenarios:
   - id: spelling
     covers: [wetware.choice.values]
     stream: false
-    via: [http]
+    via: [http, openai, anthropic]  # the other libraries will not send all of these
     send: *ask
     refuse:
       unknown-word: {body: {tool_choice: sometimes}}

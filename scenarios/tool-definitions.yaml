@@ -3,7 +3,7 @@ scenarios:
   - id: malformed
     covers: [wetware.tools.malformed]
     stream: false
-    via: [http]
+    via: [http, openai, anthropic]  # the other libraries will not send all of these
     send:
       user: hello
       tools: [{name: f, parameters: {type: object, properties: {a: {type: string}}}}]
@@ -32,7 +32,6 @@ scenarios:
   - id: doubtful
     covers: [wetware.tools.doubtful]
     stream: false
-    via: [http]
     send:
       user: hello
       tools: [{name: Get-date_2, parameters: {type: object}}]

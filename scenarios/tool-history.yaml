@@ -35,7 +35,7 @@ scenarios:
   - id: one-result-each
     covers: [wetware.history.one-result]
     stream: false
-    via: [http]
+    via: [http, openai]  # the other libraries will not send all of these
     send:
       tools: [get_weather]
       history: [*question, *called, *answered]

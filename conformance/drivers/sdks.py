@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+import warnings
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
@@ -29,6 +30,8 @@ _FINAL = {"chat": "get_final_completion", "responses": "get_final_response", "me
 class SdkDriver(LibraryDriver):
     def __init__(self, name: str, wire: Wire, root: str, profile: Profile) -> None:
         super().__init__(wire, root, profile)
+        # An old SDK warns about each field that is newer than its types.
+        warnings.filterwarnings("ignore", message="Pydantic serializer warnings")
         self._name, self._sdk = name, import_module(name)
         self._httpx = sys.modules[self._sdk.DefaultHttpxClient.__mro__[1].__module__.partition(".")[0]]
 
