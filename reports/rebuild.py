@@ -12,7 +12,13 @@ import servers
 from conformance.catalog import profile
 
 FOLDER = Path(__file__).resolve().parent
-TITLES = {"reference": "Reference server", "ollama": "Ollama", "llama.cpp": "llama.cpp", "litellm": "LiteLLM"}
+TITLES = {
+    "reference": "Reference server",
+    "ollama": "Ollama {version}",
+    "llama.cpp": "llama.cpp {version}",
+    "litellm": "LiteLLM {version} to Chat Completions",
+    "litellm-ollama": "LiteLLM {version} to Ollama's API",
+}
 _HOSTED = '--api-key "$API_KEY" --model "$MODEL"'
 _EMBEDDING = '--embedding-model "$EMBEDDING_MODEL"'
 NOT_MEASURED = {
@@ -40,10 +46,10 @@ def measure(name: str) -> None:
                 # One thread answers, so more requests at once would only wait for each other.
                 pace = ["--concurrency", "2", "--timeout", "180"]
                 status = wetcheck(
-                    "run", *server.options, *pace, "--name", f"{TITLES[name]} {server.version}", "--out", out
+                    "run", *server.options, *pace, "--name", TITLES[name].format(version=server.version), "--out", out
                 )
         if status not in (0, 1):
-            sys.exit(f"{TITLES[name]} could not be judged, so its report stays as it was")
+            sys.exit(f"{name} could not be judged, so its report stays as it was")
         (FOLDER / name).mkdir(exist_ok=True)
         shutil.copy(Path(out, "results.json"), FOLDER / name)
 

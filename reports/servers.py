@@ -1,4 +1,4 @@
-"""Installs and starts real servers on loopback: `python reports/servers.py ollama|llama.cpp|litellm`.
+"""Installs and starts real servers on loopback: `python reports/servers.py SERVER`.
 
 Everything goes under `.cache/servers/`. Each server gets one thread, which is enough for so small a model.
 """
@@ -16,6 +16,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -70,22 +71,19 @@ def llama_cpp(port: int) -> Iterator[Server]:
 
 
 @contextmanager
-def litellm(port: int) -> Iterator[Server]:
-    """LiteLLM as a gateway, with the reference server as its upstream."""
+def litellm(port: int, to_ollama: bool = False) -> Iterator[Server]:
+    """LiteLLM as a gateway to the reference server: to its Chat Completions, or to its native Ollama API."""
     program = _from_pypi("litellm", f"litellm[proxy]=={VERSIONS['litellm']}", "litellm")
     upstream_port = free_port()
     url, upstream = f"http://127.0.0.1:{port}", f"http://127.0.0.1:{upstream_port}"
     serve = f"serve --persona vendors --port {upstream_port} --api-key {API_KEY} --control-token {CONTROL_TOKEN}"
-    route = {"api_base": f"{upstream}/v1", "api_key": API_KEY}
+    # To LiteLLM, `hosted_vllm` is any server that speaks only Chat Completions. So it must translate the other APIs.
+    chat = ("ollama_chat/chat", upstream) if to_ollama else ("hosted_vllm/chat", f"{upstream}/v1")
+    routes = {"chat": chat, "embed": ("openai/text-embedding-3-small", f"{upstream}/v1")}
     settings = {
         "model_list": [
-            # To LiteLLM, `hosted_vllm` is any server that speaks only Chat Completions. So it must translate.
-            {"model_name": "chat", "litellm_params": {"model": "hosted_vllm/chat", **route}},
-            {
-                "model_name": "via-ollama",
-                "litellm_params": {"model": "ollama_chat/chat", **route, "api_base": upstream},
-            },
-            {"model_name": "embed", "litellm_params": {"model": "openai/text-embedding-3-small", **route}},
+            {"model_name": name, "litellm_params": {"model": model, "api_base": base, "api_key": API_KEY}}
+            for name, (model, base) in routes.items()
         ],
         "general_settings": {"master_key": API_KEY},
         "router_settings": {"num_retries": 0, "disable_cooldowns": True},
@@ -100,16 +98,18 @@ def litellm(port: int) -> Iterator[Server]:
         _running("litellm", command, {f"LITELLM_LOCAL_{table}": "True" for table in tables}, f"{url}/health/liveness"),
     ):
         options = (
-            f"--base-url {url} --api-key {API_KEY} --profile gateway --model chat --embedding-model embed "
+            f"--base-url {url} --api-key {API_KEY} --model chat --embedding-model embed "
             f"--operator control --control-url {upstream} --control-token {CONTROL_TOKEN}"
         )
-        yield Server(url, VERSIONS["litellm"], options.split())
+        profile = _profile("litellm-ollama") if to_ollama else ["--profile", "gateway"]
+        yield Server(url, VERSIONS["litellm"], [*options.split(), *profile])
 
 
 SERVERS: dict[str, Callable[[int], AbstractContextManager[Server]]] = {
     "ollama": ollama,
     "llama.cpp": llama_cpp,
     "litellm": litellm,
+    "litellm-ollama": partial(litellm, to_ollama=True),
 }
 
 

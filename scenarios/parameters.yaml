@@ -81,12 +81,12 @@ scenarios:
       max_tokens: 16
 
   - id: previous-response
-    covers: [endpoint.responses]
+    covers: [responses.previous.unknown]
     apis: [responses]
     stream: false
     send: {user: Name a colour., max_tokens: 16}
     refuse:
-      unknown: {covers: [responses.previous.unknown], body: {previous_response_id: resp_0000000000000000}}
+      unknown: {body: {previous_response_id: resp_0000000000000000}}
 
   # Not every model can see. One that cannot has to say so.
   - id: image
