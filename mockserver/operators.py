@@ -11,6 +11,8 @@ from mockserver.making import make_arguments, make_json
 from mockserver.rules import replies
 from mockserver.turn import Call, Reply, Tool, Turn
 
+MAX_TOOLS_TRIED = 16
+
 
 class Takeover(Struct, frozen=True):
     """The operator writes the HTTP response itself, as a proxy must. The deadline does not apply."""
@@ -42,7 +44,7 @@ class AutoOperator:
     def answer(self, turn: Turn) -> Reply:
         if turn.tools and turn.tool_choice in ("named", "required"):
             named = turn.tool(turn.named_tool or "")
-            calls = map(make_call, [named] if named else turn.tools)
+            calls = map(make_call, [named] if named else turn.tools[:MAX_TOOLS_TRIED])
             return _first_valid(turn, (Reply(calls=[call], source="auto") for call in calls))
         if turn.output_schema:
             return _first_valid(turn, [Reply(make_json(turn.output_schema), source="auto")])

@@ -14,6 +14,7 @@ from aiohttp import web
 from mockserver import auth, persona
 from mockserver.apis.envelopes import error_wire, json_wire
 from mockserver.availability import Availability
+from mockserver.connection import HttpServer
 from mockserver.control import Control
 from mockserver.delivery import at_once
 from mockserver.desk import Desk
@@ -88,7 +89,7 @@ class Server:
     async def start(self) -> None:
         host, port = self.settings.host, self.settings.port
         # Cancellation is how a caller that hangs up frees its slot.
-        http = web.Server(self._handle, handler_cancellation=True, auto_decompress=False, access_log=None)
+        http = HttpServer(self._handle, handler_cancellation=True)
         try:
             listener = await asyncio.get_running_loop().create_server(http, host, port, backlog=BACKLOG)
         except OSError as error:

@@ -68,9 +68,9 @@ def _head(text: str, size: int) -> str:
 
 
 def _text_bytes(turn: Turn) -> int:
-    texts = [message.text for message in turn.messages]
-    size = 0
+    texts, size = [], 0
     for message in turn.messages:
+        texts.append(message.text)
         for call in message.calls:
             texts += (call.name, call.arguments or call.input or "")
         for document in message.documents:
@@ -78,8 +78,7 @@ def _text_bytes(turn: Turn) -> int:
     for tool in turn.tools:
         texts += (tool.name, tool.description, str(tool.format.get("definition", "")) if tool.format else "")
         size += len(tool.parameters) if tool.kind == "function" else 0
-    text = "".join(texts)
-    return size + (len(text) if text.isascii() else len(text.encode()))
+    return size + sum(map(len, map(str.encode, texts)))
 
 
 def _call_bytes(calls: Sequence[Call]) -> int:

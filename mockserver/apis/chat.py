@@ -15,6 +15,7 @@ from mockserver.rules import fields, images
 from mockserver.turn import Call, Document, Image, Message, Reply, Tool, Turn
 from mockserver.wire import Wire
 
+MAX_RESPONSE_BYTES = 64 * 2**20
 _FINISH = {"stop": "stop", "stop_sequence": "stop", "length": "length", "content_filter": "content_filter"}
 
 
@@ -77,7 +78,7 @@ _TOOLS = Decoder(list[_Tool])
 
 class Chat(codec.Codec):
     def read(self, turn: Turn) -> None:
-        request = codec.decode_request(turn, _Request, "chat")
+        request = codec.decode_request(turn, _Request, "chat", self.known_options)
         turn.model = request.model
         turn.messages = [_message(turn, sent, index) for index, sent in enumerate(request.messages)]
         if request.tools is not codec.NULL:
@@ -106,6 +107,8 @@ class Chat(codec.Codec):
                 raise fields.missing(f"tools[{index}].function")
 
     def write(self, turn: Turn, reply: Reply, mint: Mint) -> Wire:
+        if "n" in turn.options or "logprobs" in turn.options:
+            _bound_size(turn, reply)
         kind = "chat.completion.chunk" if turn.stream else "chat.completion"
         head = {"id": mint.id("chatcmpl-"), "object": kind, "created": mint.now(), "model": turn.model}
         finish = "tool_calls" if reply.calls and reply.finish == "stop" else _FINISH[reply.finish]
@@ -129,6 +132,15 @@ class Chat(codec.Codec):
 def check_function_only(kind: str, param: str) -> None:
     if kind != "function":
         raise unsupported(f"On Chat Completions, a tool of the type '{clip(kind)}'", param)
+
+
+def _bound_size(turn: Turn, reply: Reply) -> None:
+    """Choices and log probabilities multiply a reply. The factors are the bytes sent for each byte of it."""
+    options = turn.options
+    factor = 20 * (1 + options.get("top_logprobs", 0)) if options.get("logprobs") else 12 if turn.stream else 1
+    if tokens.reply_bytes(reply) * factor * options.get("n", 1) > MAX_RESPONSE_BYTES:
+        message = f"The response would pass {MAX_RESPONSE_BYTES >> 20} MiB. Ask for fewer choices or log probabilities."
+        raise invalid(message, "n", "response_too_large")
 
 
 def _chosen_name(choice: dict[str, Any]) -> Any:

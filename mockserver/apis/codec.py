@@ -1,13 +1,14 @@
-"""What the codecs share: decoding a request once, and remembering the verdict on a tool catalog."""
+"""What the codecs share: decoding a request once, and remembering the verdicts on tools and options."""
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
 
 import msgspec
 from msgspec import Raw, Struct
+from msgspec.json import encode
 
 from mockserver.apis.envelopes import Family
 from mockserver.errors import ApiError, clip, invalid, unsupported
@@ -21,7 +22,10 @@ from mockserver.wire import SSE, Wire
 T = TypeVar("T")
 
 NULL = Raw(b"null")
+TEXT_HOLE = Raw(b"%b")
+"""Deltas differ only in their text, so an event is encoded once with this in its place, and filled in with `%`."""
 _CACHED_CATALOG_BYTES = 4 * MIB
+_CACHED_OPTIONS, _CACHED_OPTIONS_BYTES = 256, 1024
 _MISSING_OR_UNKNOWN = re.compile(r"Object (missing required|contains unknown) field `(.*)`", re.DOTALL)
 
 
@@ -48,6 +52,7 @@ class Codec(ABC):
     def __init__(self) -> None:
         self._catalogs: dict[bytes, Catalog] = {}
         self._cached_bytes = 0
+        self.known_options: dict[bytes, dict[str, Any]] = {}
 
     @abstractmethod
     def read(self, turn: Turn) -> None:
@@ -76,8 +81,9 @@ class Codec(ABC):
         text = bytes(raw)
         if known := self._catalogs.get(text):
             return known
-        found = []
-        for tool, param in self.definitions(turn, text) if text != b"null" else ():
+        found, definitions = [], list(self.definitions(turn, text)) if text != b"null" else []
+        tools.check_count(len(definitions), turn.limits.tools)
+        for tool, param in definitions:
             tools.hold_definition(turn, tool, param)
             found.append(tool)
         tools.hold_catalog(found, turn.limits)
@@ -88,15 +94,24 @@ class Codec(ABC):
         return known
 
 
-def decode_request(turn: Turn, core: type[T], table: str) -> T:
-    """Decodes `core` and the persona's optional fields in one pass. Those that take effect become `turn.options`."""
+def decode_request(turn: Turn, core: type[T], table: str, known: dict[bytes, dict[str, Any]]) -> T:
+    """Decodes `core` and the persona's optional fields in one pass. Those that take effect become `turn.options`.
+
+    An app sends the same options again and again, so small sets that passed are kept in `known`, by their JSON.
+    """
     decoder, names = _decoder(turn.persona, core, table)  # type: ignore[arg-type]
     request: T = decode(turn.body, decoder)
     values = msgspec.structs.astuple(request)[-len(names) :]  # type: ignore[arg-type]
-    if values.count(None) < len(values):
+    has_tools = len(getattr(request, "tools", NULL)) > len(b"null")
+    key = encode((has_tools, values))
+    if (options := known.get(key)) is None:
         sent = {name: value for name, value in zip(names, values, strict=True) if value is not None}
-        has_tools = len(getattr(request, "tools", NULL)) > len(NULL)
-        turn.options = fields.honoured(sent, turn.persona.fields[table], turn.limits.hint_bytes, has_tools)
+        options = fields.honoured(sent, turn.persona.fields[table], turn.limits.hint_bytes, has_tools)
+        if len(known) >= _CACHED_OPTIONS:
+            known.clear()
+        if len(key) <= _CACHED_OPTIONS_BYTES:
+            known[key] = options
+    turn.options = options.copy()
     return request
 
 
@@ -127,7 +142,7 @@ def hold_turn(turn: Turn, param: str) -> None:
 def read_output_format(turn: Turn, kind: str, spec: dict[str, Any], param: str, prompt: str) -> None:
     turn.json_output = kind != "text"
     if kind == "json_schema":
-        turn.output_schema = msgspec.json.encode(spec.get("schema") or {})
+        turn.output_schema = encode(spec.get("schema") or {})
         tools.hold_schema(turn, turn.output_schema, spec.get("strict") is True, "the output format", param)
     elif kind == "json_object" and turn.persona.has("json_must_be_mentioned"):
         history.check_json_is_mentioned(turn, prompt)
@@ -142,9 +157,9 @@ def read_choice(turn: Turn, name_in: Callable[[dict[str, Any]], Any]) -> None:
     elif isinstance(choice, dict) and isinstance(name := name_in(choice), str):
         turn.tool_choice, turn.named_tool = "named", name
     elif isinstance(choice, dict) and choice.get("type") == "allowed_tools" and turn.persona.has("allowed_tools"):
-        allowed = decode(msgspec.json.encode(choice.get("allowed_tools", choice)), _ALLOWED, "tool_choice")
-        names = [name_in(entry) for entry in allowed.tools]
-        if any(isinstance(name, str) and not turn.tool(name) for name in names):
+        allowed = decode(encode(choice.get("allowed_tools", choice)), _ALLOWED, "tool_choice")
+        names = {name for entry in allowed.tools if isinstance(name := name_in(entry), str)}
+        if names - {tool.name for tool in turn.tools if tool.namespace is None}:
             raise invalid("'tool_choice' allows a tool that is not defined.", "tool_choice", "invalid_tool_choice")
         turn.tool_choice, turn.tools = allowed.mode, [tool for tool in turn.tools if tool.name in names]
     else:
@@ -171,9 +186,8 @@ def event_stream(frames: list[bytes]) -> Wire:
     return Wire(200, {"Content-Type": SSE, "Cache-Control": "no-cache"}, frames, True)
 
 
-def named_events(events: Iterable[dict[str, Any]]) -> list[bytes]:
-    encode = msgspec.json.encode
-    return [b"event: %b\ndata: %b\n\n" % (event["type"].encode(), encode(event)) for event in events]
+def named_event(event: dict[str, Any]) -> bytes:
+    return b"event: %b\ndata: %b\n\n" % (event["type"].encode(), encode(event))
 
 
 @cache

@@ -6,6 +6,7 @@ import math
 import re
 import struct
 from collections import Counter
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
@@ -19,6 +20,7 @@ from mockserver.wire import Wire
 
 DIMENSIONS = 1536
 MAX_INPUTS = 2048
+MAX_TOKENS = 1_000_000
 _WORD = re.compile(r"\w+")
 _Token = Annotated[int, Meta(ge=0, le=2**31)]
 
@@ -31,7 +33,7 @@ class _Request(Struct):
 def read(turn: Turn) -> list[str | list[int]]:
     """Each input, as text or as token numbers."""
     try:
-        request = codec.decode_request(turn, _Request, "embeddings")
+        request = codec.decode_request(turn, _Request, "embeddings", {})
     except ApiError as error:
         # OpenAI gives neither a parameter nor a code on this endpoint.
         raise invalid(error.message, None, None) from None
@@ -49,22 +51,29 @@ def read(turn: Turn) -> list[str | list[int]]:
 
 def write(turn: Turn, inputs: list[str | list[int]]) -> Wire:
     size = turn.options.get("dimensions", DIMENSIONS)
-    data = []
+    data, used = [], count(inputs)
     for index, item in enumerate(inputs):
         packed = struct.pack(f"<{size}f", *vector(str(item), size))
         as_base64 = turn.options.get("encoding_format") == "base64"
         embedding = base64.b64encode(packed).decode() if as_base64 else struct.unpack(f"<{size}f", packed)
         data.append({"object": "embedding", "index": index, "embedding": embedding})
-    used = sum(tokens.count(len(item.encode())) if isinstance(item, str) else len(item) for item in inputs)
     usage = {"prompt_tokens": used, "total_tokens": used}
     return json_wire({"object": "list", "data": data, "model": turn.model, "usage": usage})
+
+
+def count(inputs: Sequence[str | list[int]]) -> int:
+    """Their tokens. Raises ApiError for too many."""
+    used = sum(tokens.count(len(item.encode())) if isinstance(item, str) else len(item) for item in inputs)
+    if used > MAX_TOKENS:
+        raise invalid(f"The inputs have {used} tokens, and the limit is {MAX_TOKENS}.", None, None)
+    return used
 
 
 def vector(text: str, size: int) -> list[float]:
     """Of length 1. The whole text adds a little to every dimension, so that no two texts agree."""
     values = [(byte - 127.5) / 128 / size for byte in hashlib.shake_128(text.encode()).digest(size)]
-    for word, count in Counter(_WORD.findall(text.lower())).items():
+    for word, times in Counter(_WORD.findall(text.lower())).items():
         for place in struct.unpack("<8i", hashlib.blake2s(word.encode()).digest()):
-            values[place % size] += math.copysign(count, place)
+            values[place % size] += math.copysign(times, place)
     length = math.hypot(*values)
     return [value / length for value in values]

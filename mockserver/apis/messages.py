@@ -113,11 +113,11 @@ class Messages(codec.Codec):
         return messages_output.write(turn, reply, usage, mint)
 
     def error_event(self, error: ApiError, position: int) -> bytes:
-        return codec.named_events([envelope("anthropic", error)])[0]
+        return codec.named_event(envelope("anthropic", error))
 
     def _read(self, turn: Turn) -> None:
         check_version(turn.headers.get("anthropic-version"))
-        request = codec.decode_request(turn, _Request, "messages")
+        request = codec.decode_request(turn, _Request, "messages", self.known_options)
         options = turn.options
         turn.model = request.model
         if not request.messages:

@@ -3,12 +3,14 @@
 import base64
 import hashlib
 import re
+from functools import lru_cache
 from typing import Any
 
 from msgspec import Raw
+from msgspec.json import encode
 
 from mockserver import tokens
-from mockserver.apis import codec
+from mockserver.apis.codec import TEXT_HOLE, event_stream, named_event
 from mockserver.apis.envelopes import json_wire
 from mockserver.mint import Mint
 from mockserver.turn import Reply, Turn
@@ -17,6 +19,12 @@ from mockserver.wire import Wire
 Json = dict[str, Any]
 
 _STOP = {"stop": "end_turn", "length": "max_tokens", "stop_sequence": "stop_sequence", "content_filter": "refusal"}
+_DELTAS = {
+    "text": ("text_delta", "text"),
+    "thinking": ("thinking_delta", "thinking"),
+    "tool_use": ("input_json_delta", "partial_json"),
+}
+_LAST_EVENT = named_event({"type": "message_stop"})
 _SENTENCE = re.compile(r".*?[.!?](?:\s+|$)|.*", re.DOTALL)
 
 
@@ -32,14 +40,11 @@ def write(turn: Turn, reply: Reply, usage: Json, mint: Mint) -> Wire:
     if not turn.stream:
         return marked(turn, json_wire({**head, "content": blocks, **ending, "usage": {**usage, "output_tokens": made}}))
     opening = {**head, "content": (), "stop_reason": None, "stop_sequence": None, "usage": usage | {"output_tokens": 0}}
-    events: list[Json] = [{"type": "message_start", "message": opening}]
+    frames = [named_event({"type": "message_start", "message": opening})]
     for index, block in enumerate(blocks):
-        begun, deltas = _streamed(block, reply)
-        events.append({"type": "content_block_start", "index": index, "content_block": begun})
-        events += [{"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas]
-        events.append({"type": "content_block_stop", "index": index})
-    events += ({"type": "message_delta", "delta": ending, "usage": {"output_tokens": made}}, {"type": "message_stop"})
-    return marked(turn, codec.event_stream(codec.named_events(events)))
+        frames += _block_events(index, block, reply)
+    frames += (named_event({"type": "message_delta", "delta": ending, "usage": {"output_tokens": made}}), _LAST_EVENT)
+    return marked(turn, event_stream(frames))
 
 
 def marked(turn: Turn, wire: Wire) -> Wire:
@@ -69,18 +74,36 @@ def _blocks(turn: Turn, reply: Reply) -> list[Json]:
     return blocks
 
 
-def _streamed(block: Json, reply: Reply) -> tuple[Json, list[Json]]:
-    deltas: list[Json]
-    if block["type"] == "text":
-        deltas = [{"type": "citations_delta", "citation": citation} for citation in block.get("citations", ())]
-        begun: Json = {"type": "text", "text": "", "citations": []} if deltas else {"type": "text", "text": ""}
-        return begun, deltas + [{"type": "text_delta", "text": piece} for piece in tokens.pieces(block["text"], reply)]
-    if block["type"] == "thinking":
-        deltas = [{"type": "thinking_delta", "thinking": piece} for piece in tokens.pieces(block["thinking"], reply)]
-        deltas.append({"type": "signature_delta", "signature": block["signature"]})
-        return {"type": "thinking", "thinking": "", "signature": ""}, deltas
-    pieces = tokens.pieces(str(block["input"], "utf-8"), reply)
-    return {**block, "input": {}}, [{"type": "input_json_delta", "partial_json": piece} for piece in pieces]
+def _block_events(index: int, block: Json, reply: Reply) -> list[bytes]:
+    kind = block["type"]
+    if kind == "text":
+        text, begun = block["text"], {**block, "text": ""}
+    elif kind == "thinking":
+        text, begun = block["thinking"], {**block, "thinking": "", "signature": ""}
+    else:
+        text, begun = str(block["input"], "utf-8"), {**block, "input": {}}
+    if citations := block.get("citations", ()):
+        begun["citations"] = ()
+    frames = [named_event({"type": "content_block_start", "index": index, "content_block": begun})]
+    for citation in citations:
+        frames.append(_delta(index, {"type": "citations_delta", "citation": citation}))
+    form, stop = _fixed_events(index, kind)
+    frames += [form % encode(piece) for piece in tokens.pieces(text, reply)]
+    if kind == "thinking":
+        frames.append(_delta(index, {"type": "signature_delta", "signature": block["signature"]}))
+    frames.append(stop)
+    return frames
+
+
+@lru_cache(maxsize=256)
+def _fixed_events(index: int, kind: str) -> tuple[bytes, bytes]:
+    """The form of a block's deltas, and its last event."""
+    name, field = _DELTAS[kind]
+    return _delta(index, {"type": name, field: TEXT_HOLE}), named_event({"type": "content_block_stop", "index": index})
+
+
+def _delta(index: int, delta: Json) -> bytes:
+    return named_event({"type": "content_block_delta", "index": index, "delta": delta})
 
 
 def _citations(turn: Turn) -> list[Json]:

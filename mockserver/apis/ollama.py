@@ -1,6 +1,8 @@
 """Ollama's native chat."""
 
+from collections import OrderedDict
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, Literal
 
 from msgspec import Raw, Struct
@@ -53,7 +55,7 @@ class OllamaChat(codec.Codec):
         self._table = table
 
     def read(self, turn: Turn) -> None:
-        request = codec.decode_request(turn, _Request, "ollama")
+        request = codec.decode_request(turn, _Request, "ollama", self.known_options)
         options = turn.options
         turn.model = request.model
         turn.messages = _messages(turn, request.messages or [])
@@ -123,22 +125,28 @@ def _said(text: str, thinking: str = "", calls: list[Any] | None = None) -> dict
 
 def _messages(turn: Turn, sent_messages: list[_Message]) -> list[Message]:
     """Calls need no id here, so a result is paired with the oldest open call of its name."""
-    messages, unanswered = [], []
+    messages = []
+    unanswered: OrderedDict[str, Call] = OrderedDict()
     for index, sent in enumerate(sent_messages):
         message = Message(sent.role, sent.content or "")
         if sent.images:
             message.images = [_image(turn, data, f"messages[{index}].images") for data in sent.images]
         if sent.tool_calls:
-            message.calls = unanswered = [
+            message.calls = [
                 Call(
                     call.function.name, encode(call.function.arguments or {}).decode(), call.id or f"call_{index}_{at}"
                 )
                 for at, call in enumerate(sent.tool_calls)
             ]
+            unanswered = OrderedDict((call.id, call) for call in message.calls)
         if sent.role == "tool":
-            fitting = (call.id for call in unanswered if sent.tool_name in (None, call.name))
+            fitting = (
+                call.id
+                for call in islice(unanswered.values(), turn.limits.calls)
+                if sent.tool_name in (None, call.name)
+            )
             message.call_id = sent.tool_call_id or next(fitting, "")
-            unanswered = [call for call in unanswered if call.id != message.call_id]
+            unanswered.pop(message.call_id, None)
         messages.append(message)
     return messages
 

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 from msgspec.json import Decoder, encode
 
-from mockserver import tokens
 from mockserver.apis import codec, embeddings
 from mockserver.apis.envelopes import json_wire
 from mockserver.errors import ApiError, clip, invalid
@@ -188,8 +187,8 @@ class ModelTable:
         if len(texts) > embeddings.MAX_INPUTS:
             raise invalid(f"more than {embeddings.MAX_INPUTS} inputs")
         size = min(max(sent.dimensions or 0, 0) or embeddings.DIMENSIONS, embeddings.DIMENSIONS)
+        used = embeddings.count(texts)
         vectors = [embeddings.vector(text, size) for text in texts]
-        used = sum(tokens.count(len(text.encode())) for text in texts)
         return json_wire({"model": sent.model, "embeddings": vectors, "prompt_eval_count": used})
 
 

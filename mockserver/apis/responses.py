@@ -59,7 +59,7 @@ _DEFINITIONS = Decoder(list[dict[str, Raw]] | None)
 
 class Responses(codec.Codec):
     def read(self, turn: Turn) -> None:
-        request = codec.decode_request(turn, _Request, "responses")
+        request = codec.decode_request(turn, _Request, "responses", self.known_options)
         options = turn.options
         turn.model = request.model
         if request.tools is not codec.NULL:
@@ -100,14 +100,15 @@ class Responses(codec.Codec):
                     yield from _definition(turn, inner, sent, f"{param}.tools[{position}]")
 
     def echo(self, text: bytes) -> Raw:
-        return Raw(encode(_with_defaults(text)))
+        # An event is one line, however the caller laid out its JSON.
+        return Raw(encode(_with_defaults(text)).translate(None, b"\r\n"))
 
     def write(self, turn: Turn, reply: Reply, mint: Mint) -> Wire:
         return responses_output.write(turn, reply, mint)
 
     def error_event(self, error: ApiError, position: int) -> bytes:
         event = {"type": "error", "code": error.code, "message": error.message, "param": error.param}
-        return codec.named_events([{**event, "sequence_number": position}])[0]
+        return codec.named_event({**event, "sequence_number": position})
 
     def _read_items(self, turn: Turn, items: list[_Item], messages: list[Message]) -> None:
         results: dict[str | None, str] = {}

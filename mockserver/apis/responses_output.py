@@ -6,7 +6,7 @@ from msgspec import Raw
 from msgspec.json import encode
 
 from mockserver import tokens
-from mockserver.apis import codec
+from mockserver.apis.codec import TEXT_HOLE, event_stream, named_event
 from mockserver.apis.envelopes import json_wire
 from mockserver.mint import Mint
 from mockserver.turn import Call, Reply, Turn
@@ -16,6 +16,13 @@ Json = dict[str, Any]
 
 _INCOMPLETE = {"length": {"reason": "max_output_tokens"}, "content_filter": {"reason": "content_filter"}}
 _PLAIN_TEXT = {"type": "text"}
+_NUMBER_HOLE = Raw(b"%d")
+_BEGUN: dict[str, Json] = {
+    "message": {"status": "in_progress", "content": ()},
+    "reasoning": {"summary": ()},
+    "function_call": {"status": "in_progress", "arguments": ""},
+    "custom_tool_call": {"status": "in_progress", "input": ""},
+}
 
 
 def write(turn: Turn, reply: Reply, mint: Mint) -> Wire:
@@ -54,16 +61,13 @@ def write(turn: Turn, reply: Reply, mint: Mint) -> Wire:
     opening = response | {"status": "in_progress", "output": (), "usage": None}
     opening["completed_at"] = opening["incomplete_details"] = None
     encoded = Raw(encode(opening))
-    events: list[Json] = [
-        {"type": "response.created", "response": encoded},
-        {"type": "response.in_progress", "response": encoded},
-    ]
+    frames: list[bytes] = []
+    _add(frames, {"type": "response.created", "response": encoded})
+    _add(frames, {"type": "response.in_progress", "response": encoded})
     for index, item in enumerate(output):
-        events += _item_events(item, index, reply)
-    events.append({"type": f"response.{status}", "response": response})
-    for number, event in enumerate(events):
-        event["sequence_number"] = number
-    return codec.event_stream(codec.named_events(events))
+        _add_item(frames, item, index, reply)
+    _add(frames, {"type": f"response.{status}", "response": response})
+    return event_stream(frames)
 
 
 def _output(reply: Reply, status: str, mint: Mint) -> list[Json]:
@@ -92,49 +96,43 @@ def _call(call: Call, mint: Mint) -> Json:
     return item | {"namespace": call.namespace} if call.namespace else item
 
 
-def _item_events(item: Json, index: int, reply: Reply) -> list[Json]:
+def _add(frames: list[bytes], event: Json) -> None:
+    event["sequence_number"] = len(frames)
+    frames.append(named_event(event))
+
+
+def _add_item(frames: list[bytes], item: Json, index: int, reply: Reply) -> None:
     kind = item["type"]
     at: Json = {"item_id": item["id"], "output_index": index}
+    _add(frames, {"type": "response.output_item.added", "output_index": index, "item": item | _BEGUN[kind]})
     if kind == "message":
         part, at["content_index"] = item["content"][0], 0
-        begun = {**item, "status": "in_progress", "content": ()}
         if part["type"] == "refusal":
-            inner = _part_events("content_part", "refusal", "refusal", part, at, at, reply)
+            _add_part(frames, "content_part", "refusal", "refusal", part, at, at, reply)
         else:
-            inner = _part_events("content_part", "output_text", "text", part, at, {**at, "logprobs": ()}, reply)
+            _add_part(frames, "content_part", "output_text", "text", part, at, {**at, "logprobs": ()}, reply)
     elif kind == "reasoning":
-        at["summary_index"] = 0
-        begun = {**item, "summary": ()}
-        inner = _part_events(
-            "reasoning_summary_part", "reasoning_summary_text", "text", item["summary"][0], at, at, reply
-        )
+        part, at["summary_index"] = item["summary"][0], 0
+        _add_part(frames, "reasoning_summary_part", "reasoning_summary_text", "text", part, at, at, reply)
     elif kind == "function_call":
-        begun = {**item, "status": "in_progress", "arguments": ""}
-        inner = _text_events("function_call_arguments", "arguments", item["arguments"], at, reply)
-        inner[-1]["name"] = item["name"]
+        _add_text(frames, "function_call_arguments", "arguments", item["arguments"], at, reply, name=item["name"])
     else:
-        begun = {**item, "status": "in_progress", "input": ""}
-        inner = _text_events("custom_tool_call_input", "input", item["input"], at, reply)
-    return [
-        {"type": "response.output_item.added", "output_index": index, "item": begun},
-        *inner,
-        {"type": "response.output_item.done", "output_index": index, "item": item},
-    ]
+        _add_text(frames, "custom_tool_call_input", "input", item["input"], at, reply)
+    _add(frames, {"type": "response.output_item.done", "output_index": index, "item": item})
 
 
-def _part_events(wrapper: str, stem: str, field: str, part: Json, at: Json, text_at: Json, reply: Reply) -> list[Json]:
-    return [
-        {"type": f"response.{wrapper}.added", **at, "part": {**part, field: ""}},
-        *_text_events(stem, field, part[field], text_at, reply),
-        {"type": f"response.{wrapper}.done", **at, "part": part},
-    ]
+def _add_part(
+    frames: list[bytes], wrapper: str, stem: str, field: str, part: Json, at: Json, text_at: Json, reply: Reply
+) -> None:
+    _add(frames, {"type": f"response.{wrapper}.added", **at, "part": {**part, field: ""}})
+    _add_text(frames, stem, field, part[field], text_at, reply)
+    _add(frames, {"type": f"response.{wrapper}.done", **at, "part": part})
 
 
-def _text_events(stem: str, field: str, text: str, at: Json, reply: Reply) -> list[Json]:
-    delta = f"response.{stem}.delta"
-    events = [{"type": delta, **at, "delta": piece} for piece in tokens.pieces(text, reply)]
-    events.append({"type": f"response.{stem}.done", **at, field: text})
-    return events
+def _add_text(frames: list[bytes], stem: str, field: str, text: str, at: Json, reply: Reply, **last: str) -> None:
+    form = named_event({"type": f"response.{stem}.delta", **at, "delta": TEXT_HOLE, "sequence_number": _NUMBER_HOLE})
+    frames += [form % (encode(piece), number) for number, piece in enumerate(tokens.pieces(text, reply), len(frames))]
+    _add(frames, {"type": f"response.{stem}.done", **at, field: text, **last})
 
 
 def _usage(turn: Turn, reply: Reply) -> Json:

@@ -14,6 +14,12 @@ from conformance.running.options import SPECS
 from wetcheck import run_options
 from wetcheck.mistake import Mistake
 
+# Each of these would cost time for every case, or for the whole heap at the end.
+_UNUSED_PLUGINS = (
+    *("terminal", "logging", "warnings", "faulthandler", "doctest", "unittest"),
+    *("unraisableexception", "threadexception", "setuponly", "setupplan", "subtests"),
+)
+
 
 @click.command(
     params=run_options.parameters(),
@@ -55,7 +61,7 @@ def command(
     for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
         os.environ.pop(name, None)
     arguments = ["-c", os.devnull, "--rootdir=.", "--noconftest", "--disable-plugin-autoload", "--assert=plain", "-s"]
-    arguments += [f"-pno:{name}" for name in ("terminal", "logging", "warnings", "faulthandler", "doctest")]
+    arguments += [f"-pno:{name}" for name in _UNUSED_PLUGINS]
     arguments += ["-o", f"cache_dir={Path(options.out, '.cache').resolve()}"]
     arguments += [
         f"{flag}={value}" for flag, value in (("-k", keyword), ("-m", marks), ("--junitxml", junitxml)) if value
@@ -73,6 +79,7 @@ def command(
         status = 3
     elif status:
         status = 2 if status == pytest.ExitCode.USAGE_ERROR else 3
+    gc.freeze()  # or the interpreter would spend up to a second collecting on its way out
     sys.exit(int(status))
 
 
