@@ -1,7 +1,6 @@
 """Measures the servers again and renders the reports: `python reports/rebuild.py [SERVER...]`."""
 
 import argparse
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -9,6 +8,7 @@ from pathlib import Path
 
 import servers
 
+from conformance import results
 from conformance.catalog import profile
 
 FOLDER = Path(__file__).resolve().parent
@@ -50,8 +50,20 @@ def measure(name: str) -> None:
                 )
         if status not in (0, 1):
             sys.exit(f"{name} could not be judged, so its report stays as it was")
-        (FOLDER / name).mkdir(exist_ok=True)
-        shutil.copy(Path(out, "results.json"), FOLDER / name)
+        results.write(trimmed(results.read(Path(out))), FOLDER / name)
+
+
+def trimmed(run: results.Results) -> results.Results:
+    """Without the exchanges of cases that only repeat an earlier case's findings. All findings stay."""
+    shown: set[tuple[str, bool, str, str]] = set()
+    for case in run.cases:
+        causes = {(case.api, case.stream, finding.requirement, finding.message) for finding in case.findings}
+        is_about_them = any(finding.requirement in case.covers for finding in case.findings)
+        # The portability table reads the statuses of these two topics.
+        if causes <= shown and not is_about_them and case.topic not in ("endpoints", "fields"):
+            case.evidence = []
+        shown |= causes
+    return run
 
 
 def render() -> None:
