@@ -69,6 +69,11 @@ scenarios:
         operator:
           - {calls: [{name: f, arguments: {a: Red}}], refused: true}
           - {calls: [{name: f, arguments: {a: red}}]}
+      enum-of-numbers:
+        tools: [{name: f, parameters: {type: object, properties: {a: {type: integer, enum: [1, 2]}}}}]
+        operator:
+          - {calls: [{name: f, arguments: {a: 3}}], refused: true}
+          - {calls: [{name: f, arguments: {a: 2}}]}
       const:
         tools: [{name: f, parameters: {type: object, properties: {a: {type: integer, const: 1}}}}]
         operator:

@@ -1,20 +1,12 @@
 # Presence, capacity, the deadline and the rate. Anthropic's errors have no code, so there only the status counts.
 anchors:
   - &openai [chat, responses]
-  - &private
-    for: wetware.errors.private
-    error:
-      message: {$is: {not: {pattern: &details "(?i)last.?(seen|active|online)|browser|user.?agent|\\blocation"}}}
-    fields:
-      /error: {$is: {propertyNames: {not: {pattern: *details}}}}
   - &offline
     - {status: 503}
     - {apis: *openai, error: {code: model_unavailable}}
-    - *private
   - &full
     - {status: 429}
     - {apis: *openai, error: {code: model_at_capacity}}
-    - *private
   - &oslo {name: get_weather, arguments: {city: Oslo}}
   - &results
     - {user: "What is the weather in Oslo?"}
@@ -112,7 +104,6 @@ scenarios:
       - status: [504, 408, 200]
         error: {message: {$is: {type: string}}}
       - {for: wetware.deadline.status, status: 504}
-      - {for: wetware.errors.private, error: {message: {$is: {not: {pattern: *details}}}}}
 
   - id: over-the-rate
     covers: [wetware.rate]

@@ -3,6 +3,7 @@ anchors:
   - &padded iVBORw0KGgoAAAANSUhEUgAAACAAAAAgCAIAAAD8GO2jAAAAKklEQVR42u3NMQEAAAQAMATRP5QwSvBtBZbTHZ8qngkEAoFAIBAIBIIrC9KAAVhVsgYjAAAAAElFTkSuQmCC
   - &png iVBORw0KGgoAAAANSUhEUgAAACAAAAAgCAIAAAD8GO2jAAAAKklEQVR42u3NMQEAAAQAMATRP5QwSvBtBZbTHZ8qngkEAoFAIBAIBIIrC9KAAVhVsgYjAAAAAElFTkSuQmCC
   - &gif R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7
+  - &webp UklGRhoAAABXRUJQVlA4TA0AAAAvAAAAEAcQERGIiP4HAA==
   - &pdf-url data:application/pdf;base64,JVBERi0xLjQg
   - &svg PHN2ZyB4bWxucz0iaHR0cDovL3d3dy53My5vcmcvMjAwMC9zdmciIHdpZHRoPSIxIiBoZWlnaHQ9IjEiLz4=
   - &question {user: "What is on the screen?"}
@@ -79,6 +80,7 @@ scenarios:
       png-as-jpeg: {user: [Describe this., {image: {media_type: image/jpeg, data: *png}}]}
       not-base64: {user: [Describe this., {image: {media_type: image/png, data: "iVBORw0KGgo!!! ???"}}]}
       empty: {user: [Describe this., {image: {media_type: image/png, data: ""}}]}
+      webp: {user: [Describe this., {image: {media_type: image/webp, data: *webp}}]}
       gif: {user: [Describe this., {image: {media_type: image/gif, data: *gif}}]}
     refusal: *invalid
 

@@ -38,6 +38,8 @@ scenarios:
       - calls: {$make: list, size: calls+1, of: &call {name: get_weather, arguments: {city: "City {n}"}}}
         refused: true
       - {calls: {$make: list, size: calls, of: *call}}
+    then:
+      - send: {results: ["18"]}
 
   - id: description
     covers: [wetware.limits.description]
@@ -54,6 +56,9 @@ scenarios:
       one-more: {tools: [{<<: *f, description: &too-long {$make: text, size: description_bytes+1}}]}
       bytes-not-characters: {tools: [{<<: *f, description: {$make: text, size: description_bytes+1, of: é}}]}
       custom-one-more: {apis: [responses], tools: [{name: c, custom: true, description: *too-long}]}
+      leaf-one-more:
+        apis: [responses]
+        tools: [{name: n, description: Tools., tools: [{<<: *f, description: *too-long}]}]
       namespace-one-more: {apis: [responses], tools: [{name: n, description: *too-long, tools: [get_time]}]}
 
   - id: schema-bytes
@@ -106,7 +111,7 @@ scenarios:
     stream: false
     send: {user: hello, pad_to: request_bytes}
     accept:
-      chunked: {transfer: chunked}
+      chunked: {covers: [wetware.limits.request.chunked], transfer: chunked}
       compressed: {covers: [wetware.limits.request.gzip], transfer: gzip}
     refuse:
       one-more: {pad_to: request_bytes+1}

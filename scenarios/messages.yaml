@@ -6,6 +6,7 @@ anchors:
   - &long {$make: text, size: 8000, of: "one cat and two dogs, "}
   # Any ratio from 1 to 16 bytes a token will do.
   - &estimate {$is: {type: integer, minimum: 500, maximum: 9000}}
+  - &many {$is: {minimum: 100}}
 
 scenarios:
   - id: credentials
@@ -19,7 +20,13 @@ scenarios:
       both:
         covers: [wetware.messages.one-credential]
         headers: {x-api-key: "{key}", authorization: "Bearer {key}"}
-    refusal: {status: [400, 401, 403]}
+      both-and-a-wrong-bearer:
+        covers: [wetware.messages.one-credential]
+        headers: {x-api-key: "{key}", authorization: Bearer wrong-0000000000000000}
+      both-and-a-wrong-key:
+        covers: [wetware.messages.one-credential]
+        headers: {x-api-key: wrong-0000000000000000, authorization: "Bearer {key}"}
+    refusal: {status: [400, 401, 403, 422]}
 
   - id: version
     covers: [wetware.messages.version]
@@ -78,23 +85,29 @@ scenarios:
       seen: {/max_tokens: 77, /effort: low}
 
   - id: usage
-    covers: [wetware.messages.estimate]
+    covers: [wetware.messages.byte-derived]
     apis: [messages]
     scripted: true
     send: {user: *long, max_tokens: 9000}
     operator: [{text: *long}]
     expect:
-      fields: {/usage/input_tokens: *estimate, /usage/output_tokens: *estimate}
+      - fields: {/usage/input_tokens: *many, /usage/output_tokens: *many}
+      - for: wetware.messages.estimate
+        fields: {/usage/input_tokens: *estimate, /usage/output_tokens: *estimate}
 
   - id: count
-    covers: [wetware.messages.estimate]
+    covers: [wetware.messages.byte-derived]
     apis: [count_tokens]
     stream: false
     send: {user: *long}
     expect:
-      fields: {/input_tokens: *estimate}
+      - fields: {/input_tokens: *many}
+      - &estimated {for: wetware.messages.estimate, fields: {/input_tokens: *estimate}}
     accept:
-      tools: {user: hello, tools: [{name: f, description: *long, parameters: {type: object}}]}
+      tools:
+        user: hello
+        tools: [{name: f, description: *long, parameters: {type: object}}]
+        expect: *estimated
 
   - id: count-pages-nobody
     covers: [wetware.count.no-operator]

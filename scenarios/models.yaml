@@ -29,6 +29,14 @@ scenarios:
       other-key: {key: other}
     refusal: {for: status.not-found, status: 404}
 
+  - id: list-hidden
+    covers: [wetware.models.visible]
+    apis: [models]
+    stream: false
+    send: {key: other}
+    expect:
+      fields: {/data: {$is: {not: {contains: {properties: {id: {const: "{hidden_model}"}}, required: [id]}}}}}
+
   # Nobody may be online for the hidden model, so the twin is the same request for the usual one.
   - id: call-hidden
     covers: [wetware.models.callable]

@@ -63,7 +63,9 @@ scenarios:
       leaf: {tools: [*world]}
       dotted: {tool_choice: {name: world.get_weather}}
       namespace: {tool_choice: {name: world}}
-      leaf-with-namespace: {responses: {tool_choice: {type: function, name: get_weather, namespace: world}}}
+      leaf-with-namespace:
+        tools: [*world]
+        responses: {tool_choice: {type: function, name: get_weather, namespace: world}}
     refusal: *invalid
 
   - id: unsupported

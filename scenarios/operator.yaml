@@ -115,3 +115,4 @@ scenarios:
     scripted: true
     send: {user: Tell me a story., max_tokens: 16}
     operator: [{text: {$make: text, size: 1000, of: "and then "}}]
+    expect: {finish: stop}

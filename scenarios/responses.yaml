@@ -58,6 +58,7 @@ scenarios:
       foreground: {covers: [wetware.extras.accepted], responses: {background: false, previous_response_id: null}}
     refuse:
       web-search: {responses: {tools: [{type: web_search}]}}
+      web-search-preview: {responses: {tools: [{type: web_search_preview}]}}
       file-search: {responses: {tools: [{type: file_search, vector_store_ids: [vs_1]}]}}
       code-interpreter: {responses: {tools: [{type: code_interpreter, container: {type: auto}}]}}
       mcp: {responses: {tools: [{type: mcp, server_label: docs, server_url: "https://wetcheck.invalid/mcp"}]}}
@@ -98,6 +99,8 @@ scenarios:
     send: {user: hello, responses: {reasoning: {effort: high}}}
     expect:
       seen: {/effort: high}
+    accept:
+      medium: {responses: {reasoning: {effort: medium}}, expect: {seen: {/effort: medium}}}
 
   - id: encrypted-reasoning
     covers: [wetware.responses.include]

@@ -42,6 +42,9 @@ scenarios:
       nested-optional: {tools: [{<<: *f, parameters: {<<: *outer, properties: {a: *optional}}}]}
       nested-without-properties: {tools: [{<<: *f, parameters: {<<: *outer, properties: {a: {type: object}}}}]}
       open-in-items: {tools: [{<<: *f, parameters: {<<: *outer, properties: {a: {type: array, items: *open}}}}]}
+      in-a-namespace:
+        apis: [responses]
+        tools: [{name: n, description: Tools., tools: [{<<: *f, parameters: *open}]}]
       open-and-nullable:
         tools: [{<<: *f, parameters: {<<: *outer, properties: {a: {<<: *open, type: [object, "null"]}}}}]
     refusal: &invalid {for: status.invalid, status: 400}

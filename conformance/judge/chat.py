@@ -104,7 +104,7 @@ def meaning(completion: Json, asked: Asked, notes: Notes) -> Reply:
     if "choices" in completion:
         _check_numbering(choices, asked, notes)
     turns = [_turn(choice, f"/choices/{place}", asked, notes) for place, choice in enumerate(choices)]
-    usage.check_openai(completion.get("usage"), ("prompt_tokens", "completion_tokens"), turns, asked, notes)
+    usage.check_openai(completion, ("prompt_tokens", "completion_tokens"), turns, asked, notes)
     turn.check_model(completion.get("model"), asked, notes)
     first = next((each for each, choice in zip(turns, choices, strict=True) if not choice.get("index")), None)
     return (first or (turns[0] if turns else Turn(""))).reply(completion, completion.get("id"))
@@ -145,6 +145,9 @@ def _turn(choice: Json, where: str, asked: Asked, notes: Notes) -> Turn:
         required = Words("one entry for each token")
         notes.add("params.logprobs", "the choice has no log probabilities", f"{where}/logprobs", required, None)
     turn.check(found, asked, notes)
+    turn.check_whole(found, reason, pointer, asked, notes)
+    if message.get("refusal"):
+        turn.note_other_kind("refusal", f"{where}/message/refusal", notes)
     return found
 
 

@@ -16,6 +16,7 @@ from conformance.judge import (
     messages_stream,
     models,
     ollama,
+    presence,
     responses,
     responses_stream,
     routes,
@@ -84,6 +85,7 @@ def _failure(response: Response, asked: Asked | None, notes: Notes) -> Reply:
     if asked is None:
         return Reply(error=errors.refusal(document), document=document)
     _check_label(response, "json", notes)
+    presence.check_error(response, document, notes)
     return Reply(error=errors.check(document, response.status, asked, notes), document=document)
 
 
@@ -103,6 +105,7 @@ def _success(response: Response, asked: Asked, notes: Notes) -> Reply:
         reply = _document(response, asked, notes)
     elif found == streaming and (asked.stream is not False or asked.api in ("chat", "responses", "messages")):
         reply = _STREAMS[asked.api](response.body, asked, notes if found == due else Notes())
+        presence.check_stream(response, notes)
     else:
         return Reply()
     if asked.api in ("messages", "count_tokens") and reply.document and not reply.error:

@@ -98,6 +98,7 @@ def meaning(message: Json, asked: Asked, notes: Notes, arguments: dict[int, str 
     _check_stop(message, found, asked, notes)
     citations.check(message.get("content", []), asked, notes)
     turn.check(found, asked, notes)
+    turn.check_whole(found, reason, "/stop_reason", asked, notes)
     turn.check_model(message.get("model"), asked, notes)
     counts = message.get("usage", {})
     sent = sum(counts.get(name) or 0 for name in INPUT_COUNTS) if counts.get("input_tokens") is not None else None

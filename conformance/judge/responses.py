@@ -177,8 +177,9 @@ def meaning(response: Json, asked: Asked, notes: Notes) -> Reply:
             notes.add("ids.unique", "two items share an id", "/output", Words("an id of its own"), identity)
         seen.add(identity)
     turn.check(found, asked, notes)
+    turn.check_whole(found, found.finish and response.get("status"), "/status", asked, notes)
     turn.check_model(response.get("model"), asked, notes)
-    usage.check_openai(response.get("usage"), ("input_tokens", "output_tokens"), [found], asked, notes)
+    usage.check_openai(response, ("input_tokens", "output_tokens"), [found], asked, notes)
     reply = found.reply(response, *ids)
     if error := response.get("error"):
         reply.error = Refusal(error.get("message", ""), code=error.get("code"))
@@ -194,6 +195,8 @@ def _turn(response: Json, notes: Notes) -> Turn:
             parts = item.get("content", [{}])
             texts += [part.get("text", "") for part in parts if part.get("type") == "output_text"]
             found.other |= any(part.get("type") != "output_text" for part in parts)
+            if any(part.get("type") == "refusal" for part in parts):
+                turn.note_other_kind("refusal", f"{where}/content", notes)
         elif kind == "reasoning":
             thoughts += [part.get("text", "") for part in item.get("content") or item.get("summary", [])]
             if item.get("encrypted_content"):

@@ -54,6 +54,13 @@ def check_model(model: str | None, asked: Asked, notes: Notes) -> None:
     notes.same("wetware.reply.model", "the reply names another model", "/model", asked.body.get("model"), model)
 
 
+def check_whole(turn: Turn, reason: str | None, where: str, asked: Asked, notes: Notes) -> None:
+    """`reason` is the finish in the API's words. Only of Messages is it documented that a token limit cuts nothing."""
+    was_asked_for = turn.finish == "length" and asked.api != "messages" and (asked.token_limit or not asked.body)
+    if reason and not turn.whole and turn.finish != "stop_sequence" and not was_asked_for:
+        notes.add("wetware.reply.whole", "the reply does not end normally", where, Words("a normal end"), reason)
+
+
 def note_other_kind(kind: str | None, where: str, notes: Notes) -> None:
     if kind:
         notes.add("wetware.reply.text-or-calls", "the reply holds what is neither text nor a call", where, got=kind)

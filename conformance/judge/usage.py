@@ -1,16 +1,18 @@
 """Checks token counts against each other, the reply and the request."""
 
 from conformance.judge.asked import Asked
-from conformance.judge.notes import Notes, Words
+from conformance.judge.notes import NOTHING, Notes, Words
 from conformance.judge.turn import Turn
 from conformance.judge.values import Json, as_object
 
 
-def check_openai(usage: Json | None, names: tuple[str, str], turns: list[Turn], asked: Asked, notes: Notes) -> None:
+def check_openai(document: Json, names: tuple[str, str], turns: list[Turn], asked: Asked, notes: Notes) -> None:
     """`names` are those of the input and output counts."""
-    if usage is None:
+    if (usage := document.get("usage")) is None:
         if not any(turn.finish for turn in turns):
             return
+        if "usage" not in document:
+            notes.add("wetware.usage.null", "the usage is not null", "/usage", None, NOTHING)
         if asked.api != "chat" or not asked.stream:
             notes.add("usage.reported", "the reply has no usage", "/usage")
         elif as_object(asked.body.get("stream_options")).get("include_usage") is True:

@@ -13,6 +13,9 @@ from wetcheck import yamlfile
 # Case id to requirement ids.
 Failures = dict[str, list[str]]
 
+# Which of the cases that share an id is charged depends on which ends first, so an entry stands for its whole API.
+_WANDERING = "ids.unique"
+
 
 class BaselineFile(Word):
     version: Literal[1] = 1
@@ -30,6 +33,16 @@ def write(failures: Failures, path: Path) -> None:
     path.write_text(text, encoding="utf-8")
 
 
+def excusing(known: Failures, case_id: str) -> list[str]:
+    """The requirements that the case is known to break."""
+    wanders = any(_WANDERING in listed and _api(other) == _api(case_id) for other, listed in known.items())
+    return [*known.get(case_id, []), *([_WANDERING] if wanders else [])]
+
+
+def _api(case_id: str) -> str:
+    return case_id.partition(" [")[2].partition(",")[0]
+
+
 def is_judged(case: Case) -> bool:
     return case.outcome in ("pass", "warn", "fail", "unsupported")
 
@@ -37,12 +50,22 @@ def is_judged(case: Case) -> bool:
 def stale(known: Failures, cases: Iterable[Case], exists: Callable[[str], bool]) -> list[str]:
     """An entry is stale if its case no longer fails so, or no longer exists. A case that did not run proves nothing."""
     played = {case.id: case for case in cases}
+    # Only a run of all the cases that showed a repeated id can tell that it is gone.
+    unsettled = {_api(case_id) for case_id, case in played.items() if _WANDERING in _excused(case)} | {
+        _api(case_id)
+        for case_id, listed in known.items()
+        if _WANDERING in listed and not (case_id in played and is_judged(played[case_id]))
+    }
     found = []
     for case_id, requirements in known.items():
         case = played.get(case_id)
         if case is None and not exists(case_id):
             found.append(f"there is no case {case_id}")
         elif case and is_judged(case):
-            failing = {finding.requirement for finding in case.findings if finding.excused == "baseline"}
+            failing = _excused(case) | ({_WANDERING} if _api(case_id) in unsettled else set())
             found += [f"{case_id} no longer fails {each}" for each in requirements if each not in failing]
     return found
+
+
+def _excused(case: Case) -> set[str]:
+    return {finding.requirement for finding in case.findings if finding.excused == "baseline"}

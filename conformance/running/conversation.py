@@ -35,7 +35,7 @@ class Conversation:
         self._turns: list[Json] = []
         self._last: tuple[Api, Reply, Json | None] | None = None
         steps = case.story.steps
-        needs = set(re.findall(r"\{(\w+)\}", str([step.send for step in steps])))
+        needs = set(re.findall(r"\{(\w+)\}", str([(step.send, step.expects) for step in steps])))
         needs |= {"embedding_model"} if case.api == "embeddings" else set()
         for word in (needs & _LACKING.keys()) - words.keys():
             raise UnstatedLimitError(_LACKING[word])
@@ -53,11 +53,13 @@ class Conversation:
             self._turns = self._turns + self._continuation(api, patch)
         self._send = self._send | patch
         model = self._target.embedding_model if api == "embeddings" else self._target.model
-        cap = {"max_tokens": self._plan.profile.max_tokens} if self._plan.mode == "model" else {}
+        # A person spends no tokens, and Wetware documents no such field outside Messages.
+        profile = self._plan.profile
+        cap = {"max_tokens": profile.max_tokens} if self._plan.mode == "model" and not profile.human else {}
         history = [entry if entry.get("api", api) == api else entry | {"wire": None} for entry in self._turns]
         send: Json = {"model": model} | cap | self._send | {"history": history}
         key = self._target.credential(send.get("key", "valid"))
-        return compose(api, send, self._case.stream, key, self._plan.profile)
+        return compose(api, send, self._case.stream, key, profile)
 
     def submissions(self, step: Step) -> list[Json]:
         """As the control API takes them, with `refused` and `after` besides."""

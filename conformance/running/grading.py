@@ -1,12 +1,13 @@
 """Turns breaches into findings and an outcome, as the profile and the baseline say."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from conformance.catalog.ledger import Ledger
 from conformance.catalog.profile import Profile
 from conformance.judge.judgement import Breach
 from conformance.results import Finding, Level, Outcome, Requirement
+from conformance.running import baseline
 
 
 @dataclass(frozen=True)
@@ -15,7 +16,7 @@ class Grader:
     ledger: Ledger
     # Our own server is held to our own choices too.
     embedded: bool = False
-    known_failures: Mapping[str, list[str]] = field(default_factory=dict)
+    known_failures: baseline.Failures = field(default_factory=dict)
 
     def level(self, requirement: str) -> Level | None:
         return self.profile.level(self.ledger[requirement])
@@ -45,7 +46,7 @@ class Grader:
         for finding in findings:
             if lacks_endpoint or self.profile.gap(finding.requirement):
                 finding.excused = "unsupported"
-            elif self.fails(finding) and finding.requirement in self.known_failures.get(case_id, ()):
+            elif self.fails(finding) and finding.requirement in baseline.excusing(self.known_failures, case_id):
                 finding.excused = "baseline"
         return findings
 

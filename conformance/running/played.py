@@ -16,12 +16,15 @@ from conformance.running.evidence import MAX_BODY, evidence
 from conformance.running.plan import Plan
 from conformance.running.redaction import Redactor
 
+CHOSE_OTHERWISE = "the target chose otherwise where the documentation is silent"
+
 
 class Played(Struct, omit_defaults=True):
     case: results.Case
     blocked: bool = False  # the target stayed busy or offline
     stop: str = ""  # why the run cannot go on
     model: str = ""
+    statuses: list[int] = []
     exchanges: list[Exchange] = []  # redacted, and kept only for --har
 
 
@@ -52,6 +55,8 @@ class Transcript:
         case = self._case
         findings = plan.grader.findings(case.id, case.api, self._breaches)
         outcome, note = plan.grader.outcome(findings), self.skipped or self.stop or self.blocked or self.undecided
+        if outcome == "pass" and any(f.level == "assumed" and f.requirement == case.story.covers[0] for f in findings):
+            note = note or CHOSE_OTHERWISE
         if note and outcome in ("pass", "warn"):
             outcome = "skipped" if self.skipped else "inconclusive"
         played = unplayed(case, outcome, note or self._against_documentation(plan, findings), redactor.text(self.stop))
@@ -66,7 +71,7 @@ class Transcript:
                     self._evidence(each, index, findings, plan, root) for index, each in enumerate(exchanges)
                 ]
                 played.case = redactor.value(result)
-        played.blocked = bool(self.blocked)
+        played.blocked, played.statuses = bool(self.blocked), [tap.response.status for tap, _ in self._rounds]
         return played
 
     def _against_documentation(self, plan: Plan, findings: list[Finding]) -> str:

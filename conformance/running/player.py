@@ -7,10 +7,11 @@ from dataclasses import replace
 
 from conformance.catalog.cases import Case
 from conformance.catalog.made import UnstatedLimitError
-from conformance.catalog.stories import Step
+from conformance.catalog.stories import Step, Story
 from conformance.drivers.driver import InexpressibleError
 from conformance.drivers.outgoing import Outgoing
 from conformance.drivers.wire import Tap
+from conformance.judge.judgement import Breach
 from conformance.operators.seat import new_marker
 from conformance.running.attempt import Attempt
 from conformance.running.conversation import Conversation
@@ -21,6 +22,8 @@ from wetcheck.printable import one_line
 
 # Where the scenario has arranged the capacity itself, busy is a fault once a freed slot has had time to show.
 _SETTLE_SECONDS = 3
+# An offline or full target fails a request at once. Our own machine may be the slow one, so we try several times.
+AT_ONCE_SECONDS, _AT_ONCE_TRIES = 3.0, 3
 
 
 class Player:
@@ -44,17 +47,20 @@ class Player:
         finally:
             if announced:
                 announced.set_result(self._referee.first_accepted)
-        if case.story.twin and not transcript.skipped and self._plan.mode != "none" and await self._twin() is False:
-            transcript.undecided = f"the valid request of {case.story.twin.id} is refused too"
+        if case.story.twin and not transcript.skipped:
+            transcript.undecided = await self._why_refusal_shows_nothing(case.story.twin) or transcript.undecided
         return transcript.played(self._plan, self._stage.target.root, self._stage.redactor)
 
-    async def _twin(self) -> bool | None:
-        story = self._case.story.twin
-        assert story
-        key = (story.id, self._case.api, self._case.stream)
+    async def _why_refusal_shows_nothing(self, twin: Story) -> str:
+        if self._plan.mode == "none":
+            # The valid request would page a person, so the list of models is the only sign that it could succeed.
+            is_unknown = self._plan.profile.human and not self._stage.target.lists_model
+            return f"the target does not list the model `{self._stage.target.model}`" if is_unknown else ""
+        key = (twin.id, self._case.api, self._case.stream)
         if key not in self._stage.accepted:
-            await Player(self._stage, Case(story, self._case.api, self._case.stream, "http")).play()
-        return await asyncio.shield(self._stage.accepted[key])
+            await Player(self._stage, Case(twin, self._case.api, self._case.stream, "http")).play()
+        is_refused = await asyncio.shield(self._stage.accepted[key]) is False
+        return f"the valid request of {twin.id} is refused too" if is_refused else ""
 
     async def _play_rounds(self) -> None:
         conversation = Conversation(self._case, self._plan, self._stage.target, self._marker)
@@ -78,6 +84,11 @@ class Player:
             if not attempt.found_target_busy:
                 if tries > 1 or (wants_operator and status == 200):
                     pacer.got_through()
+                if given and status in (429, 503) and attempt.tap.seconds > AT_ONCE_SECONDS:
+                    if tries < _AT_ONCE_TRIES:
+                        continue
+                    message, got = "the request waited before it failed", f"{status} after {attempt.tap.seconds:.0f} s"
+                    attempt.breaches.append(Breach(self._requirement, message, required=f"{status} at once", got=got))
                 return attempt
             if given:
                 if time.monotonic() - began > _SETTLE_SECONDS:

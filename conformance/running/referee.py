@@ -47,7 +47,7 @@ class Referee:
         if tap.response.ending in ("timeout", "oversize"):
             transcript.stop = f"{self._case.id}: {tap.trouble}"
             return False
-        is_replay = any({"ids", "call_ids"} & {*expect.same} for expect in step.expects) or step.operator == "unseen"
+        is_replay = any({"ids", "call_ids"} & {*expect.same} for expect in step.expects) or self._may_replay(attempt)
         transcript.add(self._stage.run_judge.judge(judgement, replay=is_replay))
         is_sound = not any(self._plan.grader.level(breach.requirement) == "must" for breach in judgement.breaches)
         if not self._judge_status(attempt, observed):
@@ -65,6 +65,10 @@ class Referee:
             conversation.answered(api, reply, attempt.view.document if attempt.view else None)
         # A reply that is not well formed may still be replayable, and later rounds may find other faults.
         return is_sound or bool(reply.text or reply.calls) or step.fails(api)
+
+    def _may_replay(self, attempt: Attempt) -> bool:
+        """What counts as a replay is the target's choice, so only the scenario's own requirement is at stake."""
+        return self._previous is not None and "idempotency-key" in attempt.tap.exchange.request.headers
 
     def _judge_unanswered(self, attempt: Attempt) -> bool:
         transcript, tap, step = self._transcript, attempt.tap, attempt.step
@@ -144,7 +148,8 @@ class Referee:
                 requirement = self._requirement if succeeded else "operator.not-notified"
                 yield Breach(requirement, "the request reached the operator", "operator")
         elif times > 1 or (succeeded and not times):
-            yield Breach(relay.SEES, f"the operator saw the request {times} times", "operator", None, "1", str(times))
+            requirement = self._requirement if not times and self._may_replay(attempt) else relay.SEES
+            yield Breach(requirement, f"the operator saw the request {times} times", "operator", None, "1", str(times))
         elif succeeded and attempt.accepted is None and not attempt.breaches:
             yield Breach(relay.DELIVERED, "the caller got a reply that the operator did not submit", "operator")
         elif succeeded and attempt.accepted:
@@ -155,9 +160,8 @@ class Referee:
             if body.get("logit_bias") and not self._plan.profile.human:
                 return  # the bias chooses the words
             has_stop = any(name in body or name in body.get("options", {}) for name in ("stop", "stop_sequences"))
-            # Wetware truncates nothing; the vendors cut at a token limit or a stop sequence.
-            may_be_cut = not self._plan.profile.human and (has_stop or reply.finish == "length")
-            yield from relay.to_caller(attempt.accepted, reply, may_be_cut)
+            # Whether a reply may be cut off at all is for the judge to say.
+            yield from relay.to_caller(attempt.accepted, reply, may_be_cut=has_stop or reply.finish == "length")
 
     def _model_went_its_own_way(self, attempt: Attempt, reply: Reply) -> bool:
         step, steps = attempt.step, self._case.story.steps

@@ -122,7 +122,7 @@ class Run:
         self._redactor = Redactor([target.key, target.other_key, token])
         seconds = options.timeout or _FIRST_LOOK_SECONDS
         async with contextlib.aclosing(Wire(target.root, seconds, seconds)) as first_wire:
-            await look(target, first_wire, plan.profile)
+            await look(target, first_wire, plan.profile, seconds)
         wire = Wire(target.root, *plan.timeouts, tokens=plan.profile.max_tokens if plan.mode == "model" else 0)
         self._wire = await self._resources.enter_async_context(contextlib.aclosing(wire))
         seat = await self._take_seat(target, control_url, token)

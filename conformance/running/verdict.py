@@ -15,7 +15,7 @@ from conformance.results import Case, Requirement, Results, Target, Verdict
 from conformance.running import baseline
 from conformance.running.grading import Grader
 from conformance.running.plan import Plan
-from conformance.running.played import Played
+from conformance.running.played import CHOSE_OTHERWISE, Played
 from wetcheck.mistake import Mistake
 
 
@@ -33,7 +33,8 @@ def draw(
         return "unjudged", stops
     if stale or any(grader.fails(finding) and not finding.excused for case in judged for finding in case.findings):
         return "fails", [*(f"stale baseline entry: {entry}" for entry in stale), *gaps]
-    if not gaps and not any(case.outcome in ("pass", "warn", "fail") for case in judged):
+    is_judged = any(case.outcome in ("pass", "warn", "fail") or case.note == CHOSE_OTHERWISE for case in judged)
+    if not gaps and not is_judged:
         gaps = ["nothing was judged"]
     return "unjudged" if gaps else "conforms", list(gaps)
 
@@ -63,6 +64,9 @@ def conclude(plan: Plan, played: Sequence[Played], began: float, stop: str = "",
     model = next((each.model for each in played if each.model), plan.options.model or "")
     target = Target(name, plan.profile.name, plan.embedded, plan.root, model, plan.mode)
     outcome = stamped(draw(judged, plan.grader, stops, stale, gaps), target, began, judged)
+    statuses = [status for each in played for status in each.statuses]
+    if outcome.verdict == "fails" and len(statuses) > 1 and len(set(statuses)) == 1 and statuses[0] >= 400:
+        outcome.reasons.insert(0, f"the target answered every request with status {statuses[0]}")
     outcome.complete = complete and not stops
     outcome.requirements = _requirements(plan, judged)
     return outcome

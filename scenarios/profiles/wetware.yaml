@@ -4,6 +4,8 @@ requires: [wire, core, wetware]
 human: true
 model: moses
 anthropic_version: 2023-06-01
+# Wetware has no aliases: a model is listed and retrieved under the id that calls it.
+levels: {models.listed: must, models.same-id: must}
 limits:
   tools: 64
   calls: 8

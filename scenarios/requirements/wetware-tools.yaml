@@ -187,6 +187,10 @@ requirements:
     level: assumed
     source: "Wetware: Inline images"
     text: A request that is too large gets status 413.
+  - id: wetware.limits.request.chunked
+    level: should
+    source: "Wetware: Inline images"
+    text: A request may be sent in chunks, with no stated length.
   - id: wetware.limits.request.gzip
     level: assumed
     source: "Wetware: Inline images"

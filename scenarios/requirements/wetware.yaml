@@ -5,10 +5,18 @@ requirements:
     level: must
     source: "Wetware: Models"
     text: Listing or retrieving models needs a valid key.
+  - id: wetware.key.exact
+    level: must
+    source: "Wetware: Models"
+    text: A key that only resembles a valid one is refused.
+  - id: wetware.models.exact
+    level: must
+    source: "Wetware: Models"
+    text: A model id that only resembles a real one is refused.
   - id: wetware.models.visible
     level: must
     source: "Wetware: Models"
-    text: A key cannot retrieve a model that its list leaves out.
+    text: A key lists the models that it can retrieve, and no others.
   - id: wetware.models.callable
     level: should
     source: "Wetware: Models"
@@ -22,6 +30,18 @@ requirements:
     level: must
     source: "Wetware: Chat completions"
     text: The operator sees system, developer, user, assistant and tool-result messages as such.
+  - id: wetware.exact
+    level: must
+    source: "Wetware: Chat completions"
+    text: Messages reach the operator, and text and arguments the caller, as they were written.
+  - id: wetware.history.forms
+    level: must
+    source: "Wetware: Chat completions"
+    text: A history is accepted in each ordinary form that its API's vendor defines.
+  - id: wetware.history.empty-result
+    level: should
+    source: "Wetware: Chat completions"
+    text: A tool result may be empty.
   - id: wetware.submit.text-or-calls
     level: must
     source: "Wetware: Chat completions"
@@ -55,6 +75,10 @@ requirements:
     level: must
     source: "Wetware: Streaming"
     text: Nothing of a rejected submission reaches the caller.
+  - id: wetware.stream.same-rules
+    level: must
+    source: "Wetware: Streaming"
+    text: A request is accepted or refused alike, streamed or not.
   - id: wetware.stream.completed
     level: must
     source: "Wetware: Streaming"
@@ -63,12 +87,6 @@ requirements:
     level: must
     source: "Wetware: Streaming"
     text: A custom call streams as response.custom_tool_call_input events.
-  - id: wetware.stream.no-keystrokes
-    level: must
-    source: "Wetware: Streaming"
-    text: Keystrokes and presence events are never streamed.
-    unobservable: The harness submits whole replies and cannot type in a console.
-    test: tests/catalog/test_unobservable.py::test_nothing_is_streamed_but_the_submission
 
   - id: wetware.available.waits
     level: must
@@ -126,10 +144,6 @@ requirements:
     source: "Wetware: Errors"
     text: Each reply and each error fits its schema in our OpenAPI document of the Wetware API.
     by: fuzz
-  - id: wetware.errors.private
-    level: must
-    source: "Wetware: Errors"
-    text: An error tells nothing of the operator's browser, location or last-seen time.
 
   - id: wetware.messages.credential
     level: must
@@ -163,6 +177,10 @@ requirements:
     level: must
     source: "Wetware: Anthropic Messages"
     text: The token limit and the effort are shown to the operator.
+  - id: wetware.messages.byte-derived
+    level: must
+    source: "Wetware: Anthropic Messages"
+    text: A long text counts as many tokens, in usage and in count_tokens.
   - id: wetware.messages.estimate
     level: should
     source: "Wetware: Anthropic Messages"

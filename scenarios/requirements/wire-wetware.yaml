@@ -71,3 +71,18 @@ requirements:
     source: "Wetware API: Availability"
     text: The code model_unavailable comes with status 503, and model_at_capacity with 429.
     by: judge
+  - id: wetware.reply.whole
+    level: must
+    source: "Wetware API: Streaming"
+    text: A reply is the operator's complete response, and does not end as cut off, filtered or paused.
+    by: judge
+  - id: wetware.stream.no-keystrokes
+    level: must
+    source: "Wetware API: Streaming"
+    text: Keystrokes and presence events are never streamed.
+    by: judge
+  - id: wetware.errors.private
+    level: must
+    source: "Wetware API: Errors"
+    text: An error tells nothing of the operator's browser, location or last-seen time.
+    by: judge

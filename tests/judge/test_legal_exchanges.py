@@ -16,6 +16,7 @@ from tests.judge.correct import (
     OPENAI_ERROR,
     TEXT,
     TOOL_BLOCKS,
+    WETWARE,
     chat,
     message_item,
     messages,
@@ -49,6 +50,17 @@ def reordered(sample, *places):
 FAILED = {**EVENTS.at("/0/response"), "status": "failed", "error": {"code": "server_error", "message": "Down."}}
 FLAT_ERROR = {"type": "error", "code": None, "message": "Down.", "param": None}
 LEGAL = {
+    "an operator who writes of presence": messages(text_block("a\n: typing\nevent: presence"), stream=True).but(
+        **WETWARE
+    ),
+    "a refusal that names a location": CORRECT["chat-error"]
+    .set("/error/message", "Bad location.")
+    .but(status=400, **WETWARE),
+    "a failed allocation": CORRECT["chat-error"].set("/error/message", "No allocation.").but(status=503, **WETWARE),
+    "a Wetware that cuts at Chat's token limit": CHAT.asking(max_tokens=5)
+    .set("/usage", None)
+    .set("/choices/0/finish_reason", "length")
+    .but(**WETWARE),
     "interleaved chat calls": reordered(CALL_CHUNKS, 0, 1, 4, 2, 5, 3, 6),
     "interleaved items": reordered(CALL_EVENTS, 0, 1, 2, 7, 3, 8, 9, 4, 10, 11, 5, 6).renumbered(),
     "a forced call that ends with stop": CALL_CHUNKS.asking(tool_choice="required").set(

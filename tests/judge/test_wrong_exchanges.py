@@ -259,9 +259,18 @@ WRONG = {
     "ollama.stream.lines": [LINES.insert("/1", "data: {}")],
     "ollama.stream.constant": [LINES.set("/1/model", "n")],
     "ollama.done": [LINES.set("/1/done", False), LINES.repeat("/1"), CORRECT["ollama-pull"].drop("/1")],
-    "wetware.usage.null": [CHAT.but(**WETWARE), EVENTS.but(**WETWARE)],
+    "wetware.usage.null": [
+        CHAT.but(**WETWARE),
+        EVENTS.but(**WETWARE),
+        wetware(CHAT).drop("/usage"),
+        wetware(RESPONSE).drop("/usage"),
+    ],
     "wetware.usage.approximate": [BLOCKS.but(groups=WETWARE["groups"])],
-    "wetware.reply.text-or-calls": [wetware(chat(TEXT, ARGUMENTS))],
+    "wetware.reply.text-or-calls": [
+        wetware(chat(TEXT, ARGUMENTS)),
+        wetware(CHAT.set("/choices/0/message/refusal", "No.")),
+        wetware(RESPONSE.insert("/output/0/content/0", {"type": "refusal", "refusal": "No."})),
+    ],
     "wetware.reply.call-limit": [wetware(chat(calls=ARGUMENTS[:1] * 9))],
     "wetware.reply.named-once": [wetware(CALLS.asking(tool_choice=NAMED))],
     "wetware.reply.arguments": [wetware(chat(calls=["{}"]))],
@@ -276,6 +285,21 @@ WRONG = {
     "wetware.reply.not-stored": [wetware(RESPONSE.set("/store", True))],
     "wetware.reply.model": [wetware(CHAT.set("/model", "n"))],
     "wetware.stream.no-done": [wetware(BLOCKS.insert("/99", DONE))],
+    "wetware.reply.whole": [
+        wetware(CHAT.set("/choices/0/finish_reason", "content_filter")),
+        wetware(CALLS.set("/choices/0/finish_reason", "length")),
+        wetware(RESPONSE.set("/status", "incomplete").set("/incomplete_details", {"reason": "content_filter"})),
+        *(wetware(MESSAGE.set("/stop_reason", reason)) for reason in ("max_tokens", "refusal", "pause_turn")),
+    ],
+    "wetware.stream.no-keystrokes": [
+        wetware(BLOCKS.insert("/1", {"type": "operator_typing"})),
+        wetware(BLOCKS.insert("/0", ": operator last seen at 10:02")),
+    ],
+    "wetware.errors.private": [
+        wetware(ERROR.but(status=503).set("/error/message", "The operator's browser is closed.")),
+        wetware(ERROR.but(status=429).set("/operator", {"operator_location": "Oslo"})),
+        ERROR.but(status=504, groups=WETWARE["groups"], headers={"x-last-seen": "10:02"}),
+    ],
     "wetware.errors.status": [wetware(ERROR.set("/error/code", "model_unavailable"))],
 }
 
