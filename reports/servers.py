@@ -169,7 +169,7 @@ def _from_conda(package: str, program: str) -> str:
 
 def _from_pypi(name: str, requirement: str, program: str) -> str:
     folder = CACHE / f"{name}-{VERSIONS.get(name, 'latest')}"
-    python = folder / "bin" / "python"
+    python = str(folder / "bin" / "python")
     pip = ["uv", "pip", "install", "-q", "-p", python] if shutil.which("uv") else [python, "-m", "pip", "install", "-q"]
     return str(_install(folder, [sys.executable, "-m", "venv", folder], [*pip, requirement]) / "bin" / program)
 

@@ -3,7 +3,7 @@ extends: vendors
 title: Gateway
 apis: [chat, responses, messages, count_tokens, models, embeddings]
 requires: [wire, metered, core, vendor]
-# A gateway routes by the model's name.
+# A gateway usually routes by the model's name, but may pass any name on.
 levels:
-  request.model: must
-  models.retrieve.unknown: must
+  request.model: should
+  models.retrieve.unknown: should

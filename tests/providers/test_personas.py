@@ -32,7 +32,7 @@ async def test_a_persona_passes_its_own_profile(judged, name):
         ("groq", "vllm", ("fields/", "embeddings/"), {"field.n", "field.logprobs", "endpoint.embeddings"}),
         ("gemini", "groq", "endpoints/", {"endpoint.responses"}),
         ("openrouter", "vllm", "embeddings/", {"endpoint.embeddings"}),
-        ("vendors", "gateway", "models/", {"request.model"}),
+        ("vendors", "openai", "models/", {"request.model"}),
         ("wetware", "anthropic", "anthropic/", {"anthropic.thinking", "anthropic.cache", "anthropic.citations"}),
         ("wetware", "openai", "usage/", {"usage.counted"}),
     ],
