@@ -1,7 +1,7 @@
-"""ai_client beside the official SDKs, against one canned server in another process: python benchmarks/client.py
+"""ai_client beside the official SDKs, against one canned server in another process.
 
 Both sides build the request and read the reply's text within the timed call, and every reply is checked. The two take
-turns, and a figure is the median of the rounds. Give module names as arguments to run only those.
+turns, and a figure is the median of the rounds.
 """
 
 import asyncio
@@ -18,9 +18,11 @@ from typing import NamedTuple
 import anthropic as anthropic_sdk
 import ollama as ollama_sdk
 import openai as openai_sdk
-from client_server import EVENTS, WORD
 
 from ai_client import anthropic, ollama, openai
+from benchmarks.speed_client_server import EVENTS, WORD
+from benchmarks.speed_programs import PYTHON, run
+from benchmarks.speed_tables import duration, heading, row
 
 ROUNDS = 7
 SHORT = [("user", "Capital of France?")]
@@ -107,8 +109,8 @@ async def settled(result):
 
 
 async def one_round(side, client, text_of, history, stream, calls):
-    """Seconds for one call: on the clock, and of this process's CPU."""
-    wall, cpu = time.perf_counter(), time.process_time()
+    """Seconds for one call."""
+    began = time.perf_counter()
     for _ in range(calls):
         result = await settled(side.call(client, history, stream))
         if not stream:
@@ -119,23 +121,18 @@ async def one_round(side, client, text_of, history, stream, calls):
             text = "".join([text_of(event) for event in result])
         if text != WORD * (EVENTS if stream else 1):
             sys.exit(f"{side.call.__name__} gave a wrong reply: {text[:80]!r}")
-    return (time.perf_counter() - wall) / calls, (time.process_time() - cpu) / calls
+    return (time.perf_counter() - began) / calls
 
 
-def import_time(module):
-    clocks = "time.perf_counter(), time.process_time()"
-    code = f"import time; before = {clocks}; import {module}; print(*(b - a for a, b in zip(before, ({clocks}))))"
-    output = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
-    return tuple(map(float, output.split()))
+def import_time(module, folder):
+    code = f"import time; began = time.perf_counter(); import {module}; print(time.perf_counter() - began)"
+    return float(run([*PYTHON, "-c", code], folder).output)
 
 
-def row(module, workload, goal, rounds):
-    (our_wall, our_cpu), (their_wall, their_cpu) = (
-        map(statistics.median, zip(*side, strict=True)) for side in zip(*rounds, strict=True)
-    )
-    times = f"{our_wall * 1e3:.2f} ms | {their_wall * 1e3:.2f} ms"
-    ratios = f"{their_wall / our_wall:.1f}x | {their_cpu / our_cpu:.1f}x"
-    print(f"| {module} {version(module)} | {workload} | {times} | {ratios} | {goal}x |", flush=True)
+def report(module, workload, goal, rounds):
+    """The first round warms both sides up."""
+    ours, theirs = map(statistics.median, zip(*rounds[1:], strict=True))
+    row(f"{module} {version(module)}", workload, duration(ours), duration(theirs), f"{theirs / ours:.1f}x", goal)
 
 
 async def compare(module, url):
@@ -148,20 +145,17 @@ async def compare(module, url):
             rounds = [
                 [await one_round(*pair, text_of, history, stream, calls) for pair in pairs] for _ in range(ROUNDS + 1)
             ]
-            row(module, f"{name}, {mode}", goal, rounds[1:])  # The first round warms both up.
+            report(module, f"{name}, {mode}", f"{goal}x", rounds)
         for client in clients:
             await settled(client.close())
-    row(module, "import", 4, [[import_time(f"ai_client.{module}"), import_time(module)] for _ in range(2)])
 
 
-def main():
-    command = [sys.executable, Path(__file__).with_name("client_server.py")]
+def measure(folder):
+    heading("`ai_client`, time for one call", "SDK", "What", "`ai_client`", "SDK", "Ratio", "Goal")
+    command = [sys.executable, Path(__file__).with_name("speed_client_server.py")]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
         url = f"http://127.0.0.1:{int(server.stdout.readline())}"
-        print("| SDK | What | ai_client | SDK | Ratio | Ratio of CPU time | Goal |\n|---|---|--:|--:|--:|--:|--:|")
-        for module in sys.argv[1:] or MODULES:
+        for module in MODULES:
             asyncio.run(compare(module, url))
-
-
-if __name__ == "__main__":
-    main()
+            names = f"ai_client.{module}", module
+            report(module, "import", "", [[import_time(name, folder) for name in names] for _ in range(3)])

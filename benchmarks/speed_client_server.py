@@ -1,4 +1,4 @@
-"""The canned server of `client.py`. It prints its port, and ends when its standard input closes."""
+"""The canned server of `speed_client.py`. It prints its port, and ends when its standard input closes."""
 
 import json
 import re
