@@ -169,6 +169,8 @@ def _unrepeated(sent: Any, echoed: Any, where: str) -> tuple[str, Any, Any] | No
 def meaning(response: Json, asked: Asked, notes: Notes) -> Reply:
     """Of a Response whose members, where present, have the right types."""
     found = _turn(response, notes)
+    if asked.token_limit:
+        found.ran_out = member(response, "usage", "output_tokens") == asked.token_limit[1]
     _check_status(response, asked, notes)
     ids = [as_text(each.get("id")) for each in (response, *response.get("output", []))]
     seen = set()

@@ -25,11 +25,12 @@ class Turn(Struct):
     calls: dict[str, Call] = {}  # by JSON pointer
     finish: Finish | None = None
     other: bool = False  # it holds what is neither text nor a call: a refusal, audio, a hosted tool's work
+    ran_out: bool = False  # it used up its token limit, whatever its finish says
 
     @property
     def whole(self) -> bool:
         """Whether the model got to the end of what it had to say."""
-        return self.finish in ("stop", "calls")
+        return self.finish in ("stop", "calls") and not self.ran_out
 
     def reply(self, document: Any, *ids: str | None) -> Reply:
         calls = list(self.calls.values())
@@ -57,7 +58,7 @@ def check_model(model: str | None, asked: Asked, notes: Notes) -> None:
 def check_whole(turn: Turn, reason: str | None, where: str, asked: Asked, notes: Notes) -> None:
     """`reason` is the finish in the API's words. Only of Messages is it documented that a token limit cuts nothing."""
     was_asked_for = turn.finish == "length" and asked.api != "messages" and (asked.token_limit or not asked.body)
-    if reason and not turn.whole and turn.finish != "stop_sequence" and not was_asked_for:
+    if reason and turn.finish not in ("stop", "calls", "stop_sequence") and not was_asked_for:
         notes.add("wetware.reply.whole", "the reply does not end normally", where, Words("a normal end"), reason)
 
 

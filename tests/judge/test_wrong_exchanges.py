@@ -353,3 +353,8 @@ def test_long_texts_are_shown_where_they_part():
 def test_an_html_page_or_a_broken_connection_is_exactly_one_breach(sample):
     assert sample.but(body=b"<!doctype html>").labelled("text/html").broken() == ["http.content-type"]
     assert sample.but(body=sample.bytes()[:40], ending="cut").broken() == ["http.complete"]
+
+
+def test_a_response_that_ran_out_is_not_also_blamed_for_what_it_never_reached():
+    sample = RESPONSE.asking(max_output_tokens=4, tool_choice="required").set("/tool_choice", "required")
+    assert sample.broken() == ["params.cut-off"]
