@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterator
 from decimal import Context, Decimal
 from fractions import Fraction
-from functools import lru_cache
 from typing import Any
+from urllib.parse import unquote
 
 import msgspec
 
 from mockserver import patterns
-from mockserver.rules.arguments import validator
+from mockserver.rules.arguments import bounded, cached_if_small, validator
 from mockserver.turn import Tool
 
 _DECODER = msgspec.json.Decoder(float_hook=Decimal)
@@ -38,12 +38,18 @@ def make_arguments(tool: Tool) -> str:
     return make_json(bytes(tool.parameters))
 
 
-@lru_cache(maxsize=256)
+@cached_if_small
 def make_json(schema: bytes) -> str:
     """JSON text with only the required properties. Where it finds no such value, one that fails the schema."""
+    return bounded(_make_json, schema, value_bytes=_BUDGET if b'"minItems"' in schema else 0)
+
+
+def _make_json(schema: bytes) -> str:
     root = _DECODER.decode(schema) or {}
-    maker = _Maker(root)
-    return _ENCODER.encode(maker.make({"type": "object", **root} if "$ref" not in root else root, 0)).decode()
+    try:
+        return _ENCODER.encode(_Maker(root).make(root if "$ref" in root else {"type": "object", **root}, 0)).decode()
+    except (TypeError, AttributeError, LookupError, ValueError, ArithmeticError):
+        return "{}"  # an older dialect lets a keyword that it does not know hold anything
 
 
 class _Maker:
@@ -58,9 +64,10 @@ class _Maker:
         if not ({"enum", "anyOf", "oneOf", "pattern"} & schema.keys() or isinstance(schema.get("type"), list)):
             return next(self._candidates(schema, depth), None)
         definitions = {name: self._root[name] for name in ("$defs", "definitions") if name in self._root}
-        candidates = self._candidates(schema, depth)
+        candidates, text = self._candidates(schema, depth), _ENCODER.encode(schema)
         try:
-            return next(filter(validator(_ENCODER.encode(definitions | schema)).is_valid, candidates), None)
+            judge = validator(_ENCODER.encode(definitions | schema) if b'"$ref"' in text else text)
+            return next(filter(judge.is_valid, candidates), None)
         except ValueError:  # it refers to a part of the root, so it cannot be judged alone
             return next(candidates, None)
 
@@ -132,8 +139,9 @@ class _Maker:
 
     def _resolve(self, reference: str) -> Any:
         target: Any = self._root
-        for step in reference.split("/")[1:]:
-            target = target.get(step.replace("~1", "/").replace("~0", "~"), {}) if isinstance(target, dict) else {}
+        for step in unquote(reference).split("/")[1:]:
+            name = step.replace("~1", "/").replace("~0", "~")
+            target = target[int(name)] if isinstance(target, list) else target.get(name, {})
         return target
 
 
@@ -153,10 +161,15 @@ def _merge(schema: dict[str, Any], without: str, *others: Any) -> dict[str, Any]
     return merged
 
 
+def _bounds(schema: dict[str, Any], closed: str, open_: str) -> list[tuple[Fraction, bool]]:
+    """Each bound, and whether it is open. In draft 4 the second keyword is a flag on the first."""
+    given = [(schema.get(closed), schema.get(open_) is True), (schema.get(open_), True)]
+    return [(Fraction(at), is_open) for at, is_open in given if type(at) in (int, Decimal)]
+
+
 def _number(schema: dict[str, Any], whole: bool) -> int | Decimal:
     """The allowed number nearest to 1, or one midway between bounds that hold no integer."""
-    low = [(Fraction(schema[word]), word[0] == "e") for word in ("minimum", "exclusiveMinimum") if word in schema]
-    high = [(Fraction(schema[word]), word[0] == "e") for word in ("maximum", "exclusiveMaximum") if word in schema]
+    low, high = _bounds(schema, "minimum", "exclusiveMinimum"), _bounds(schema, "maximum", "exclusiveMaximum")
     step = Fraction(schema.get("multipleOf", 1))
     step = Fraction(step.numerator) if whole else step
     least = max((math.floor(at / step) + 1 if open_ else math.ceil(at / step) for at, open_ in low), default=None)

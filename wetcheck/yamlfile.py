@@ -27,6 +27,7 @@ MAX_VALUES = 5_000_000  # with aliases expanded
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _SWITCHES = {"yes": True, "on": True, "no": False, "off": False}
 _NUMBER = re.compile(r"[-+]?(0|[1-9][0-9]{0,400})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+_PASTED_SPACE = re.compile(r"(^[ -]*|:)\xa0")
 _ANY = types.AnyType()
 _ANY_MAPPING = types.DictType(_ANY, _ANY)
 
@@ -44,6 +45,7 @@ class Document(Generic[T]):
     def __init__(self, name: str, source: bytes | str, target: type[T]) -> None:
         self.name = name
         self._anchors: dict[str, _Node] = {}
+        self._source = source
         self._root = self._parse(source)
         plain = self._build(self._root, types.type_info(target))
         try:
@@ -79,6 +81,10 @@ class Document(Generic[T]):
         return self._at(self.line(*steps), cause)
 
     def _at(self, line: int, cause: str) -> Mistake:
+        source = self._source.decode(errors="replace") if isinstance(self._source, bytes) else self._source
+        # A parser often notices one line late.
+        if any(map(_PASTED_SPACE.search, source.split("\n", line)[max(line - 2, 0) : line])):
+            cause += " (a no-break space stands here where a space belongs)"
         return Mistake(f"{self.name}:{line}: {cause}")
 
     def _parse(self, source: bytes | str) -> _Node:
@@ -118,17 +124,27 @@ class Document(Generic[T]):
             size = 1 + sum(child.size for child in children)
             if size > MAX_VALUES:
                 raise self._at(line, f"more than {MAX_VALUES:,} values")
-            node = _Node(children if kind is yaml.SequenceStartEvent else self._pairs(children), line, False, size)
+            node = _Node(
+                children if kind is yaml.SequenceStartEvent else self._pairs(children, event.flow_style),
+                line,
+                False,
+                size,
+            )
         if event.anchor:
             self._anchors[event.anchor] = node
         return node
 
-    def _pairs(self, children: list[_Node]) -> dict[str, _Node]:
+    def _pairs(self, children: list[_Node], in_braces: bool) -> dict[str, _Node]:
         own: dict[str, _Node] = {}
         merged: dict[str, _Node] = {}
         for key, value in zip(children[::2], children[1::2], strict=True):
             if not isinstance(key.value, str):
                 raise self._at(key.line, "a key must be text; quote a value that starts with {{")
+            if key.plain and _PASTED_SPACE.match(key.value):
+                raise self._at(key.line, f"the key `{key.value.strip()}` is not indented with spaces")
+            if in_braces and value.plain and not value.value:
+                hint = "put a space after each colon, and quote a value that starts with {{ or holds a comma"
+                raise self._at(key.line, f"`{key.value}` has no value; {hint}")
             if key.value == "<<" and key.plain:
                 for base in value.value if isinstance(value.value, list) else [value]:
                     if not isinstance(base.value, dict):
@@ -179,6 +195,8 @@ class Document(Generic[T]):
                 return value
             if types.BoolType in kinds and text.lower() in _SWITCHES:
                 return _SWITCHES[text.lower()]
+        elif types.StrType not in kinds and text and kinds & _ACCEPTS.get(type(value := _typed(text)), set()):
+            return value  # in quotes, but text is not allowed here
         words = {str(word): word for kind in options if isinstance(kind, types.LiteralType) for word in kind.values}
         if not words or types.StrType in kinds:
             return None if node.plain and not text and types.StrType not in kinds else text
@@ -186,7 +204,7 @@ class Document(Generic[T]):
             return words.get(text, words.get(text.lower()))
         if all(word.isdecimal() for word in words) and text.isdecimal():
             raise self._at(node.line, f"this wetcheck reads version {', '.join(words)}; version {text} needs another")
-        raise self._at(node.line, f"`{text}` is not one of: {', '.join(words)}")
+        raise self._at(node.line, f"{f'`{text}`' if text else 'an empty value'} is not one of: {', '.join(words)}")
 
 
 _ACCEPTS: dict[type, set[type[types.Type]]] = {

@@ -6,6 +6,7 @@ import struct
 from mockserver.errors import clip, invalid
 from mockserver.turn import Image, Turn
 
+MAX_JPEG_SEGMENTS = 10_000
 _SIGNATURES = {"image/png": b"\x89PNG\r\n\x1a\n", "image/jpeg": b"\xff\xd8\xff"}
 _VENDOR_SIGNATURES = _SIGNATURES | {"image/gif": b"GIF8", "image/webp": b"RIFF"}
 _JPEG_FRAMES = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
@@ -62,8 +63,12 @@ def _pixels(media_type: str, content: bytes) -> int:
             width, height = struct.unpack_from(">II", content, 16)
     elif media_type == "image/jpeg":
         at = 2
-        while at + 9 <= len(content) and content[at] == 0xFF and content[at + 1] not in _JPEG_FRAMES:
+        for _ in range(MAX_JPEG_SEGMENTS):
+            if at + 9 > len(content) or content[at] != 0xFF or content[at + 1] in _JPEG_FRAMES:
+                break
             at += 1 if content[at + 1] == 0xFF else 2 + int.from_bytes(content[at + 2 : at + 4])
+        else:
+            return 0
         if at + 9 <= len(content) and content[at] == 0xFF and b"\xff\xd9" in content[at:]:
             height, width = struct.unpack_from(">HH", content, at + 5)
     else:

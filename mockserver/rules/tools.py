@@ -35,12 +35,12 @@ def hold_schema(turn: Turn, text: bytes, strict: bool, owner: str, param: str) -
         schema.check_root(root)
         if not turn.persona.has("full_schema"):
             schema.hold_to_subset(root, turn.limits)
-        arguments.validator(text)
+        arguments.require_valid(text)
         if strict:
             # Anthropic's strict mode allows optional properties.
             schema.check_strict(root, all_required=turn.api != "messages" or not turn.persona.has("full_schema"))
     except (ValueError, RecursionError) as error:
-        cause = clip(getattr(error, "message", error), 400)
+        cause = clip(error, 400)
         raise invalid(f"Invalid schema for {owner}: {cause}.", param, "invalid_function_parameters") from None
 
 

@@ -9,6 +9,7 @@ from mockserver.errors import ApiError
 from mockserver.hooks import Visit
 from mockserver.script.request import Request, is_secret
 from mockserver.script.rule import ScriptedError
+from mockserver.tokens import reply_bytes
 from wetcheck.printable import one_line
 
 MAX_ENTRIES = 1000
@@ -53,7 +54,7 @@ class Entry(Request):
 
 
 class Journal:
-    """Forgets the oldest requests past MAX_ENTRIES or MAX_BYTES of bodies, and counts them in `dropped`.
+    """Forgets the oldest requests past MAX_ENTRIES or MAX_BYTES of bodies and replies, and counts them in `dropped`.
 
     A mistake is a request that no rule matched, or whose rule could not give its reply. The first few are kept apart,
     so that no amount of later traffic hides them.
@@ -71,9 +72,9 @@ class Journal:
 
     def add(self, visit: Visit) -> None:
         self._visits.append(visit)
-        self._bytes += len(visit.body)
+        self._bytes += _size(visit)
         while len(self._visits) > MAX_ENTRIES or (self._bytes > MAX_BYTES and len(self._visits) > 1):
-            self._bytes -= len(self._visits.popleft().body)
+            self._bytes -= _size(self._visits.popleft())
             self.dropped += 1
         if (error := visit.error) and error.code in _MISTAKES and not isinstance(error, ScriptedError):
             self.mistake_count += 1
@@ -82,3 +83,7 @@ class Journal:
 
     def entries(self) -> list[Entry]:
         return [Entry(visit) for visit in self._visits.copy()]
+
+
+def _size(visit: Visit) -> int:
+    return len(visit.body) + (reply_bytes(visit.reply) if visit.reply else 0)

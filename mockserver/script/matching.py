@@ -13,7 +13,7 @@ from mockserver.script.format import Invalid, Pattern, Text, When
 from mockserver.script.request import Request, is_secret
 
 MAX_PROGRAM = 20_000
-MAX_WORK = 4 * 10**9  # at worst, RE2 takes time in proportion to the text's bytes times its program's instructions
+MAX_WORK = 10**9  # at worst, RE2 takes time in proportion to the text's bytes times its program's instructions
 _HEADER = "header "
 _RESULT_OF = "tool_result of "
 

@@ -85,13 +85,17 @@ fields:
     prompt_cache_retention: *text_hint
     prompt_cache_options: *object_hint
     context_management: {type: [array], use: ignore}
+    access_programs: *ignored_object
+    background_options: *ignored_object
+    image: *ignored_object
+    storage_routing: *ignored_object
     moderation: *ignored_object
   messages:
     max_tokens: {type: [integer], minimum: 1}
     temperature: *top_p
     top_p: *top_p
     top_k: {type: [integer], minimum: 0}
-    stop_sequences: {type: [array], each: {type: [string]}}
+    stop_sequences: {type: [array], each: {type: [string]}, most: 8192}
     stream: *flag
     tool_choice:
       type: [object]
@@ -102,7 +106,7 @@ fields:
     thinking:
       type: [object]
       fields:
-        type: {type: [string], required: true, values: [enabled, adaptive, disabled]}
+        type: {type: [string], required: true, values: [enabled, adaptive, between_tools, disabled]}
         budget_tokens: {type: [integer], minimum: 1024}
     output_config:
       type: [object]
@@ -131,10 +135,10 @@ fields:
     stream: *flag
     format: {type: [string, object]}
     think: {type: [boolean, string]}
-    keep_alive: {type: [string, number]}
+    keep_alive: {type: [string, number], longest: 100}
     options:
       type: [object]
       fields:
         num_ctx: {type: [integer]}
         num_predict: {type: [integer]}
-        stop: {type: [array], each: {type: [string]}}
+        stop: {type: [array], each: {type: [string]}, most: 8192}

@@ -4,4 +4,4 @@ endpoints: {embeddings: ai-client}
 features: {no_auth: ours, dotted_names: ai-client, thinking: ours}
 fields:
   chat:
-    stop: {most: null, source: ours}
+    stop: {most: 8192, source: ours}

@@ -1,0 +1,199 @@
+"""What `fuzz.py` runs: for each parser, a check that raises on a fault, and sound inputs to start from.
+
+Whatever the bytes, a parser may raise only its own kind of refusal.
+"""
+
+import json
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import httpx2
+import msgspec
+
+from ai_client import AiError, anthropic, ollama, openai
+from conformance import har
+from conformance.catalog import BUNDLED, files, profile
+from conformance.exchange import Exchange, Request, Response
+from conformance.judge import frames, judge
+from conformance.running import baseline
+from mockserver import persona
+from mockserver.apis.chat import Chat
+from mockserver.apis.messages import Messages
+from mockserver.apis.ollama import OllamaChat
+from mockserver.apis.ollama_models import ModelTable
+from mockserver.apis.responses import Responses
+from mockserver.errors import ApiError
+from mockserver.launch import read_config
+from mockserver.mint import Mint
+from mockserver.operators import AutoOperator
+from mockserver.script import loading
+from mockserver.script.book import Book
+from mockserver.storage import Key
+from mockserver.turn import Turn
+from wetcheck import yamlfile
+from wetcheck.mistake import Mistake
+
+HERE = Path(__file__).parent
+SEEDS = yamlfile.read(HERE / "fuzz_seeds.yaml", dict).value
+PATHS = {
+    "chat": "/v1/chat/completions",
+    "responses": "/v1/responses",
+    "messages": "/v1/messages",
+    "ollama": "/api/chat",
+}
+CODECS = {"chat": Chat(), "responses": Responses(), "messages": Messages()}
+CODECS["ollama"] = OllamaChat(ModelTable([], True, True, lambda: 0))
+HEADERS = {"anthropic-version": "2023-06-01"}
+
+
+def as_json(value):
+    return json.dumps(value).encode()
+
+
+def turn_of(api, body, name="vendors"):
+    who = persona.load(name)
+    turn = Turn("req_1", api, who, who.limits, Key("key"), PATHS[api], HEADERS, body)
+    # The codecs remember catalogs that passed, and that verdict is one persona's.
+    (CODECS[api] if name == "vendors" else type(CODECS[api])()).read(turn)
+    return turn
+
+
+def served(api, body, name="vendors"):
+    turn = turn_of(api, body, name)
+    msgspec.json.encode(turn.view())
+    return CODECS[api].shortcut(turn) or CODECS[api].write(turn, AutoOperator().answer(turn), Mint(0, lambda: 0))
+
+
+def request(data):
+    for api, name in [*((api, "vendors") for api in PATHS), *((api, "wetware") for api in list(PATHS)[:3])]:
+        with suppress(ApiError, RecursionError):  # the server answers both with a 4xx
+            for frame in served(api, data, name).frames:
+                assert re.fullmatch(rb"(event: \S+\n)?data: [^\r\n]+\n\n|\{.*", frame, re.DOTALL), frame
+
+
+def schema(data):
+    tools = b'"tools": [{"type": "function", "name": "f", "parameters": %b}]' % data
+    for name in ("wetware", "vendors"):
+        with suppress(ApiError, RecursionError):
+            served("responses", b'{"model": "m", "input": "x", "tool_choice": "required", %b}' % tools, name)
+
+
+@cache
+def exchanges():
+    found = []
+    for api, sent in SEEDS["requests"].items():
+        for stream in (True, False):
+            for changes in ({}, {"tool_choice": None}):
+                wire = served(api, body := as_json(sent | changes | {"stream": stream}))
+                response = Response(200, {"content-type": wire.headers["Content-Type"]}, b"".join(wire.frames))
+                found.append(Exchange(Request("POST", f"http://localhost{PATHS[api]}", HEADERS, body), response))
+    return found
+
+
+def replies():
+    error = b'event: error\r\ndata: {"type": "error", "error": {"type": "overloaded_error", "message": "a"}}\r\n\r\n'
+    return [error, *(exchange.response.body for exchange in exchanges())]
+
+
+def judged_reply(data):
+    for exchange in exchanges()[::4]:
+        response = msgspec.structs.replace(exchange.response, body=data)
+        judge(Exchange(exchange.request, response))
+        frames(response)
+
+
+STREAMS = {
+    openai: lambda client: client.chat_stream(openai.CreateChatCompletionRequest(model="m", messages=[])),
+    anthropic: lambda client: client.messages_stream(
+        anthropic.CreateMessageParams(model="m", messages=[], max_tokens=1)
+    ),
+    ollama: lambda client: client.chat_stream(ollama.ChatRequest(model="m", messages=[])),
+}
+pieces = []
+TRANSPORT = httpx2.MockTransport(lambda _: httpx2.Response(200, content=iter(pieces)))
+CLIENTS = {module: module.Client("http://localhost", transport=TRANSPORT) for module in STREAMS}
+
+
+def client_stream(data):
+    """The outcome may not depend on where the bytes are split."""
+
+    def outcome(module, *body):
+        pieces[:] = body
+        try:
+            return repr(module.add_up(STREAMS[module](CLIENTS[module])).to_dict())
+        except AiError as error:
+            return type(error)
+
+    at = sum(data) % (len(data) + 1)
+    for module in STREAMS:
+        assert outcome(module, data) == outcome(module, data[:at], data[at:])
+
+
+def from_file(read):
+    def check(data):
+        with TemporaryDirectory() as folder, suppress(Mistake):
+            (path := Path(folder, "fuzzed.yaml")).write_bytes(data)
+            read(path)
+
+    return check
+
+
+def play_script(path):
+    book = Book()
+    for rule in loading.from_file(path).rules:
+        book.add(rule)
+    with suppress(ApiError):
+        answer = book.answer(turn_of("chat", as_json(SEEDS["requests"]["chat"])), lambda: 0, None)
+        if hasattr(answer, "close"):  # a delay, which is not waited for
+            answer.close()
+    loading.from_text("script", path.read_bytes())
+
+
+def archives():
+    with TemporaryDirectory() as folder:
+        for exchange in exchanges():
+            har.write([exchange], path := Path(folder, "seed.har"))
+            yield path.read_bytes()
+
+
+def manual(*pages, holding):
+    texts = [(HERE.parent / "docs" / page).read_text(encoding="utf-8") for page in pages]
+    return [block for text in texts for block in re.findall(r"```yaml\n(.*?)```", text, re.DOTALL) if holding in block]
+
+
+def both_forms(texts):
+    """As YAML, and as JSON, whose values the fuzzer can swap."""
+    return [form for text in texts for form in (text.encode(), as_json(yamlfile.Document("", text, dict).value))]
+
+
+def scenarios():
+    whole = [yamlfile.read(path, dict).value for path in sorted(BUNDLED.glob("*.yaml"))]
+    single = [as_json({"scenarios": [scenario]}) for file in whole for scenario in file.get("scenarios", ())]
+    return both_forms(manual("scenarios.md", holding="scenarios:")) + single
+
+
+class Parser(NamedTuple):
+    check: Callable[[bytes], None]
+    seeds: Callable[[], list[bytes]]
+
+
+PARSERS = {
+    "request": Parser(request, lambda: [exchange.request.body for exchange in exchanges()]),
+    "schema": Parser(schema, lambda: list(map(as_json, SEEDS["schemas"]))),
+    "script": Parser(from_file(play_script), lambda: both_forms(manual("scripts.md", holding="rules:"))),
+    "config": Parser(from_file(read_config), lambda: both_forms(manual("server.md", holding="keys:"))),
+    "scenario": Parser(from_file(lambda path: files.load([path])), scenarios),
+    "profile": Parser(
+        from_file(lambda path: profile.load(str(path))),
+        lambda: both_forms(path.read_text(encoding="utf-8") for path in sorted(BUNDLED.glob("profiles/*.yaml"))),
+    ),
+    "baseline": Parser(from_file(baseline.read), lambda: both_forms(SEEDS["baselines"])),
+    "har": Parser(from_file(lambda path: list(map(judge, har.read(path)))), lambda: list(archives())),
+    "judge": Parser(judged_reply, replies),
+    "client": Parser(client_stream, replies),
+}

@@ -1,0 +1,3 @@
+from tests.server.conftest import running, start
+
+__all__ = ["running", "start"]
