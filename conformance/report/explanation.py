@@ -9,7 +9,7 @@ def place(finding: Finding) -> str:
     return ", ".join(filter(None, [event, finding.where]))
 
 
-def explanation(case: Case, finding: Finding) -> str:
+def explanation(case: Case, finding: Finding, with_command: bool = True) -> str:
     lines = [one_line(f"{finding.requirement} ({finding.level}): {finding.message}", 1000)]
     if where := place(finding):
         lines.append(one_line(where))
@@ -17,6 +17,6 @@ def explanation(case: Case, finding: Finding) -> str:
         lines.append(f"  required  {one_line(finding.required)}")
     if finding.got is not None:
         lines.append(f"  got       {one_line(finding.got)}")
-    if 0 <= finding.exchange < len(case.evidence):
+    if with_command and 0 <= finding.exchange < len(case.evidence):
         lines.append(f"reproduce: {printable(case.evidence[finding.exchange].reproduce)}")
     return "\n".join(lines)

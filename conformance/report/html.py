@@ -30,7 +30,6 @@ def render(results: Sequence[Results], not_measured: Sequence[NotMeasured] = (),
         for cause in causes(run):
             shared.setdefault(cause_key(cause.finding), {})[column] = cause
     keys = sorted(shared, key=lambda key: _rank(list(shared[key].values())))
-    topics = [summary.by_topic(run) for run in results]
     table = portability.measure(results, not_measured)
     style = (_PAGE / "report.css").read_text(encoding="utf-8")
     script = "\n".join((_PAGE / name).read_text(encoding="utf-8") for name in ("evidence.js", "cases.js"))
@@ -41,7 +40,7 @@ def render(results: Sequence[Results], not_measured: Sequence[NotMeasured] = (),
         runs=results,
         titles=summary.titles(results),
         not_measured=not_measured,
-        topics={topic: [run.get(topic, []) for run in topics] for topic in sorted(set().union(*topics))},
+        topics=summary.topic_rows(results),
         causes=[shared[key] for key in keys],
         portability=table if any(cell.words != "not measured" for r in table.rows for cell in r.endpoints) else None,
         legend=portability.LEGEND,

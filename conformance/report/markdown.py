@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from conformance.report.causes import Cause, causes
 from conformance.report.explanation import explanation
 from conformance.report.markup import block, document, table, text
-from conformance.report.summary import VERDICTS, NotMeasured, by_topic, caveats, plural, tally_words, titles
+from conformance.report.summary import VERDICTS, NotMeasured, caveats, plural, tally_words, titles, topic_rows
 from conformance.results import Case, Results
 
 # GitHub drops a job summary of more than 1 MiB.
@@ -23,9 +23,8 @@ def render(results: Sequence[Results], not_measured: Sequence[NotMeasured] = ())
     ]
     verdicts += [[text(absent.name), "not measured", "", "", ""] for absent in not_measured]
     parts = ["# wetcheck report", table(["Target", "Verdict", "Cases", "Profile", "Date"], verdicts)]
-    topics = [by_topic(run) for run in results]
-    if every_topic := sorted({topic for run in topics for topic in run}):
-        rows = ([text(topic), *(_cell(run.get(topic, [])) for run in topics)] for topic in every_topic)
+    if topics := topic_rows(results):
+        rows = ([text(topic), *map(_cell, cells)] for topic, cells in topics.items())
         parts.append(table(["Topic", *names], rows))
     for name, run in zip(names, results, strict=True):
         parts += [f"## {name}: {VERDICTS[run.verdict].lower()}", *_details(run)]

@@ -81,5 +81,13 @@ def by_topic(results: Results) -> dict[str, list[Case]]:
     return topics
 
 
+def topic_rows(runs: Sequence[Results]) -> dict[str, list[list[Case]]]:
+    """Each run's cases in each topic. The topics that most runs share come first."""
+    columns = [by_topic(run) for run in runs]
+    shared = Counter(topic for column in columns for topic in column)
+    ordered = sorted(shared, key=lambda topic: (-shared[topic], topic))
+    return {topic: [column.get(topic, []) for column in columns] for topic in ordered}
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"

@@ -1,8 +1,9 @@
 """Results for a terminal: each cause once, a summary by topic, and the verdict."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from io import StringIO
+from itertools import groupby
 from textwrap import indent
 from typing import get_args
 
@@ -10,7 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from conformance.report.causes import causes, counted
+from conformance.report.causes import Cause, causes, counted
 from conformance.report.explanation import explanation
 from conformance.report.summary import VERDICTS, plural
 from conformance.results import Case, Finding, Outcome, Results
@@ -23,21 +24,26 @@ _COLOURS = {"pass": "green", "fail": "red", "error": "red", "warn": "yellow"}
 _VERDICT_COLOURS = {"conforms": "green", "fails": "red", "unjudged": "yellow"}
 
 
-def explained(case: Case, findings: Iterable[Finding] | None = None, label: str = "") -> str:
+def explained(case: Case, findings: Sequence[Finding] | None = None, label: str = "") -> str:
     lines = [f"{label or case.outcome.upper()} {one_line(case.id)}        {one_line(case.location)}".rstrip()]
-    lines += [indent(explanation(case, finding), "  ") for finding in (counted(case) if findings is None else findings)]
+    for _, of_exchange in groupby(counted(case) if findings is None else findings, lambda finding: finding.exchange):
+        together = list(of_exchange)
+        lines += [indent(explanation(case, each, with_command=each is together[-1]), "  ") for each in together]
     return "\n".join([*lines, indent(printable(case.note), "  ")] if case.outcome == "error" else lines)
 
 
 def show(results: Results, console: Console | None = None) -> None:
     console = console or Console(highlight=False, soft_wrap=True)
     found = [cause for cause in causes(results) if cause.finding.level != "assumed" or results.target.embedded]
+    # Causes that show in the very same cases are most likely one bug, so they share a heading.
+    alike: defaultdict[tuple[str, ...], list[Cause]] = defaultdict(list)
     for cause in found[:MAX_CAUSES]:
-        label = "WARN" if cause.finding.level == "should" else "FAIL"
-        text = Text(explained(cause.case, [cause.finding], label))
+        alike["WARN" if cause.finding.level == "should" else "FAIL", *(case.id for case in cause.cases)].append(cause)
+    for (label, _, *others), group in alike.items():
+        text = Text(explained(group[0].case, [cause.finding for cause in group], label))
         text.stylize(f"bold {_COLOURS[label.lower()]}", 0, len(label))
-        if others := len(cause.cases) - 1:
-            text.append(f"\n  the same cause shows in {plural(others, 'other case')}", "dim")
+        if others:
+            text.append(f"\n  the same shows in {plural(len(others), 'other case')}", "dim")
         console.print(text, end="\n\n")
     if len(found) > MAX_CAUSES:
         console.print(f"… and {plural(len(found) - MAX_CAUSES, 'more cause')}; `wetcheck report` shows them all.\n")

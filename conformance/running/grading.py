@@ -53,9 +53,9 @@ class Grader:
     def outcome(self, findings: Sequence[Finding]) -> Outcome:
         if any(map(self.fails, findings)):
             return "fail"
-        if any(finding.level == "should" and not finding.excused for finding in findings):
-            return "warn"
-        return "unsupported" if any(finding.excused for finding in findings) else "pass"
+        if any(finding.excused for finding in findings):
+            return "unsupported"
+        return "warn" if any(finding.level == "should" for finding in findings) else "pass"
 
     def described(self, requirement: str, unjudged: str = "") -> Requirement:
         entry, gap = self.ledger[requirement].requirement, self.profile.gap(requirement)
