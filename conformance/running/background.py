@@ -8,8 +8,6 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, TypeVar
 
-from filelock import ReadWriteLock
-
 from conformance.catalog.cases import Case
 from conformance.running.plan import Plan
 from conformance.running.played import Played
@@ -22,7 +20,11 @@ _CLOSING_SECONDS = 5
 class Background:
     def __init__(self, plan: Plan, lock_path: Path | None = None) -> None:
         """The processes that share `lock_path` share a target, and take turns at changing its state."""
-        self._lock = ReadWriteLock(lock_path) if lock_path else None
+        self._lock = None
+        if lock_path:
+            from filelock import ReadWriteLock  # slow to import, and only xdist needs it
+
+            self._lock = ReadWriteLock(lock_path)
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, name="wetcheck", daemon=True).start()
         self._run = Run(plan, shares_target=lock_path is not None)

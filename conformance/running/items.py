@@ -30,7 +30,7 @@ class ScenarioFile(pytest.File):
     def collect(self) -> Iterator["CaseItem"]:
         marks = {name: getattr(pytest.mark, name) for name in MARKERS}
         for case in self._cases:
-            item = CaseItem.from_parent(self, name=case.id, case=case)
+            item = CaseItem.from_parent(self, name=case.id, nodeid=f"{self.nodeid}::{case.id}", case=case)
             level = self._plan.grader.level(case.story.covers[0])
             names = [case.api, case.via, level, "stream" if case.stream else "plain", case.story.twin and "refusal"]
             for name in filter(None, names):
