@@ -56,6 +56,8 @@ class Condition(NamedTuple):
 
     def holds(self, request: Request) -> bool:
         values = read(self.subject, request)
+        if self.test == "equals" and not self.ignore_case:
+            return self.wanted in values
         return not values if self.test == "absent" else any(map(self.passes, values))
 
     def passes(self, value: Any) -> bool:

@@ -51,6 +51,8 @@ class Rule:
         given = entry.reply if entry.template is UNSET else entry.template
         self._content = Content(text=given) if isinstance(given, str) else given
         self._check()
+        self._ready: Reply | None = None
+        """A reply that is the same for every request is made once."""
 
     def __repr__(self) -> str:
         return f"Rule({self.source}, uses={self.uses})"
@@ -76,6 +78,8 @@ class Rule:
         return free
 
     def answer(self, turn: Turn, request: Request) -> Reply | Awaitable[Reply]:
+        if self._ready and not self.entry.delay:
+            return self._ready
         given = self._content
         if given is not UNSET and self.entry.template is not UNSET:
             given = self._rendered(given, request)
@@ -112,6 +116,8 @@ class Rule:
         reply.source = self.source
         if self._spoils:
             reply.delivery = trouble.delivery(self.entry, turn, self._faults, self._gate)
+        elif given is not UNSET and given is self._content and not given.calls:
+            self._ready = reply
         return reply
 
     def _rendered(self, template: Content, request: Request) -> Content:
