@@ -33,8 +33,8 @@ SERVERS = {
 PLANTS = {
     "memory": "from mockserver.script.journal import Journal; kept = [];"
     "Journal.add = lambda self, visit: kept.append(visit)",
-    "slot": "import random; from mockserver.availability import Availability as A; release = A.release;"
-    "A.release = lambda self, model: random.random() < 0.01 or release(self, model)",
+    "slot": "import itertools; from mockserver.availability import Availability as A; release = A.release;"
+    "n = itertools.count(); A.release = lambda self, model: next(n) % 100 == 0 or release(self, model)",
 }
 
 
@@ -61,7 +61,7 @@ class Soak:
                     self.server.kill()
             log.seek(0)
             if logged := log.read():
-                self.faults[f"it logged {logged[:600]!r}"] += 1
+                self.faults[f"it logged, ending with:\n{logged[-2000:].decode(errors='replace')}"] += 1
 
     async def _soak(self):
         process = psutil.Process(self.server.pid)

@@ -1,6 +1,7 @@
 """One connection: what aiohttp does with it, apart from broken HTTP and callers who stop reading."""
 
 import asyncio
+from typing import Any
 
 from aiohttp import web
 from aiohttp.http_exceptions import LineTooLong
@@ -15,9 +16,8 @@ READING_SECONDS: float = 60
 
 class HttpServer(web.Server):
     def __call__(self) -> web.RequestHandler:
-        return _Connection(
-            self, loop=asyncio.get_running_loop(), auto_decompress=False, access_log=None, max_field_size=HEADER_BYTES
-        )
+        options: dict[str, Any] = {"auto_decompress": False, "access_log": None, "max_field_size": HEADER_BYTES}
+        return _Connection(self, loop=asyncio.get_running_loop(), **options)
 
 
 class _Connection(web.RequestHandler):
@@ -27,6 +27,8 @@ class _Connection(web.RequestHandler):
         self, request: web.BaseRequest, status: int = 500, exc: BaseException | None = None, message: str | None = None
     ) -> web.StreamResponse:
         """aiohttp would log the line that it could not parse, and send it back. That line may hold a key."""
+        if isinstance(exc, ConnectionError):
+            raise exc  # a write met a caller who had just left; aiohttp then ends the connection quietly
         if status != 400:
             return super().handle_error(request, status, exc, message)
         cause = "has a header or a path that is too long" if isinstance(exc, LineTooLong) else "is not valid HTTP/1.1"

@@ -157,13 +157,17 @@ def _merge(schema: dict[str, Any], without: str, *others: Any) -> dict[str, Any]
         if isinstance(other, dict):
             properties = merged.get("properties", {}) | other.get("properties", {})
             required = [*merged.get("required", ()), *other.get("required", ())]
+            # A second reference, or more branches, wait for a later round.
+            later = [*merged.get("allOf", ()), *other.get("allOf", ())]
+            later += [{"$ref": merged["$ref"]}] if "$ref" in merged and "$ref" in other else []
             merged |= other | ({"properties": properties, "required": required} if properties or required else {})
+            merged |= {"allOf": later} if later else {}
     return merged
 
 
 def _bounds(schema: dict[str, Any], closed: str, open_: str) -> list[tuple[Fraction, bool]]:
     """Each bound, and whether it is open. In draft 4 the second keyword is a flag on the first."""
-    given = [(schema.get(closed), schema.get(open_) is True), (schema.get(open_), True)]
+    given: list[tuple[Any, bool]] = [(schema.get(closed), schema.get(open_) is True), (schema.get(open_), True)]
     return [(Fraction(at), is_open) for at, is_open in given if type(at) in (int, Decimal)]
 
 

@@ -7,7 +7,7 @@ Here the target type decides: where text is wanted, a scalar is the text that wa
 import difflib
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -28,6 +28,7 @@ _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _SWITCHES = {"yes": True, "on": True, "no": False, "off": False}
 _NUMBER = re.compile(r"[-+]?(0|[1-9][0-9]{0,400})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 _PASTED_SPACE = re.compile(r"(^[ -]*|:)\xa0")
+_type_info: Callable[[Any], types.Type] = cache(types.type_info)
 _ANY = types.AnyType()
 _ANY_MAPPING = types.DictType(_ANY, _ANY)
 
@@ -47,7 +48,7 @@ class Document(Generic[T]):
         self._anchors: dict[str, _Node] = {}
         self._source = source
         self._root = self._parse(source)
-        plain = self._build(self._root, types.type_info(target))
+        plain = self._build(self._root, _type_info(target))
         try:
             self.value: T = msgspec.convert(plain, target)
         except msgspec.ValidationError as error:
@@ -251,7 +252,7 @@ def _options(wanted: types.Type) -> tuple[types.Type, ...]:
 
 @cache
 def _fields(struct: type) -> dict[str, types.Type]:
-    info = types.type_info(struct)
+    info = _type_info(struct)
     assert isinstance(info, types.StructType)
     return {field.encode_name: field.type for field in info.fields}
 

@@ -61,6 +61,9 @@ def test_an_error_in_the_other_process_is_raised_here():
         confinement.run(int, "x")
 
 
+BOUNDS = {"a": {"minimum": 7}, "b": {"type": "integer"}}
+
+
 def draft(number):
     return {"$schema": f"http://json-schema.org/draft-0{number}/schema#"}
 
@@ -71,6 +74,7 @@ def draft(number):
         (holding({"type": "integer", "minimum": 5, "exclusiveMinimum": True}, **draft(4)), 6),
         (holding({"$ref": "#/$defs/a%20b"}, **{"$defs": {"a b": {"const": 2}}}), 2),
         (holding({"$ref": "#/$defs/y/anyOf/1"}, **{"$defs": {"y": {"anyOf": [{}, {"const": 3}]}}}), 3),
+        (holding({"allOf": [{"$ref": "#/$defs/a"}, {"$ref": "#/$defs/b"}]}, **{"$defs": BOUNDS}), 7),
     ],
 )
 async def test_schemas_as_generators_write_them_are_satisfied(vendors, schema, made):

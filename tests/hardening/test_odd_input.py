@@ -9,8 +9,10 @@ import pytest
 
 from benchmarks.fuzz_targets import PATHS, SEEDS
 from mockserver import connection, console, persona, script, store
+from mockserver.delivery import Delivery, slowly
 from mockserver.settings import EXAMPLE_KEY
 from mockserver.turn import Reply
+from mockserver.wire import Wire
 from tests.server.calls import TOKEN, body
 from tests.server.test_malformed import ODD_TEXT, mutants
 
@@ -134,3 +136,15 @@ async def test_a_caller_who_reads_nothing_is_dropped(start, monkeypatch):
     writer.write(head % len(content) + content)
     assert await asyncio.wait_for(dropped.wait(), 30)
     writer.close()
+
+
+async def test_a_caller_who_leaves_just_before_a_paced_write_is_no_error(running):
+    async def paced(request):
+        async def leave(index):
+            # Closing is noticed at once by a write, and only later by the cancellation that usually comes first.
+            request.transport.is_closing = lambda: True
+
+        return await slowly(request, Wire(200, {}, [b"a", b"b"], True), Delivery(gate=leave), 0, 30)
+
+    running.server.mount("GET", "/paced", paced)
+    assert (await raw(running, b"GET /paced"))[0] == 200
