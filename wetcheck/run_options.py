@@ -1,11 +1,13 @@
 """The options of a run as click options. `pytest --wetcheck` parses its own through them too."""
 
+import os
 from collections.abc import Collection
 from typing import Any
 
 import click
 
 from conformance.running.options import SPECS, Options
+from wetcheck.mistake import Mistake
 
 _TYPES: dict[type, Any] = {int: click.IntRange(1, 1000), float: click.FloatRange(0, 86400, min_open=True)}
 
@@ -30,4 +32,7 @@ def parameters(only: Collection[str] | None = None) -> list[click.Parameter]:
 
 
 def options_from(values: dict[str, Any]) -> Options:
+    # click takes an empty variable for an unset one, so a missing CI secret would judge the embedded server, and pass.
+    if "base_url" in values and values["base_url"] is None and os.environ.get("WETCHECK_BASE_URL") == "":
+        raise Mistake("WETCHECK_BASE_URL is empty; give it the target's URL, or unset it to judge the embedded server")
     return Options(**{name: value for name, value in values.items() if value is not None})
