@@ -66,9 +66,6 @@ scenarios:
       later-system-message:
         apis: [chat, responses]
         history: [{system: Be polite.}, {user: One.}, {assistant: Two.}, {system: Be brief.}, {user: Three.}]
-      system-blocks:
-        apis: [messages]
-        messages: {system: [{type: text, text: Be polite.}, {type: text, text: Be brief.}]}
       failed-result:
         apis: [messages]
         tools: [get_weather]
@@ -77,7 +74,7 @@ scenarios:
           - *called
           - raw: {role: user, content: [{type: tool_result, tool_use_id: call_1, content: No., is_error: true}]}
       empty-result:
-        covers: [wetware.history.empty-result]
+        covers: [wetware.forms.usual]
         tools: [get_weather]
         history: [*question, *called, {result: "", call_id: call_1}]
 

@@ -72,7 +72,7 @@ scenarios:
       code-execution: {messages: {tools: [{type: code_execution_20250825, name: code_execution}]}}
       mcp: {messages: {mcp_servers: [{type: url, name: docs, url: "https://wetcheck.invalid/mcp"}]}}
       deferred:
-        covers: [wetware.namespace.deferred]
+        covers: [wetware.messages.deferred]
         tools: [get_time, {name: f, parameters: {type: object}, extra: {defer_loading: true}}]
     refusal: *invalid
 

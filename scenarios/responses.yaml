@@ -84,6 +84,8 @@ scenarios:
       user: hello
       responses: {prompt_cache_key: hint-for-the-cache, client_metadata: {session: hint-about-the-client}}
     expect: {for: wetware.reply.no-hints, absent: [hint-for-the-cache, hint-about-the-client]}
+    accept:
+      retention: {covers: [wetware.extras.accepted], responses: {prompt_cache_retention: 24h}}
     refuse:
       huge-cache-key:
         covers: [wetware.responses.hints.bounded]

@@ -111,6 +111,8 @@ class Referee:
             return True
         if attempt.found_target_busy and not self._case.story.scenario.given:
             transcript.blocked = f"the target stayed busy or offline ({observed.status_line})"
+            if self._plan.mode == "offline" and status == 503 and attempt.step.fails(attempt.outgoing.api):
+                transcript.blocked = "an invalid request got as far as 503; with an operator it may still be refused"
             return True
         asks_for_model = (attempt.outgoing.body or {}).get("model") == target.model
         if status == 404 and is_valid and asks_for_model and target.listed and not target.lists_model:

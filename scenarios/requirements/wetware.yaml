@@ -38,10 +38,18 @@ requirements:
     level: must
     source: "Wetware: Chat completions"
     text: A history is accepted in each ordinary form that its API's vendor defines.
-  - id: wetware.history.empty-result
+  - id: wetware.forms.usual
     level: should
     source: "Wetware: Chat completions"
-    text: A tool result may be empty.
+    text: What the vendors' clients commonly send is accepted, such as an empty result or an image's detail.
+  - id: wetware.forms.one-document
+    level: must
+    source: "Wetware: Errors"
+    text: A body with anything after its JSON object is refused.
+  - id: wetware.forms.token-limit
+    level: should
+    source: "Wetware: Anthropic Messages"
+    text: A negative token limit is refused.
   - id: wetware.submit.text-or-calls
     level: must
     source: "Wetware: Chat completions"
@@ -173,6 +181,10 @@ requirements:
     level: must
     source: "Wetware: Anthropic Messages"
     text: Cloud-hosted tools are refused.
+  - id: wetware.messages.deferred
+    level: should
+    source: "Wetware: Custom tools and namespaces"
+    text: Messages refuses deferred loading of tools, as Responses does.
   - id: wetware.messages.guidance
     level: must
     source: "Wetware: Anthropic Messages"
@@ -189,6 +201,14 @@ requirements:
     level: must
     source: "Wetware: Anthropic Messages"
     text: Counting needs no operator and no slot, and sends nothing to a person.
+  - id: wetware.count.forms
+    level: must
+    source: "Wetware: Anthropic Messages"
+    text: Counting takes the system prompt, tools, history and images that Messages takes.
+  - id: wetware.count.refusals
+    level: should
+    source: "Wetware: Anthropic Messages"
+    text: Counting refuses what Messages refuses.
   - id: wetware.count.key
     level: must
     source: "Wetware: Anthropic Messages"

@@ -39,6 +39,8 @@ async def test_a_failure_explains_itself_once_and_last_failed_repeats_it(command
     for report in ("pytest.xml", "wetcheck-results/junit.xml"):
         assert len(ElementTree.parse(tmp_path / report).findall(".//failure")) == 2
     assert not re.search(r"sk-live-[0-9a-f]", (tmp_path / "wetcheck-results/exchanges.har").read_text())
+    await command("run", *OWN, "--lf")
+    assert [case["id"] for case in written()["cases"]] == [f"own/bad [chat, {k}, http]" for k in ("plain", "stream")]
     await command("run", *OWN, "--lf", "-x")
     assert [case["id"] for case in written()["cases"]] == ["own/bad [chat, plain, http]"]
     assert (written()["verdict"], written()["complete"]) == ("fails", False)

@@ -70,6 +70,12 @@ async def test_one_status_for_everything_is_one_reason(judged, front, status, ve
     assert cause in reason
 
 
+async def test_an_invalid_request_that_gets_as_far_as_503_is_not_passed(judged, front):
+    results = await judged("requests/role/unknown", base_url=await front(always(503)), operator="offline")
+    assert results.verdict == "unjudged"
+    assert "an invalid request got as far as 503" in results.reasons[0]
+
+
 async def test_a_wrong_key_is_named_although_the_body_is_checked_first(judged, front):
     async def body_first(request, forward):
         return error(400) if await request.read() == b"{}" else await forward()
