@@ -23,7 +23,7 @@ import soak_load as load
 CAPACITY = 48
 DEADLINE = 15
 MEMORY_CAP = 2 * 2**30
-GROWTH_MIB = 8
+GROWTH_MIB = 2
 TOKEN = "soak-control-token"
 SERVERS = {
     "wetware, control seat": [],

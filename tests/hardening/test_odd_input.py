@@ -1,9 +1,11 @@
 """On every endpoint and persona, odd bytes get a reply or a 4xx, and no key is written anywhere."""
 
 import asyncio
+import gc
 import json
 import logging
 import random
+import weakref
 
 import pytest
 
@@ -148,3 +150,22 @@ async def test_a_caller_who_leaves_just_before_a_paced_write_is_no_error(running
 
     running.server.mount("GET", "/paced", paced)
     assert (await raw(running, b"GET /paced"))[0] == 200
+
+
+@pytest.mark.parametrize("sent", [b"{", json.dumps(body("chat")).encode()], ids=["malformed", "past the deadline"])
+async def test_a_refused_request_is_freed(start, sent):
+    class Marker:
+        pass
+
+    running, markers = await start(deadline=0.01), weakref.WeakSet()
+
+    def mark(visit):
+        visit.error.marker = Marker()
+        markers.add(visit.error.marker)
+
+    running.server.observers.append(mark)
+    await running.sit()
+    for _ in range(5):
+        assert (await running.post("chat", sent)).status_code in (400, 504)
+    gc.collect()
+    assert len(markers) <= 1  # the connection may still hold its last
