@@ -1,5 +1,6 @@
 """Results for a terminal: each cause once, a summary by topic, and the verdict."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from io import StringIO
@@ -67,6 +68,9 @@ def _summarise(results: Results, console: Console) -> None:
         console.print(_topics(results, [outcome for outcome in get_args(Outcome) if totals[outcome]]), end="\n")
     if results.complete:
         _unjudged(results, console)
+    if results.target.embedded and has_judged:
+        # Whoever forgot the URL must not take this verdict for their own server's.
+        console.print("The target was the embedded reference server; --base-url names another.")
     word, colour = VERDICTS[results.verdict], _VERDICT_COLOURS[results.verdict]
     line = Text(f"{word}.", f"bold {colour}")
     if has_judged:
@@ -99,7 +103,9 @@ def _topics(results: Results, outcomes: list[str]) -> Table:
 
 
 def _unjudged(results: Results, console: Console) -> None:
-    reasons = Counter(each.unjudged.partition(": ")[0] for each in results.requirements.values() if each.unjudged)
+    # Reasons are counted without their particulars, which follow a colon or a status in brackets.
+    unjudged = [each.unjudged for each in results.requirements.values() if each.unjudged]
+    reasons = Counter(re.split(r": | \(\d", reason)[0] for reason in unjudged)
     if reasons:
         console.print(f"{reasons.total()} of {len(results.requirements)} requirements were not judged:")
         for reason, count in reasons.most_common(MAX_REASONS):

@@ -1,0 +1,18 @@
+from conformance.report.terminal import summary_text
+from conformance.results import Requirement
+from tests.report.runs import case, run
+
+
+def test_a_verdict_on_the_embedded_server_says_so():
+    assert "the embedded reference server" in summary_text(run(case(), embedded=True))
+    assert "embedded" not in summary_text(run(case()))
+
+
+def test_reasons_for_not_judging_are_counted_without_their_particulars():
+    reasons = ["it stayed busy (503: Nobody is there.)", "it stayed busy (429: Full.)", "it needs a key (--api-key)"]
+    requirements = {reason: Requirement("must", "Text.", "Source", unjudged=reason) for reason in reasons}
+
+    lines = summary_text(run(case(), requirements=requirements)).splitlines()
+
+    assert "    2  it stayed busy" in lines
+    assert "    1  it needs a key (--api-key)" in lines
