@@ -18,6 +18,7 @@ ENDINGS = {
     "responses": ('"status":"completed"', "event: response.completed"),
     "messages": ('"stop_reason":"end_turn"', "event: message_stop"),
 }
+_OPTIONS = {"plain": {}, "cached": {"stream": True, "cache_control": {"type": "ephemeral"}}}
 ROUNDS, TOOLS = 20, 14
 PROSE = "Read the file before you change it, keep to its style, and run the tests when you are done. "
 SOURCE = 'def total(rows):\n    """Adds up the prices."""\n    return sum(row["price"] for row in rows)  # in €\n'
@@ -31,8 +32,8 @@ class Load(NamedTuple):
 
 
 def load(api: str, kind: str) -> Load:
-    """`kind` is plain, streamed or agent."""
-    body = {"model": MODEL, **_SPELLINGS[api](kind == "agent"), **({} if kind == "plain" else {"stream": True})}
+    """`kind` is plain, streamed, agent, or cached: an agent turn that asks for Anthropic's prompt cache."""
+    body = {"model": MODEL, **_SPELLINGS[api](kind in ("agent", "cached")), **_OPTIONS.get(kind, {"stream": True})}
     data = json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode()
     key = f"x-api-key: {KEY}\r\nanthropic-version: 2023-06-01" if api == "messages" else f"Authorization: Bearer {KEY}"
     head = f"POST {PATHS[api]} HTTP/1.1\r\nHost: 127.0.0.1\r\n{key}\r\nContent-Type: application/json\r\n"

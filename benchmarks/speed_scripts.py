@@ -9,14 +9,15 @@ from pathlib import Path
 from benchmarks.speed_tables import growth, timed
 from wetcheck import MockServer
 
-RULE = "  - when: {{user: {{{}: question {} of many}}}}\n    reply: answer {}\n"
+RULE = "  - when: {{user: {{{test}: question {number} of {count} here}}}}\n    reply: answer {number}\n"
 
 
 def _with_rules(path: Path, count: int, test: str) -> dict[str, float]:
     """The request matches the last rule."""
-    path.write_text("rules:\n" + "".join(RULE.format(test, number, number) for number in range(1, count + 1)))
-    loading = timed(lambda: MockServer(environment=False).load(path), 3)
-    with MockServer(path, environment=False) as mock, closing(http.client.HTTPConnection(mock.url[7:])) as connection:
+    path.write_text("rules:\n" + "".join(RULE.format(test=test, number=n, count=count) for n in range(1, count + 1)))
+    mock = MockServer(environment=False)
+    loading = timed(lambda: mock.load(path), 1)  # once, because compiled expressions are cached
+    with mock, closing(http.client.HTTPConnection(mock.url.removeprefix("http://"))) as connection:
 
         def ask(user: str, expected: str) -> bool:
             body = json.dumps({"model": "moses", "messages": [{"role": "user", "content": user}]})
@@ -24,7 +25,7 @@ def _with_rules(path: Path, count: int, test: str) -> dict[str, float]:
             connection.request("POST", "/v1/chat/completions", body, headers)
             return expected in connection.getresponse().read().decode()
 
-        matched = timed(lambda: ask(f"question {count} of many", f'"answer {count}"'))
+        matched = timed(lambda: ask(f"question {count} of {count} here", f'"answer {count}"'))
         unmatched = timed(lambda: ask("something else", "script_error"), 3)
         mock.clear_requests()
     return {f"`{test}`: load": loading, f"`{test}`: match the last": matched, f"`{test}`: match none": unmatched}

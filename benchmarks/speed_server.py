@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from itertools import product
 from pathlib import Path
 from statistics import median
 
@@ -17,7 +18,7 @@ from benchmarks.speed_tables import heading, row
 
 AIMOCK = "@copilotkit/aimock@1.44.0"
 PERSONAS = ("wetware", "vendors")
-KINDS = ("plain", "streamed", "agent")
+TITLES = {"agent": "agent turn", "cached": "agent turn with `cache_control`"}
 ROUNDS, CONNECTIONS = 3, 32
 CALLERS, WAIT_SECONDS = 5000, 10
 
@@ -53,15 +54,13 @@ def throughput(folder: Path) -> None:
     heading("The server on one core, requests a second", "Request", "aimock", *columns, "Goal")
     with ExitStack() as stack:
         servers = [stack.enter_context(server) for server in (aimock(), *map(ours, PERSONAS))]
-        for api in PATHS:
-            for kind in KINDS:
-                given = load(api, kind)
-                hammer(servers[0], given, folder, 2)  # V8 compiles what it runs often
-                rounds = [[hammer(server, given, folder) for server in servers] for _ in range(ROUNDS)]
-                (peer, peer_cpu), *own = [map(median, zip(*one, strict=True)) for one in zip(*rounds, strict=True)]
-                cells = [f"{rate:,.0f} | {rate / peer:.1f}x | {peer_cpu / cpu:.1f}x" for rate, cpu in own]
-                size = f" turn of {len(given.request) / 1000:.0f} KB" if kind == "agent" else ""
-                row(f"{api}, {kind}{size}", f"{peer:,.0f}", *cells, "2x")
+        for api, kind in [*product(PATHS, ("plain", "streamed", "agent")), ("messages", "cached")]:
+            given = load(api, kind)
+            hammer(servers[0], given, folder, 2)  # V8 compiles what it runs often
+            rounds = [[hammer(server, given, folder) for server in servers] for _ in range(ROUNDS)]
+            (peer, peer_cpu), *own = [map(median, zip(*one, strict=True)) for one in zip(*rounds, strict=True)]
+            cells = [f"{rate:,.0f} | {rate / peer:.1f}x | {peer_cpu / cpu:.1f}x" for rate, cpu in own]
+            row(f"{api}, {TITLES.get(kind, kind)}", f"{peer:,.0f}", *cells, "2x")
         peer, *peaks = [server.peak_megabytes() for server in servers]
         row("Peak memory", f"{peer:.0f} MiB", *[f"{peak:.0f} MiB | {peer / peak:.1f}x | " for peak in peaks], "2x")
 

@@ -61,7 +61,7 @@ class PromptCache:
 
     def _look_up(self, turn: Turn, now: float) -> tuple[int, dict[str, int]]:
         """The tokens read, and those written for each lifetime."""
-        prefix = hashlib.blake2b(encode([turn.key.id, turn.model]))
+        prefix = hashlib.sha256(encode([turn.key.id, turn.model]))
         size = found = read = 0
         written = _NOTHING.copy()
         for block, mark in turn.options["blocks"]:
