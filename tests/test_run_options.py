@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 from click.testing import CliRunner
 
@@ -21,3 +24,11 @@ def test_a_url_on_the_command_line_wins_over_an_empty_variable(monkeypatch):
 
 def test_a_command_that_sends_nothing_ignores_an_empty_url_variable():
     assert CliRunner().invoke(main, ["list"], env={"WETCHECK_BASE_URL": ""}).exit_code == 0
+
+
+def test_a_dry_run_ends_quietly_when_its_reader_leaves(tmp_path):
+    arguments = [sys.executable, "-m", "wetcheck", "run", "--dry-run", "--via", "http"]
+    with subprocess.Popen(arguments, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)

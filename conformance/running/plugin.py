@@ -69,7 +69,8 @@ class Harness:
     def pytest_runtestloop(self, session: pytest.Session) -> bool | None:
         cases = [item.case for item in session.items if isinstance(item, CaseItem)]
         if self.plan.options.dry_run:
-            print(*dry_run.lines(self.plan, cases), sep="\n")
+            with contextlib.suppress(BrokenPipeError):  # the list is long, and is often piped to `head`
+                print("\n".join(dry_run.lines(self.plan, cases)), flush=True)
             return True
         # An xdist worker learns its items one at a time, so it cannot work ahead.
         if cases and not _is_worker(session.config) and not session.config.option.collectonly:
