@@ -35,7 +35,8 @@ scenarios:
     accept:
       the-same-call-twice: {operator: [{calls: [{name: f, arguments: {a: 1}}, {name: f, arguments: {a: 1}}]}]}
       longest-name:
-        tools: [{name: &name Get-Weather_2_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWX, parameters: {type: object}}]
+        tools:
+          - {name: &name Get-Weather_2_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWX, parameters: {type: object}}
         operator: [{calls: [{name: *name, arguments: {}}]}]
 
   - id: charset

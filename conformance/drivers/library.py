@@ -1,7 +1,6 @@
 """Drives a client library whose transport is our wire, so that the judge gets the very bytes that the library got."""
 
 import asyncio
-import concurrent.futures
 import json
 import os
 from abc import ABC, abstractmethod
@@ -26,7 +25,7 @@ class _Call:
     loop: asyncio.AbstractEventLoop
     outgoing: Outgoing
     tap: Tap
-    sending: concurrent.futures.Future[None] | None = None
+    sending: asyncio.Task[None] | None = None
     abandoned: bool = False
     # Libraries wrap what a transport raises, so our own exception travels here.
     failure: Exception | None = None
@@ -41,6 +40,11 @@ class _Call:
         except Exception as error:
             self.failure = error
             raise
+
+    async def send_for_thread(self, request: Any, body: bytes) -> None:
+        # Noted on the loop, because the thread may be held up until after the caller has hung up.
+        self.sending = asyncio.current_task()
+        await self.send(request, body)
 
 
 _CALL: ContextVar[_Call] = ContextVar("call")
@@ -85,8 +89,7 @@ def transport(httpx: ModuleType) -> Any:
     class Transport(httpx.BaseTransport, httpx.AsyncBaseTransport):  # type: ignore[name-defined,misc]
         def handle_request(self, request: Any) -> Any:
             call = _CALL.get()
-            call.sending = asyncio.run_coroutine_threadsafe(call.send(request, request.read()), call.loop)
-            call.sending.result()
+            asyncio.run_coroutine_threadsafe(call.send_for_thread(request, request.read()), call.loop).result()
             return response(call.tap)
 
         async def handle_async_request(self, request: Any) -> Any:

@@ -116,9 +116,7 @@ class Referee:
             return True
         asks_for_model = (attempt.outgoing.body or {}).get("model") == target.model
         if status == 404 and is_valid and asks_for_model and target.listed and not target.lists_model:
-            transcript.stop = (
-                f"the target has no model `{target.model}`; it lists {one_line(', '.join(target.listed), 200)}"
-            )
+            transcript.stop = target.lacks_model
             return True
         return False
 

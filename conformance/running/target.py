@@ -42,6 +42,10 @@ class Target:
         return self.model in self.listed or f"{self.model}:latest" in self.listed
 
     @property
+    def lacks_model(self) -> str:
+        return f"the target has no model `{self.model}`; it lists {one_line(', '.join(self.listed), 200)}"
+
+    @property
     def words(self) -> dict[str, str | None]:
         """The values of a scenario's placeholders."""
         return {
@@ -82,6 +86,10 @@ async def look(target: Target, wire: Wire, profile: Profile, patience: float) ->
     target.embedding_model = target.embedding_model or next(filter(_embeds, target.listed), None)
     if not target.model:
         raise UnreachableError(f"{target.root} lists no model; name one with --model")
+    if profile.human and target.listed and not target.lists_model:
+        retrieved = await ask("models", {"path": f"/v1/models/{target.model}"}, target.key)
+        if retrieved.response.status in (400, 403, 404, 422):
+            raise UnreachableError(target.lacks_model)
     if target.other_key and not profile.gap("endpoint.models"):
         others = await ask("models", {}, target.other_key)
         if others.response.status in (401, 403):

@@ -1,3 +1,4 @@
+import asyncio
 import time
 
 from aiohttp import web
@@ -45,3 +46,17 @@ async def test_a_target_that_stays_busy_is_neither_failed_nor_passed(judged, fro
     assert results.verdict == "unjudged"
     assert "stayed busy" in results.reasons[0]
     assert not any(case.outcome == "fail" for case in results.cases)
+
+
+async def test_hanging_up_frees_the_slot_even_if_the_sdks_thread_is_held_up(judged, own, monkeypatch):
+    schedule = asyncio.run_coroutine_threadsafe
+
+    def held_up(coroutine, loop):
+        future = schedule(coroutine, loop)
+        time.sleep(0.5)
+        return future
+
+    monkeypatch.setattr(asyncio, "run_coroutine_threadsafe", held_up)
+    scenario = "{id: one, covers: [own.rule], apis: [chat], stream: false, given: one-slot, operator: caller-hangs-up"
+    scenarios = own(f"- {scenario}, then: [{{operator: [{{text: Again.}}]}}]}}")
+    assert (await judged("own/", scenarios=scenarios, via=("ai_client",))).verdict == "conforms"

@@ -50,9 +50,8 @@ async def test_a_target_that_refuses_everything_passes_nothing(judged, front, op
 
 
 async def test_refusals_for_a_mistyped_model_pass_nothing(judged):
-    results = await judged("requests/missing", model="mistyped", operator="none")
-    assert results.verdict == "unjudged"
-    assert "the target does not list the model `mistyped`" in {case.note for case in results.cases}
+    results = await judged(("requests/missing", "models/"), model="mistyped", operator="none")
+    assert (results.verdict, results.reasons) == ("unjudged", ["the target has no model `mistyped`; it lists moses"])
 
 
 @pytest.mark.parametrize(
