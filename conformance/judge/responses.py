@@ -65,7 +65,7 @@ _ITEMS: dict[str, dict[str, Json]] = {
 }
 ITEM = kinds(_ITEMS)
 _TOOLS = {
-    "function": {"name": NAME, "description?": STRING, "parameters?": OBJECT, "strict?": BOOLEAN},
+    "function": {"name": NAME, "description?": STRING, "parameters~": nullable(OBJECT), "strict?": BOOLEAN},
     "custom": {"name": NAME, "description?": STRING, "format?": OBJECT},
 }
 RESPONSE = fields(
