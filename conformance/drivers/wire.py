@@ -49,7 +49,7 @@ class Tap:
 
 class Wire:
     def __init__(self, root: str, head_seconds: float, body_seconds: float, tokens: int = 0) -> None:
-        """A model may be slow, so the time for a body starts again with each of its first `tokens` pieces."""
+        """A model may be slow, so each of a body's first `tokens` pieces buys it time, up to three times as much."""
         self._tokens = tokens
         self._root, self._head_seconds, self._body_seconds = root, head_seconds, body_seconds
         self._last_answer = 0.0
@@ -114,7 +114,8 @@ class Wire:
         async with self._session.request(
             request.method, URL(request.url), headers=headers, data=data, allow_redirects=False, trace_request_ctx=tap
         ) as response:
-            tap.response.status, tap.progressed = response.status, time.monotonic()
+            tap.response.status = response.status
+            tap.progressed = head_at = time.monotonic()
             tap.response.headers = {name.lower(): ", ".join(response.headers.getall(name)) for name in response.headers}
             size = 0
             async for chunk in response.content.iter_any():
@@ -126,7 +127,7 @@ class Wire:
                     return
                 tap.chunks.append(chunk)
                 if len(tap.chunks) <= self._tokens and b"{" in chunk and b"ping" not in chunk:
-                    tap.progressed = time.monotonic()
+                    tap.progressed = min(time.monotonic(), max(head_at, self._last_answer) + 2 * self._body_seconds)
 
 
 def proxy_for(url: str) -> str | None:

@@ -22,7 +22,7 @@ from wetcheck.yamlfile import suggestion
 
 MODES = ("control", "model", "offline", "none", "human")
 # Seconds to wait for a response's head, and then for its end.
-_TIMEOUTS = {"control": (20, 10), "offline": (20, 10), "none": (20, 10), "model": (90, 30), "human": (900, 900)}
+_TIMEOUTS = {"control": (20, 10), "offline": (20, 10), "none": (20, 10), "model": (60, 20), "human": (900, 900)}
 _ADAPTER_TIMEOUTS = (60, 30)
 _BUSY_SECONDS = 30
 

@@ -157,6 +157,23 @@ async def test_the_environment_does_not_change_an_sdks_request(judged, front, mo
     assert not any("inherited" in headers for headers in sent)
 
 
+async def test_a_model_that_drips_tokens_for_ever_ends_the_run(judged, front):
+    sent = 0
+
+    async def dripping(request, forward):
+        nonlocal sent
+        response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
+        await response.prepare(request)
+        while True:
+            sent += 1
+            await response.write(b'data: {"choices": [{"index": 0, "delta": {"content": "and "}}]}\n\n')
+            await asyncio.sleep(0.2)
+
+    results = await judged("endpoints/chat", base_url=await front(dripping), operator="model", timeout=1)
+    assert "did not end" in only_reason(results)
+    assert sent < 30
+
+
 async def test_a_slow_model_may_outlast_the_timeout_while_its_tokens_keep_coming(judged, front, own):
     async def slow(request, forward):
         events = (await forward()).body.split(b"\n\n")[:-1]
