@@ -1,5 +1,6 @@
 """Scripts of many rules: loading one, and a request with and without a match."""
 
+import gc
 import http.client
 import json
 from contextlib import closing
@@ -16,6 +17,8 @@ def _with_rules(path: Path, count: int, test: str) -> dict[str, float]:
     """The request matches the last rule."""
     path.write_text("rules:\n" + "".join(RULE.format(test=test, number=n, count=count) for n in range(1, count + 1)))
     mock = MockServer(environment=False)
+    gc.collect()
+    gc.freeze()  # so that the load does not pay for walking what earlier measurements left
     loading = timed(lambda: mock.load(path), 1)  # once, because compiled expressions are cached
     with mock, closing(http.client.HTTPConnection(mock.url.removeprefix("http://"))) as connection:
 
