@@ -3,6 +3,7 @@
 A few lines of references, or one pattern, can keep a validator busy for years, and native code cannot be interrupted.
 """
 
+import asyncio
 import atexit
 import faulthandler
 import pickle
@@ -10,9 +11,11 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
+from weakref import WeakKeyDictionary
 
 from mockserver.errors import invalid
 
@@ -24,10 +27,31 @@ _PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from mockserver.confinement 
 
 _lock = threading.Lock()
 _worker: "subprocess.Popen[bytes] | None" = None
+_spent: "WeakKeyDictionary[asyncio.Task[Any], float]" = WeakKeyDictionary()
 
 
 def run(function: Callable[..., T], *arguments: Any) -> T:
-    """Gives the function's result or raises its error. Raises ApiError if it was too costly."""
+    """Gives the function's result or raises its error. Raises ApiError if it was too costly.
+
+    A request is one task, and its calls share SECONDS, or each of its thousands of tools could take that long.
+    """
+    task = None
+    with suppress(RuntimeError):  # off the event loop
+        task = asyncio.current_task()
+    spent = _spent.get(task, 0) if task else 0
+    result, seconds = _ask(SECONDS - spent, function, arguments) if spent < SECONDS else (MemoryError(), 0)
+    if task:
+        _spent[task] = spent + seconds
+    if isinstance(result, MemoryError):
+        message = f"The schemas are too costly: they need more than {SECONDS:g} s or {MEMORY_BYTES >> 20} MiB to apply."
+        raise invalid(message, None, "schema_too_costly")
+    if isinstance(result, Exception):
+        raise result
+    return cast(T, result)
+
+
+def _ask(seconds: float, function: Callable[..., Any], arguments: tuple[Any, ...]) -> tuple[Any, float]:
+    """The result or the error, and the processor time that it took. A worker that ended gives MemoryError."""
     global _worker
     with _lock:
         if _worker is None or _worker.poll() is not None:
@@ -37,20 +61,15 @@ def run(function: Callable[..., T], *arguments: Any) -> T:
             _worker = subprocess.Popen([sys.executable, "-c", _PROGRAM, *sys.path], start_new_session=True, **pipes)
         assert _worker.stdin and _worker.stdout
         try:
-            pickle.dump((SECONDS, function, arguments), _worker.stdin)
+            pickle.dump((seconds, function, arguments), _worker.stdin)
             _worker.stdin.flush()
-            result: T | Exception = pickle.load(_worker.stdout)
+            answer: tuple[Any, float] = pickle.load(_worker.stdout)
         except BaseException as error:
             _stop()  # or the next call would read this one's answer
             if not isinstance(error, EOFError | OSError | pickle.UnpicklingError):
                 raise
-            result = MemoryError()
-    if isinstance(result, MemoryError):
-        message = f"A schema is too costly: it needs more than {SECONDS:g} s or {MEMORY_BYTES >> 20} MiB to apply."
-        raise invalid(message, None, "schema_too_costly")
-    if isinstance(result, Exception):
-        raise result
-    return result
+            return MemoryError(), seconds
+    return answer
 
 
 @atexit.register
@@ -73,13 +92,14 @@ def work() -> None:
 
     while True:
         seconds, function, arguments = pickle.load(sys.stdin.buffer)
+        started = time.process_time()
         _end_in(seconds)
         try:
             result = function(*arguments)
         except Exception as error:
             result = error
         _end_in(0)
-        pickle.dump(result, sys.stdout.buffer)
+        pickle.dump((result, time.process_time() - started), sys.stdout.buffer)
         sys.stdout.buffer.flush()
 
 

@@ -6,6 +6,7 @@ import json
 import pytest
 
 from mockserver import confinement, script
+from mockserver.errors import ApiError
 from mockserver.rules import arguments
 from mockserver.script import journal
 from tests.server.calls import body, error_of, tool
@@ -49,6 +50,21 @@ async def test_a_costly_schema_is_refused_and_the_next_is_served(vendors, monkey
         response = await vendors.post("chat", sent)
     assert (response.status_code, error_of("chat", response)["code"]) == (400, "schema_too_costly")
     assert arguments.first_mismatch(b'{"properties": {"a": {"pattern": "^b"}}}', {"a": "c"}).startswith("at /a")
+
+
+async def test_the_schemas_of_one_request_share_its_time_and_the_next_has_its_own(vendors, monkeypatch):
+    monkeypatch.setattr(confinement, "_ask", lambda seconds, function, arguments: (None, 0.4 * confinement.SECONDS))
+    tools = [tool("chat", f"t{number}", holding({"pattern": "a"})) for number in range(4)]
+    assert error_of("chat", await vendors.post("chat", body("chat", tools=tools)))["code"] == "schema_too_costly"
+    for few in (tools[:2], tools[2:]):
+        assert (await vendors.post("chat", body("chat", tools=few))).status_code == 200
+
+
+async def test_the_other_process_counts_the_time_of_calls_that_succeed(monkeypatch):
+    monkeypatch.setattr(confinement, "SECONDS", 0.2)
+    with pytest.raises(ApiError, match="too costly"):
+        for _ in range(2000):
+            confinement.run(sum, range(1_000_000))
 
 
 def test_a_plain_schema_needs_no_other_process(monkeypatch):
