@@ -15,6 +15,10 @@ from ai_client.demo.store import Store
 from ai_client.ollama.client import LOCAL_URL
 
 
+class CannotStart(click.ClickException):
+    exit_code = 2  # as for any other mistake in the options
+
+
 @click.command(context_settings={"show_default": True})
 @click.option("--host", default="127.0.0.1", help="Off loopback, the page needs an HTTPS proxy in front.")
 @click.option("--port", default=8080, type=click.IntRange(0, 65535), help="0 takes a free port.")
@@ -37,11 +41,11 @@ def main(host: str, port: int, ollama_url: str, data_dir: Path) -> None:
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
-        raise click.ClickException(f"cannot listen on {host} port {port}: {error.strerror}") from None
+        raise CannotStart(f"cannot listen on {host} port {port}: {error.strerror}") from None
     try:
         store = Store(data_dir)
     except (OSError, sqlite3.Error) as error:
-        raise click.ClickException(f"cannot use the conversations in {data_dir}: {error}") from None
+        raise CannotStart(f"cannot use the conversations in {data_dir}: {error}") from None
     address = f"[{host}]" if ":" in host else host
     click.echo(f"Open http://{address}:{listener.getsockname()[1]} and sign in as root.")
     with closing(store):

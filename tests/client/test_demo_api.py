@@ -235,7 +235,7 @@ def test_markup_in_an_answer_is_harmless(text):
 
 def refusal(folder, *arguments, password="secret"):
     result = CliRunner().invoke(main, ["--port=0", f"--data-dir={folder}", *arguments], env={"CHAT_PASSWORD": password})
-    assert isinstance(result.exception, SystemExit)
+    assert result.exit_code == 2
     return result.output
 
 
