@@ -1,6 +1,7 @@
 """Forwards a request to the upstream, passes its reply on as it comes, and keeps that reply as a rule."""
 
 import random
+import re
 from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
@@ -10,7 +11,7 @@ import msgspec
 from aiohttp import web
 from yarl import URL
 
-from mockserver.errors import Rejection, script_error
+from mockserver.errors import ApiError, Rejection, script_error
 from mockserver.operators import Answer, Takeover
 from mockserver.rules.replies import check_reply
 from mockserver.script.book import Book
@@ -27,6 +28,7 @@ _TIMEOUT = aiohttp.ClientTimeout(total=3600, sock_connect=10, sock_read=600)
 _SENT_ON = ("anthropic-version", "anthropic-beta", "openai-beta", "accept")
 _SENT_BACK = ("content-type", "retry-after", "x-should-retry", "x-request-id", "request-id")
 _PATHS = {"chat": "/chat/completions", "responses": "/responses", "messages": "/messages"}
+_LOCAL_PAGE = re.compile(r"https?://(localhost|127\.0\.0\.1|\[::1])(:\d+)?")
 
 
 class Recorder:
@@ -47,6 +49,9 @@ class Recorder:
         return book.answer(turn, random.random, partial(self._take_over, book))
 
     def _take_over(self, book: Book, turn: Turn) -> Takeover:
+        # Some personas ask for no key, so any site that the user has open could spend the upstream's.
+        if "Origin" in turn.headers and not _LOCAL_PAGE.fullmatch(turn.headers["Origin"]):
+            raise ApiError(403, "A request from a web page on another host is not sent upstream.", "wrong_origin")
         # Read only now, so that a complete recording replays where there is no key.
         name = self._settings.key_env
         key = (self._getenv(name) or "").strip() if name else ""

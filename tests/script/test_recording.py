@@ -92,6 +92,13 @@ def test_no_credential_is_recorded_even_where_it_is_echoed(mock, upstream, tape)
     assert not {"x-api-token", mock.api_key} & {*upstream.requests[0].headers, *upstream.requests[0].headers.values()}
 
 
+def test_a_page_on_another_site_cannot_spend_the_upstreams_key(mock, upstream):
+    upstream.reply("paid for")
+    assert post(mock, "hi", {"Origin": "https://localhost.example"}).status_code == 403
+    assert not upstream.requests
+    assert said(mock, "hi", headers={"Origin": "http://localhost:5173"}) == "paid for"
+
+
 def test_errors_and_broken_streams_are_passed_on_and_not_recorded(mock, upstream, tape):
     upstream.when("busy").error(429, retry_after=3)
     upstream.when("broken").reply(LONG, error_after=3)
