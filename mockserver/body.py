@@ -2,13 +2,18 @@
 
 import asyncio
 import zlib
+from typing import TypeVar
 
+import msgspec
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
 from mockserver.errors import ApiError, clip
 
+T = TypeVar("T")
+
 SENDING_SECONDS = 60
+_FORM_BYTES = 64 * 1024
 _ANY_ZLIB_HEADER = 32 + zlib.MAX_WBITS
 
 
@@ -21,6 +26,14 @@ async def read_body(request: web.BaseRequest, limit: int) -> bytes:
     check_size(len(body), limit)
     encoding = request.headers.get("Content-Encoding")
     return body if encoding is None else _inflate(body, encoding.strip().lower(), limit)
+
+
+async def read_form(request: web.BaseRequest, form: type[T]) -> T:
+    """A small JSON body, for the control API or the console."""
+    try:
+        return msgspec.json.decode(await read_body(request, _FORM_BYTES), type=form)
+    except (ValueError, RecursionError) as error:
+        raise ApiError(400, f"The body is not valid: {error}") from None
 
 
 def check_size(size: int, limit: int) -> None:

@@ -31,6 +31,8 @@ class _Connection(web.RequestHandler):
             raise exc  # a write met a caller who had just left; aiohttp then ends the connection quietly
         if status != 400:
             return super().handle_error(request, status, exc, message)
+        if exc:
+            exc.__traceback__ = None  # a cycle, which holds the connection
         cause = "has a header or a path that is too long" if isinstance(exc, LineTooLong) else "is not valid HTTP/1.1"
         response = at_once(error_wire("openai", ApiError(400, f"The request {cause}.", "invalid_http")))
         response.force_close()

@@ -6,27 +6,27 @@ import asyncio
 import math
 from collections import deque
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, TypeVar
+from itertools import islice
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from aiohttp import web
 from msgspec import UNSET, Raw, Struct, UnsetType
 
-from mockserver.apis.envelopes import json_wire
-from mockserver.body import read_body
-from mockserver.delivery import at_once
-from mockserver.desk import Event, Gone, Waiting, read_submission
+from mockserver.body import read_body, read_form
+from mockserver.delivery import json_response
+from mockserver.desk import Event, Gone, Waiting
 from mockserver.errors import ApiError, Rejection
 from mockserver.settings import MIB, Capacity, Rate, Seconds
+from mockserver.submission import read_submission, submission_bytes
 
 if TYPE_CHECKING:
     from mockserver.server import Server
 
-T = TypeVar("T")
 
 HOLDER = "control"
 MAX_WAIT_SECONDS = 300
-_LOG_BYTES = 64 * MIB
+MAX_LOG_BYTES = 64 * MIB
 
 
 class _Presence(Struct, forbid_unknown_fields=True):
@@ -58,24 +58,24 @@ class Control:
         server.mount("POST", "/control/requests/{request_id}/reply", self._reply)
 
     async def _take_seat(self, request: web.BaseRequest) -> web.StreamResponse:
-        presence, desk = await _read(request, _Presence), self._server.desk
+        presence, desk = await read_form(request, _Presence), self._server.desk
         desk.reserved_by = HOLDER
         if presence.online:
             desk.sit(HOLDER, presence.lease)
         else:
             desk.leave(HOLDER)
-        return _json(presence)
+        return json_response(presence)
 
     async def _give_seat_back(self, request: web.BaseRequest) -> web.StreamResponse:
         self._server.desk.leave(HOLDER)
         self._server.desk.reserved_by = None
-        return _json({})
+        return json_response({})
 
     async def _settings(self, request: web.BaseRequest) -> web.StreamResponse:
-        return _json({name: getattr(self._server.availability, name) for name in _Changes.__struct_fields__})
+        return json_response({name: getattr(self._server.availability, name) for name in _Changes.__struct_fields__})
 
     async def _change_settings(self, request: web.BaseRequest) -> web.StreamResponse:
-        changes = msgspec.to_builtins(await _read(request, _Changes))
+        changes = msgspec.to_builtins(await read_form(request, _Changes))
         for name, value in changes.items():
             setattr(self._server.availability, name, value)
         if "rate" in changes:
@@ -98,11 +98,10 @@ class Control:
             with suppress(TimeoutError):
                 async with asyncio.timeout(min(wait, MAX_WAIT_SECONDS)):
                     await self._arrival.wait()
-        return _json({"cursor": self._cursor, "requests": self._shown(after)})
+        return json_response({"cursor": self._cursor, "requests": self._shown(after)})
 
     async def _reply(self, request: web.BaseRequest, request_id: str) -> web.StreamResponse:
-        # Escaping can make the JSON of a lawful reply six times its size.
-        body = await read_body(request, 6 * self._server.limits.reply_bytes + MIB)
+        body = await read_body(request, submission_bytes(self._server.limits))
         try:
             if request_id not in self._server.desk.waiting:
                 raise Gone
@@ -111,12 +110,12 @@ class Control:
             raise ApiError(404, "The request no longer waits.") from None
         except Rejection as rejection:
             raise ApiError(422, str(rejection)) from None
-        return _json({})
+        return json_response({})
 
     def _shown(self, after: int | None) -> list[Any]:
         if after is None:
             return [waiting.turn.view() for waiting in self._server.desk.waiting.values()]
-        return [self._log[index] for index in range(-min(self._cursor - after, len(self._log)), 0)]
+        return list(islice(reversed(self._log), max(0, min(self._cursor - after, len(self._log)))))[::-1]
 
     def _note(self, event: Event, waiting: Waiting) -> None:
         if event != "arrived":
@@ -124,21 +123,10 @@ class Control:
         self._log.append(Raw(msgspec.json.encode(waiting.turn.view())))
         self._log_bytes += len(self._log[-1])
         self._cursor += 1
-        while self._log_bytes > _LOG_BYTES and len(self._log) > 1:
+        while self._log_bytes > MAX_LOG_BYTES and len(self._log) > 1:
             self._log_bytes -= len(self._log.popleft())
         self._arrival.set()
         self._arrival.clear()
 
     async def _wake(self) -> None:
         self._arrival.set()
-
-
-async def _read(request: web.BaseRequest, kind: type[T]) -> T:
-    try:
-        return msgspec.json.decode(await read_body(request, MIB), type=kind)
-    except (ValueError, RecursionError) as error:
-        raise ApiError(400, f"The body is not valid: {error}") from None
-
-
-def _json(value: Any) -> web.StreamResponse:
-    return at_once(json_wire(value))

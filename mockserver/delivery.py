@@ -1,7 +1,6 @@
 """Sends a response: in one write, or slowly and badly where a reply asks for that."""
 
 import asyncio
-import time
 from collections.abc import Awaitable, Callable, Sequence
 from email.utils import formatdate
 from functools import lru_cache
@@ -9,6 +8,7 @@ from functools import lru_cache
 from aiohttp import web
 from msgspec import Struct
 
+from mockserver.apis.envelopes import json_wire
 from mockserver.errors import ApiError
 from mockserver.hooks import Fault
 from mockserver.wire import Wire
@@ -37,6 +37,10 @@ def at_once(wire: Wire) -> web.StreamResponse:
     return web.Response(status=wire.status, headers=wire.headers, body=b"".join(wire.frames))
 
 
+def json_response(value: object) -> web.StreamResponse:
+    return at_once(json_wire(value))
+
+
 class InOneWrite(web.StreamResponse):
     """A reply of our own making, to an HTTP/1.1 caller who keeps the connection.
 
@@ -45,13 +49,14 @@ class InOneWrite(web.StreamResponse):
 
     keep_alive = True
 
-    def __init__(self, wire: Wire) -> None:
+    def __init__(self, wire: Wire, date: str) -> None:
         self._wire = wire
+        self._date = date
 
     async def prepare(self, request: web.BaseRequest) -> None:
         body = b"".join(self._wire.frames)
         headers = "\r\n".join(map(": ".join, self._wire.headers.items()))
-        head = f"HTTP/1.1 200 OK\r\n{headers}\r\nContent-Length: {len(body)}\r\nDate: {_date(int(time.time()))}\r\n\r\n"
+        head = f"HTTP/1.1 200 OK\r\n{headers}\r\nContent-Length: {len(body)}\r\nDate: {self._date}\r\n\r\n"
         await request.writer.write(head.encode() + body)
 
     async def write_eof(self, data: bytes = b"") -> None:
@@ -59,7 +64,7 @@ class InOneWrite(web.StreamResponse):
 
 
 @lru_cache(maxsize=1)
-def _date(second: int) -> str:
+def http_date(second: int) -> str:
     return formatdate(second, usegmt=True)
 
 

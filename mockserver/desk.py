@@ -5,12 +5,9 @@ import time
 from collections.abc import Callable, Collection
 from typing import Literal, NamedTuple
 
-import msgspec
-from msgspec import Raw, Struct
-
-from mockserver.errors import ApiError, Rejection
+from mockserver.errors import ApiError
 from mockserver.storage import Ending
-from mockserver.turn import Call, Reply, Turn
+from mockserver.turn import Reply, Turn
 from mockserver.wire import Wire
 
 Event = Literal["arrived"] | Ending
@@ -91,33 +88,3 @@ class Desk:
     def _tell(self, event: Event, waiting: Waiting) -> None:
         for subscriber in tuple(self._subscribers):
             subscriber(event, waiting)
-
-
-class _SubmittedCall(Struct, forbid_unknown_fields=True):
-    name: str
-    arguments: Raw = Raw(b"null")
-    input: str | None = None
-    namespace: str | None = None
-
-
-class _Submission(Struct, forbid_unknown_fields=True):
-    text: str | None = None
-    calls: list[_SubmittedCall] | None = None
-    thinking: str | None = None
-    refusal: str | None = None
-    finish: Literal["stop", "length", "content_filter"] = "stop"
-
-
-def read_submission(body: bytes, source: str = "") -> Reply:
-    """A reply from its JSON form, as docs/control.md gives it. Raises Rejection."""
-    try:
-        sent = msgspec.json.decode(body, type=_Submission)
-        calls = [Call(call.name, _text(call.arguments), "", call.input, call.namespace) for call in sent.calls or ()]
-    except (ValueError, RecursionError) as error:
-        raise Rejection(f"The reply is malformed: {error}") from None
-    return Reply(sent.text, calls, sent.thinking, sent.refusal, sent.finish, source=source)
-
-
-def _text(arguments: Raw) -> str | None:
-    text = bytes(arguments).decode()
-    return msgspec.json.decode(text, type=str | None) if text[0] in 'n"' else text

@@ -22,6 +22,7 @@ from mockserver.body import read_body
 from mockserver.errors import ApiError
 from mockserver.hooks import Visit
 from mockserver.inference import Inference, faults_for
+from mockserver.model_table import ModelTable
 from mockserver.operators import AutoOperator, Takeover
 from mockserver.rules import history
 from mockserver.turn import Reply, Turn
@@ -52,7 +53,7 @@ class Endpoints:
     def __init__(self, server: Server) -> None:
         self._server = server
         persona = server.persona
-        self.table = ollama_models.ModelTable(
+        self.table = ModelTable(
             server.settings.models, persona.has("any_model"), "ollama" in persona.endpoints, lambda: server.mint.clock()
         )
         self._messages = Messages()
@@ -73,7 +74,7 @@ class Endpoints:
         }
         if "ollama" in persona.endpoints:
             self.routes["/api/chat"] = Route("ollama", "ollama", codec=OllamaChat(self.table))
-            for path, (methods, serve) in self.table.routes().items():
+            for path, (methods, serve) in ollama_models.OllamaModels(self.table).routes().items():
                 self.routes[path] = Route("ollama_models", "ollama", methods, serve=serve)
 
     def find(self, request: web.BaseRequest) -> Route:
@@ -122,9 +123,13 @@ class Endpoints:
         for fault in faults_for(server, visit.reply):
             wire = fault.transform(visit, wire)
         self._observe(visit, wire.status)
-        if manner is None and not wire.drop:
-            usual = visit.reply and not server.faults and request.keep_alive and request.version == HttpVersion11
-            return delivery.InOneWrite(wire) if usual else delivery.at_once(wire)
+        date, whole = delivery.http_date(int(server.mint.clock())), manner is None and not wire.drop
+        if whole and visit.reply and not server.faults and request.keep_alive and request.version == HttpVersion11:
+            return delivery.InOneWrite(wire, date)
+        if "date" not in map(str.lower, wire.headers):
+            wire.headers["Date"] = date
+        if whole:
+            return delivery.at_once(wire)
         made = tokens.reply_tokens(visit.turn, visit.reply) if visit.turn and visit.reply else 0
         return await delivery.slowly(request, wire, manner or delivery.Delivery(), made, server.availability.deadline)
 
@@ -160,7 +165,7 @@ class Endpoints:
         return await (inference.run() if idempotency_key is None else inference.run_once(idempotency_key))
 
     def check_model(self, turn: Turn) -> None:
-        if not (turn.key.sees(turn.model) and turn.model in self.table):
+        if not self.table.serves(turn.key, turn.model):
             raise errors.no_such_model(turn.model)
 
     def _blame_model(self, turn: Turn) -> None:
@@ -188,7 +193,8 @@ class Endpoints:
         if one:
             self.check_model(turn)
             return json_wire(models.one(family, turn.model, turn.persona.name))
-        return json_wire(models.listing(family, list(filter(turn.key.sees, self.table)), turn.persona.name))
+        names = [model.name for model in self.table.seen_by(turn.key)]
+        return json_wire(models.listing(family, names, turn.persona.name))
 
     def _refusal(self, route: Route, family: Family, visit: Visit, error: ApiError) -> Wire:
         server = self._server
@@ -197,6 +203,8 @@ class Endpoints:
             turn = Turn(visit.id, route.api, server.persona, server.limits, auth.ANONYMOUS, visit.path, {}, b"")
             turn.model, turn.stream = str(outline.model or server.settings.models[0]), outline.stream is True
             return route.codec.write(turn, Reply(AutoOperator.TEXT), server.mint)
+        # Tracebacks lead back to the visit. In such a cycle it would outlive the journal, with its body and connection.
+        error.__context__ = None
         visit.error = error.with_traceback(None)
         return error_wire(family, error, visit.id)
 

@@ -9,7 +9,7 @@ from mockserver.turn import Reply, Turn
 from mockserver.wire import Wire
 
 
-class Visit(Struct):  # not gc=False: its error leads back to it, through the frames of a traceback
+class Visit(Struct):  # not gc=False: its error's cause can lead back to it, through a traceback
     """One request to a model API, refused or not. `turn` is set once the request has passed validation.
 
     `api` is `chat`, `responses`, `messages`, `count_tokens`, `models`, `embeddings`, `ollama` (its native chat),

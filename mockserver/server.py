@@ -12,11 +12,11 @@ import msgspec
 from aiohttp import web
 
 from mockserver import auth, persona
-from mockserver.apis.envelopes import error_wire, json_wire
+from mockserver.apis.envelopes import error_wire
 from mockserver.availability import Availability
 from mockserver.connection import HttpServer
 from mockserver.control import Control
-from mockserver.delivery import at_once
+from mockserver.delivery import at_once, json_response
 from mockserver.desk import Desk
 from mockserver.endpoints import Endpoints
 from mockserver.errors import ApiError
@@ -95,7 +95,7 @@ class Server:
         except OSError as error:
             cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror or error
             raise Mistake(f"cannot listen on {host}:{port}: {cause}") from None
-        self._running = http, listener
+        self._running, self.stopping = (http, listener), False
         address, port = listener.sockets[0].getsockname()[:2]
         self.url = f"http://{f'[{address}]' if ':' in address else address}:{port}"
 
@@ -167,8 +167,8 @@ class Server:
         from mockserver.openapi import document
 
         # The document needs no key, so it must not say which models there are.
-        return at_once(json_wire(document(None)))
+        return json_response(document(None))
 
 
 async def _health(request: web.BaseRequest) -> web.StreamResponse:
-    return at_once(json_wire({"status": "ok"}))
+    return json_response({"status": "ok"})

@@ -18,15 +18,14 @@ from mockserver.wire import Wire
 
 Ending = Literal["answered", "failed", "expired", "abandoned", "stopped", "forwarded"]
 
+MAX_REPLAY_BYTES = 64 * MIB
+
 
 class Key(Struct, frozen=True):
     """A caller. `id` is stable and no secret; `models` is None for all of them."""
 
     id: str
     models: tuple[str, ...] | None = None
-
-    def sees(self, model: str) -> bool:
-        return self.models is None or model in self.models
 
 
 class Keys(Protocol):
@@ -74,11 +73,11 @@ class AnyKey:
 
 
 class MemoryHistory:
-    """Keeps only replays, and forgets the oldest once they fill `max_bytes`."""
+    """Keeps only replays, and forgets the oldest once they fill MAX_REPLAY_BYTES."""
 
-    def __init__(self, max_bytes: int = 64 * MIB) -> None:
+    def __init__(self) -> None:
         self._replays: OrderedDict[str, Replay] = OrderedDict()
-        self._room = max_bytes
+        self._room = MAX_REPLAY_BYTES
 
     def accept(self, turn: Turn) -> None:
         pass

@@ -44,6 +44,10 @@ class Call(Struct, omit_defaults=True, gc=False):
     input: str | None = None
     namespace: str | None = None
 
+    @property
+    def full_name(self) -> str:
+        return _full_name(self.namespace, self.name)
+
 
 class Message(Struct, omit_defaults=True, gc=False):
     role: str
@@ -73,7 +77,7 @@ class Tool(Struct, frozen=True):
 
     @property
     def full_name(self) -> str:
-        return f"{self.namespace}.{self.name}" if self.namespace else self.name
+        return _full_name(self.namespace, self.name)
 
 
 class Reply(Struct, gc=False):
@@ -138,3 +142,7 @@ class Turn(Struct, gc=False):
             "json_output": self.json_output,
             "output_schema": Raw(self.output_schema) if self.output_schema else None,
         }
+
+
+def _full_name(namespace: str | None, name: str) -> str:
+    return f"{namespace}.{name}" if namespace else name

@@ -73,7 +73,6 @@ _TOOLS = Decoder(list[_Tool])
 
 
 class Messages(codec.Codec):
-    family = "anthropic"
     call_prefix = "toolu_"
 
     def __init__(self) -> None:

@@ -14,6 +14,7 @@ from mockserver.apis.chat import Chat
 from mockserver.apis.envelopes import json_wire
 from mockserver.errors import ApiError, invalid
 from mockserver.mint import Mint
+from mockserver.model_table import ModelTable
 from mockserver.rules import images
 from mockserver.turn import Call, Image, Message, Reply, Tool, Turn
 from mockserver.wire import Wire
@@ -48,9 +49,7 @@ class _Request(Struct):
 
 
 class OllamaChat(codec.Codec):
-    family = "ollama"
-
-    def __init__(self, table: ollama_models.ModelTable) -> None:
+    def __init__(self, table: ModelTable) -> None:
         super().__init__()
         self._table = table
 
@@ -78,14 +77,14 @@ class OllamaChat(codec.Codec):
         self._table.load(turn.model, seconds, turn.options.get("options", {}).get("num_ctx"))
         if turn.messages:
             return None
-        head = {"model": turn.model, "created_at": self._table.now(), "message": {"role": "assistant", "content": ""}}
+        head = {**self._head(turn), "message": {"role": "assistant", "content": ""}}
         return json_wire({**head, "done": True, "done_reason": "load" if seconds else "unload"})
 
     def definitions(self, turn: Turn, text: bytes) -> Iterator[tuple[Tool, str]]:
         return Chat().definitions(turn, text)
 
     def write(self, turn: Turn, reply: Reply, mint: Mint) -> Wire:
-        head = {"model": turn.model, "created_at": self._table.now()}
+        head = self._head(turn)
         given, made = tokens.prompt_tokens(turn), tokens.reply_tokens(turn, reply)
         ending = {
             "done": True,
@@ -116,6 +115,9 @@ class OllamaChat(codec.Codec):
 
     def error_event(self, error: ApiError, position: int) -> bytes:
         return ollama_models.line_stream([{"error": error.message}]).frames[0]
+
+    def _head(self, turn: Turn) -> dict[str, Any]:
+        return {"model": turn.model, "created_at": ollama_models.timestamp(self._table.clock())}
 
 
 def _said(text: str, thinking: str = "", calls: list[Any] | None = None) -> dict[str, Any]:

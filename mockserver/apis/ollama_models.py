@@ -1,10 +1,9 @@
-"""The server's models, and Ollama's native endpoints that manage them. Nothing is ever downloaded."""
+"""Ollama's native endpoints that manage models. Nothing is ever downloaded."""
 
-import hashlib
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec import Struct
 from msgspec.json import Decoder, encode
@@ -12,11 +11,11 @@ from msgspec.json import Decoder, encode
 from mockserver.apis import codec, embeddings
 from mockserver.apis.envelopes import json_wire
 from mockserver.errors import ApiError, clip, invalid
+from mockserver.model_table import Model, ModelTable
 from mockserver.turn import Turn
 from mockserver.wire import NDJSON, Wire
 
 VERSION = "0.24.0"
-MAX_MODELS = 10_000
 _SIZE = 270_000_000
 _CONTEXT = 4096
 _KEEP_ALIVE = 300
@@ -34,12 +33,6 @@ _DETAILS = {
 }
 
 
-class _Model(NamedTuple):
-    name: str
-    digest: str
-    modified: float
-
-
 class _Named(Struct):
     model: str = ""
     name: str = ""
@@ -53,33 +46,9 @@ class _Named(Struct):
 _NAMED = Decoder(_Named)
 
 
-class ModelTable:
-    """Every persona keeps its models here. Only Ollama's endpoints change them, or let `:latest` go unsaid."""
-
-    def __init__(self, names: Iterable[str], any_model: bool, tagged: bool, clock: Callable[[], float]) -> None:
-        self._any_model = any_model
-        self._tagged = tagged
-        self._clock = clock
-        self._models: dict[str, _Model] = {}
-        self._loaded: dict[str, tuple[float, int]] = {}
-        self._deleted: set[str] = set()
-        for name in names:
-            self._add(name, None)
-
-    def __iter__(self) -> Iterator[str]:
-        return (model.name for model in self._models.values())
-
-    def __contains__(self, name: str) -> bool:
-        key = self._key(name)
-        return key in self._models or (self._any_model and 0 < len(name) <= 256 and key not in self._deleted)
-
-    def now(self) -> str:
-        return _timestamp(self._clock())
-
-    def load(self, name: str, seconds: float, context: int | None) -> None:
-        self._loaded.pop(self._key(name), None)
-        if seconds and len(self._loaded) < MAX_MODELS:
-            self._loaded[self._key(name)] = (self._clock() + seconds, context or _CONTEXT)
+class OllamaModels:
+    def __init__(self, table: ModelTable) -> None:
+        self._table = table
 
     def routes(self) -> dict[str, tuple[tuple[str, ...], Callable[[Turn], Wire]]]:
         return {
@@ -94,42 +63,29 @@ class ModelTable:
             "/api/embed": (("POST",), self._embed),
         }
 
-    def _key(self, name: str) -> str:
-        return f"{name}:latest" if self._tagged and ":" not in name else name
-
-    def _add(self, name: str, digest: str | None) -> _Model:
-        if len(self._models) >= MAX_MODELS:
-            raise invalid(f"the table is full at {MAX_MODELS} models")
-        self._deleted.discard(self._key(name))
-        self._models[self._key(name)] = model = _Model(name, digest or _digest(self._key(name)), self._clock())
-        return model
-
-    def _find(self, turn: Turn, name: str) -> _Model:
+    def _find(self, turn: Turn, name: str) -> Model:
         if not name:
             raise invalid("model is required")
-        if name not in self or not turn.key.sees(name):
+        if not self._table.serves(turn.key, name):
             raise ApiError(404, f"model '{clip(name)}' not found")
-        return self._model(name)
+        return self._table.model(name)
 
-    def _model(self, name: str) -> _Model:
-        return self._models.get(self._key(name)) or _Model(name, _digest(self._key(name)), self._clock())
-
-    def _entry(self, model: _Model) -> dict[str, Any]:
-        name = self._key(model.name)
+    def _entry(self, model: Model) -> dict[str, Any]:
+        name = self._table.full_name(model.name)
         return {"name": name, "model": name, "size": _SIZE, "digest": model.digest, "details": _DETAILS}
 
     def _tags(self, turn: Turn) -> Wire:
-        seen = [model for model in self._models.values() if turn.key.sees(model.name)]
+        seen = self._table.seen_by(turn.key)
         return json_wire(
-            {"models": [self._entry(model) | {"modified_at": _timestamp(model.modified)} for model in seen]}
+            {"models": [self._entry(model) | {"modified_at": timestamp(model.modified)} for model in seen]}
         )
 
     def _ps(self, turn: Turn) -> Wire:
-        self._loaded = {key: loaded for key, loaded in self._loaded.items() if loaded[0] > self._clock()}
         running = [
-            self._entry(model) | {"expires_at": _timestamp(until), "size_vram": 0, "context_length": context}
-            for key, (until, context) in self._loaded.items()
-            if turn.key.sees((model := self._model(key)).name)
+            self._entry(self._table.model(name))
+            | {"expires_at": timestamp(until), "size_vram": 0, "context_length": context or _CONTEXT}
+            for name, (until, context) in self._table.loaded().items()
+            if self._table.serves(turn.key, name)
         ]
         return json_wire({"models": running})
 
@@ -138,14 +94,14 @@ class ModelTable:
         model = self._find(turn, sent.model or sent.name)
         return json_wire(
             {
-                "modelfile": f"FROM {self._key(model.name)}\n",
+                "modelfile": f"FROM {self._table.full_name(model.name)}\n",
                 "template": "{{ .Prompt }}",
                 "details": _DETAILS,
                 "model_info": {"general.architecture": "llama", "llama.context_length": 131_072},
                 "capabilities": ["embedding"]
                 if "embed" in model.name
                 else ["completion", "tools", "vision", "thinking"],
-                "modified_at": _timestamp(model.modified),
+                "modified_at": timestamp(model.modified),
             }
         )
 
@@ -159,7 +115,7 @@ class ModelTable:
             if sent.stream is False:
                 raise failure
             return line_stream([*steps, {"error": failure.message}])
-        digest = self._add(name, None).digest
+        digest = self._table.add(name).digest
         layer = {"status": f"pulling {digest[:12]}", "digest": f"sha256:{digest}", "total": _SIZE}
         steps += [{**layer, "completed": _SIZE * quarter // 4} for quarter in range(5)]
         steps += [{"status": status} for status in ("verifying sha256 digest", "writing manifest", "success")]
@@ -167,17 +123,12 @@ class ModelTable:
 
     def _copy(self, turn: Turn) -> Wire:
         sent = codec.decode(turn.body, _NAMED)
-        self._add(_valid_name(sent.destination), self._find(turn, sent.source).digest)
+        self._table.add(_valid_name(sent.destination), self._find(turn, sent.source).digest)
         return Wire(200, {}, [])
 
     def _delete(self, turn: Turn) -> Wire:
         sent = codec.decode(turn.body, _NAMED)
-        key = self._key(self._find(turn, sent.model or sent.name).name)
-        if self._models.pop(key, None) is None:
-            raise ApiError(404, f"model '{key}' not found")
-        self._loaded.pop(key, None)
-        if len(self._deleted) < MAX_MODELS:
-            self._deleted.add(key)
+        self._table.delete(self._find(turn, sent.model or sent.name).name)
         return Wire(200, {}, [])
 
     def _embed(self, turn: Turn) -> Wire:
@@ -220,9 +171,5 @@ def _valid_name(name: str) -> str:
     return name
 
 
-def _digest(name: str) -> str:
-    return hashlib.sha256(name.encode()).hexdigest()
-
-
-def _timestamp(seconds: float) -> str:
+def timestamp(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat().replace("+00:00", "Z")

@@ -4,31 +4,28 @@ from __future__ import annotations
 
 import re
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any
 
 import msgspec
 from aiohttp import web
 from msgspec import Meta, Struct
 
-from mockserver.body import read_body
+from mockserver.body import read_body, read_form
 from mockserver.console.files import HEADERS
 from mockserver.console.live import Live, Presence
 from mockserver.console.sessions import Session, Sessions, new_cookie
 from mockserver.console.skeletons import skeletons
-from mockserver.desk import Gone, read_submission
+from mockserver.desk import Gone
 from mockserver.errors import ApiError, Rejection, unavailable
 from mockserver.script.writing import script_yaml
-from mockserver.settings import KIB
 from mockserver.store.history import StoredHistory
+from mockserver.submission import read_submission, submission_bytes
 from mockserver.turn import Call, Message, Reply, Turn
 
 if TYPE_CHECKING:
     from mockserver.server import Server
 
 Handler = Callable[..., Awaitable[web.StreamResponse]]
-Form = TypeVar("Form")
-FORM_BYTES = 64 * KIB
-JSON_ESCAPE_BYTES = 6
 LOOPBACK_HOST = re.compile(r"(localhost|127(\.\d+){3}|\[::1])(:\d+)?")
 
 
@@ -107,7 +104,7 @@ class Api:
         return response
 
     async def _sign_in(self, request: web.BaseRequest, earlier: Session | None) -> web.Response:
-        form = await _read_form(request, _SignIn)
+        form = await read_form(request, _SignIn)
         session = self._sessions.sign_in(form.name.strip() or "operator", form.password, request.remote or "")
         if earlier:
             await self._sign_out(request, earlier)
@@ -123,7 +120,7 @@ class Api:
         return await self._live.connect(request, session)
 
     async def _set_presence(self, request: web.BaseRequest, session: Session, seat: str) -> web.Response:
-        self._live.set_presence(seat, session, await _read_form(request, Presence))
+        self._live.set_presence(seat, session, await read_form(request, Presence))
         return _json({})
 
     async def _show_request(self, request: web.BaseRequest, session: Session, id: str) -> web.Response:
@@ -137,7 +134,7 @@ class Api:
         return _json(skeletons(tools[index]))
 
     async def _reply(self, request: web.BaseRequest, session: Session, id: str) -> web.Response:
-        body = await read_body(request, self._turn(id).limits.reply_bytes * JSON_ESCAPE_BYTES + FORM_BYTES)
+        body = await read_body(request, submission_bytes(self._turn(id).limits))
         self._server.desk.submit(id, read_submission(body, f"console: {session.name}"))
         return _json({})
 
@@ -192,13 +189,6 @@ def _number(text: str) -> int:
     if not (text.isascii() and text.isdigit() and len(text) <= 18):
         raise ApiError(400, "Expected a whole number.")
     return int(text)
-
-
-async def _read_form(request: web.BaseRequest, form: type[Form]) -> Form:
-    try:
-        return msgspec.json.decode(await read_body(request, FORM_BYTES), type=form)
-    except (ValueError, RecursionError) as error:
-        raise ApiError(400, f"The body is malformed: {error}") from None
 
 
 def _json(content: object, status: int = 200) -> web.Response:

@@ -17,6 +17,7 @@ from mockserver.errors import ApiError
 from mockserver.store.history import preview
 
 LEASE_SECONDS = 30
+RENEW_SECONDS = LEASE_SECONDS / 3
 MAX_SEATS = 200
 MAX_UNSENT_EVENTS = 10_000
 
@@ -134,5 +135,5 @@ async def _read(seat: _Seat) -> None:
 async def _remind(seat: _Seat) -> None:
     """A browser slows a hidden tab's timers to once a minute, but still delivers its messages."""
     while True:
-        await asyncio.sleep(LEASE_SECONDS / 3)
+        await asyncio.sleep(RENEW_SECONDS)
         _send(seat, {"type": "renew"})

@@ -97,9 +97,8 @@ def check_call_count(reply: Reply, limit: int) -> None:
 
 def check_tool_is_defined(turn: Turn, call: Call) -> None:
     if turn.tool(call.name, call.namespace) is None:
-        name = f"{call.namespace}.{call.name}" if call.namespace else call.name
         offered = clip(", ".join(tool.full_name for tool in turn.tools), 300) or "none"
-        raise Rejection(f"The request offers no tool '{clip(name)}'. It offers: {offered}.", "unknown_tool")
+        raise Rejection(f"The request offers no tool '{clip(call.full_name)}'. It offers: {offered}.", "unknown_tool")
 
 
 def check_custom_input(call: Call) -> None:

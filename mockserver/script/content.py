@@ -25,15 +25,15 @@ def check(content: Content, *steps: str) -> None:
 
 def with_strings(content: Content, change: Callable[[str], str]) -> Content:
     """A copy with every string changed, however deep it lies."""
+    return msgspec.convert(_changed(msgspec.to_builtins(content), change), Content)
 
-    def walk(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: walk(item) for key, item in value.items()}
-        if isinstance(value, list | tuple):
-            return [walk(item) for item in value]
-        return change(value) if isinstance(value, str) else value
 
-    return msgspec.convert(walk(msgspec.to_builtins(content)), Content)
+def _changed(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return {key: _changed(item, change) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_changed(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value
 
 
 def to_reply(content: Content, turn: Turn) -> Reply:

@@ -3,12 +3,12 @@
 import asyncio
 import re
 from collections.abc import Callable
-from typing import Any
 
 import msgspec
 from aiohttp import web
 
-from mockserver.body import read_body
+from mockserver.body import read_body, read_form
+from mockserver.delivery import json_response
 from mockserver.errors import ApiError, clip
 from mockserver.script import loading
 from mockserver.script.scope import Scope
@@ -43,7 +43,7 @@ class ScriptControl:
         server.mount("DELETE", "/control/scopes/{name}", self._close)
         server.mount("PUT", "/control/scopes/{name}/presence", self._presence)
 
-    async def _load(self, request: web.BaseRequest, name: str | None = None) -> web.Response:
+    async def _load(self, request: web.BaseRequest, name: str | None = None) -> web.StreamResponse:
         body = await read_body(request, MAX_BYTES)
         replace = request.method == "PUT"
         try:
@@ -58,49 +58,48 @@ class ScriptControl:
             warnings = self._stage.load(scope, loaded, replace=replace, first=request.query.get("first") == "true")
         except Mistake as mistake:
             raise ApiError(400, str(mistake)) from None
-        return _json({"rules": len(scope.book.rules), "warnings": warnings})
+        return json_response({"rules": len(scope.book.rules), "warnings": warnings})
 
-    async def _rules(self, request: web.BaseRequest, name: str | None = None) -> web.Response:
-        return _json({"rules": [{"rule": rule.source, "uses": rule.uses} for rule in self._scope(name).book.rules]})
+    async def _rules(self, request: web.BaseRequest, name: str | None = None) -> web.StreamResponse:
+        return json_response(
+            {"rules": [{"rule": rule.source, "uses": rule.uses} for rule in self._scope(name).book.rules]}
+        )
 
-    async def _unload(self, request: web.BaseRequest, name: str | None = None) -> web.Response:
+    async def _unload(self, request: web.BaseRequest, name: str | None = None) -> web.StreamResponse:
         if name is None:
             self._restore()
         else:
             self._scope(name).load(loading.from_value("script", {}), replace=True)
-        return _json({})
+        return json_response({})
 
-    async def _rewind(self, request: web.BaseRequest, name: str | None = None) -> web.Response:
+    async def _rewind(self, request: web.BaseRequest, name: str | None = None) -> web.StreamResponse:
         self._stage.rewind(self._scope(name))
-        return _json({})
+        return json_response({})
 
-    async def _journal(self, request: web.BaseRequest, name: str | None = None) -> web.Response:
+    async def _journal(self, request: web.BaseRequest, name: str | None = None) -> web.StreamResponse:
         journal = self._scope(name).journal
         requests = [entry.as_json() for entry in journal.entries()]
-        return _json({"requests": requests, "dropped": journal.dropped, "mistakes": journal.mistake_count})
+        return json_response({"requests": requests, "dropped": journal.dropped, "mistakes": journal.mistake_count})
 
-    async def _clear(self, request: web.BaseRequest, name: str | None = None) -> web.Response:
+    async def _clear(self, request: web.BaseRequest, name: str | None = None) -> web.StreamResponse:
         self._scope(name).journal.clear()
-        return _json({})
+        return json_response({})
 
-    async def _open(self, request: web.BaseRequest, name: str) -> web.Response:
+    async def _open(self, request: web.BaseRequest, name: str) -> web.StreamResponse:
         if not re.fullmatch(r"[\w.-]{1,128}", name, re.ASCII):
             raise ApiError(400, "A scope's name is 1 to 128 letters, digits, dots, hyphens and underscores.")
         if name not in self._stage.named and len(self._stage.named) >= MAX_SCOPES:
             raise ApiError(409, f"There are {MAX_SCOPES:,} scopes already; delete those that are finished.")
-        return _json({"api_key": self._stage.open(name)})
+        return json_response({"api_key": self._stage.open(name)})
 
-    async def _close(self, request: web.BaseRequest, name: str) -> web.Response:
+    async def _close(self, request: web.BaseRequest, name: str) -> web.StreamResponse:
         self._stage.close(name)
-        return _json({})
+        return json_response({})
 
-    async def _presence(self, request: web.BaseRequest, name: str) -> web.Response:
-        try:
-            presence = msgspec.json.decode(await read_body(request, 1024), type=_Presence)
-        except ValueError as error:
-            raise ApiError(400, f"The body is malformed: {error}") from None
+    async def _presence(self, request: web.BaseRequest, name: str) -> web.StreamResponse:
+        presence = await read_form(request, _Presence)
         self._scope(name).online = presence.online
-        return _json(presence)
+        return json_response(presence)
 
     def _scope(self, name: str | None) -> Scope:
         if name is None:
@@ -108,7 +107,3 @@ class ScriptControl:
         if name not in self._stage.named:
             raise ApiError(404, f"There is no scope named {clip(name)!r}; start one with PUT /control/scopes/NAME.")
         return self._stage.named[name]
-
-
-def _json(value: Any) -> web.Response:
-    return web.Response(body=msgspec.json.encode(value), content_type="application/json")

@@ -109,7 +109,7 @@ class Request:
         """The tool results since the last reply."""
         results = [message for message in self._since("assistant") if message.role == "tool"]
         calls = (call for message in self.messages for call in message.calls) if results else ()
-        names = {call.id: f"{call.namespace}.{call.name}" if call.namespace else call.name for call in calls}
+        names = {call.id: call.full_name for call in calls}
         return [Result(names.get(result.call_id or "", ""), result.text) for result in results]
 
     @property

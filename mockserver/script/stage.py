@@ -36,7 +36,8 @@ class Stage:
         warnings = scope.load(loaded, replace=replace, first=first)
         seeded = (loaded.script.seed, loaded.script.clock)
         if scope is self.main and (seeded != (None, None) or (replace and self._seeded != seeded)):
-            self._seeded = seeded
+            seed, clock = (None, None) if replace else self._seeded
+            self._seeded = (seed if seeded[0] is None else seeded[0], clock if seeded[1] is None else seeded[1])
             self._restart_mint()
         return warnings
 

@@ -24,7 +24,7 @@ async def test_a_model_is_online_only_while_a_connection_holds_a_live_lease(visi
 
 
 async def test_the_server_reminds_the_page_to_renew(visitor, monkeypatch):
-    monkeypatch.setattr(live, "LEASE_SECONDS", 1.5)
+    monkeypatch.setattr(live, "RENEW_SECONDS", 0.05)
     await visitor.go_online()
     assert await visitor.hear("renew") == {"type": "renew"}
 

@@ -153,7 +153,7 @@ async def test_a_caller_who_leaves_just_before_a_paced_write_is_no_error(running
 
 
 @pytest.mark.parametrize("sent", [b"{", json.dumps(body("chat")).encode()], ids=["malformed", "past the deadline"])
-async def test_a_refused_request_is_freed(start, sent):
+async def test_a_refused_request_is_freed_without_the_garbage_collector(start, request, sent):
     class Marker:
         pass
 
@@ -163,9 +163,10 @@ async def test_a_refused_request_is_freed(start, sent):
         visit.error.marker = Marker()
         markers.add(visit.error.marker)
 
+    gc.disable()  # it seldom looks at what a journal has kept for a while
+    request.addfinalizer(gc.enable)
     running.server.observers.append(mark)
     await running.sit()
     for _ in range(5):
         assert (await running.post("chat", sent)).status_code in (400, 504)
-    gc.collect()
     assert len(markers) <= 1  # the connection may still hold its last

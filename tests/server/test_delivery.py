@@ -17,6 +17,13 @@ async def test_a_seed_and_a_fixed_clock_give_the_same_bytes(start, api):
     assert (first.status_code, first.content) == (200, second.content)
 
 
+@pytest.mark.parametrize("manner", [None, Delivery()])
+async def test_a_fixed_clock_dates_replies_and_refusals(start, manner):
+    running = await start(Reply("Hi.", delivery=manner), Mint(1, lambda: 0))
+    for sent in (body("chat"), b"{"):
+        assert (await running.post("chat", sent)).headers["Date"] == "Thu, 01 Jan 1970 00:00:00 GMT"
+
+
 @pytest.mark.parametrize("stream", [False, True])
 @pytest.mark.parametrize("manner", [Delivery(drop_after=2), Delivery(stall_after=2)])
 async def test_a_dropped_or_stalled_reply_never_looks_complete(start, stream, manner):

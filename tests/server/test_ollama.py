@@ -6,6 +6,7 @@ import ollama
 import pytest
 
 from mockserver.mint import Mint
+from mockserver.settings import KeyEntry
 from mockserver.turn import Call, Reply
 from tests.server.calls import png, tool
 
@@ -70,3 +71,12 @@ async def test_a_tool_call_goes_round(connect):
     history = [*HELLO, first, {"role": "tool", "tool_name": "double", "content": "42"}]
     assert (await client.chat("moses", history, tools=[tool("chat")])).done
     assert len((await client.embed("moses", ["a", "b"])).embeddings) == 2
+
+
+async def test_a_key_for_some_models_can_use_the_name_that_the_list_gives(start):
+    running = await start(persona="ollama", models=("moses", "aaron"), keys=(KeyEntry("k", ("moses",)),))
+    client = running.client({"Authorization": "Bearer k"})
+    assert [model["name"] for model in (await client.get("/api/tags")).json()["models"]] == ["moses:latest"]
+    for name, status in (("moses:latest", 200), ("aaron:latest", 404)):
+        for path in ("/api/show", "/api/chat"):
+            assert (await client.post(path, json={"model": name})).status_code == status

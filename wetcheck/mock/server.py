@@ -156,6 +156,8 @@ class MockServer(Draft):
             pending.add_note(heading + "".join(lines))
 
     def start(self) -> Self:
+        if self._running:
+            return self
         background.run(self._server.start())
         self._running = True
         if self._sets_environment:
