@@ -10,34 +10,24 @@ import re
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
 
 import msgspec
 import msgspec.inspect as types
-import yaml
 
 from wetcheck.mistake import Mistake
+from wetcheck.yamltree import MAX_DEPTH, Node, Tree
 
 T = TypeVar("T", covariant=True)
 
 MAX_BYTES = 64 * 1024 * 1024
-MAX_DEPTH = 200
-MAX_VALUES = 5_000_000  # with aliases expanded
 
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _SWITCHES = {"yes": True, "on": True, "no": False, "off": False}
 _NUMBER = re.compile(r"[-+]?(0|[1-9][0-9]{0,400})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
-_PASTED_SPACE = re.compile(r"(^[ -]*|:)\xa0")
 _type_info: Callable[[Any], types.Type] = cache(types.type_info)
 _ANY = types.AnyType()
 _ANY_MAPPING = types.DictType(_ANY, _ANY)
-
-
-class _Node(NamedTuple):
-    value: "str | list[_Node] | dict[str, _Node]"
-    line: int
-    plain: bool = False
-    size: int = 1
 
 
 class Document(Generic[T]):
@@ -45,10 +35,8 @@ class Document(Generic[T]):
 
     def __init__(self, name: str, source: bytes | str, target: type[T]) -> None:
         self.name = name
-        self._anchors: dict[str, _Node] = {}
-        self._source = source
-        self._root = self._parse(source)
-        plain = self._build(self._root, _type_info(target))
+        self._tree = Tree(name, source)
+        plain = self._build(self._tree.root, _type_info(target))
         try:
             self.value: T = msgspec.convert(plain, target)
         except msgspec.ValidationError as error:
@@ -68,7 +56,7 @@ class Document(Generic[T]):
 
     def line(self, *steps: str | int) -> int:
         """The line of the value at these keys and indexes, or of its nearest ancestor."""
-        node = self._root
+        node = self._tree.root
         for step in steps:
             if isinstance(node.value, list) and isinstance(step, int) and step < len(node.value):
                 node = node.value[step]
@@ -79,87 +67,11 @@ class Document(Generic[T]):
         return node.line
 
     def mistake(self, cause: str, *steps: str | int) -> Mistake:
-        return self._at(self.line(*steps), cause)
+        return self._tree.mistake(self.line(*steps), cause)
 
-    def _at(self, line: int, cause: str) -> Mistake:
-        source = self._source.decode(errors="replace") if isinstance(self._source, bytes) else self._source
-        # A parser often notices one line late.
-        if any(map(_PASTED_SPACE.search, source.split("\n", line)[max(line - 2, 0) : line])):
-            cause += " (a no-break space stands here where a space belongs)"
-        return Mistake(f"{self.name}:{line}: {cause}")
-
-    def _parse(self, source: bytes | str) -> _Node:
-        parser = yaml.CBaseLoader(source)
-        roots: list[_Node] = []
-        try:
-            while not isinstance(event := parser.get_event(), yaml.StreamEndEvent):
-                if isinstance(event, yaml.NodeEvent) and (node := self._node(event, parser, 0)).value != "":
-                    roots.append(node)
-        except yaml.MarkedYAMLError as error:
-            line = error.problem_mark.line + 1 if error.problem_mark else 1
-            hint = " (indent with spaces, and quote text that starts with a symbol)"
-            cause = str(error.problem) + (hint if "cannot start any token" in str(error.problem) else "")
-            raise self._at(line, f"not valid YAML: {cause}") from None
-        except yaml.YAMLError as error:
-            raise self._at(1, f"not UTF-8 text: {str(error).splitlines()[0]}") from None
-        if len(roots) != 1:
-            raise self._at(roots[1].line, "a second YAML document") if roots else self._at(1, "the file is empty")
-        return roots[0]
-
-    def _node(self, event: Any, parser: Any, depth: int) -> _Node:
-        line, kind = event.start_mark.line + 1, type(event)
-        if kind is yaml.AliasEvent:
-            if event.anchor not in self._anchors:
-                raise self._at(line, f"no anchor named &{event.anchor} stands before this alias")
-            return self._anchors[event.anchor]
-        if event.tag not in (None, "tag:yaml.org,2002:str"):
-            raise self._at(line, f"the tag {event.tag} is not supported; quote text that starts with !")
-        if kind is yaml.ScalarEvent:
-            node = _Node(event.value, line, event.implicit[0])
-        elif depth >= MAX_DEPTH:
-            raise self._at(line, f"nested more than {MAX_DEPTH} deep")
-        else:
-            children = []
-            while not isinstance(child := parser.get_event(), yaml.CollectionEndEvent):
-                children.append(self._node(child, parser, depth + 1))
-            size = 1 + sum(child.size for child in children)
-            if size > MAX_VALUES:
-                raise self._at(line, f"more than {MAX_VALUES:,} values")
-            node = _Node(
-                children if kind is yaml.SequenceStartEvent else self._pairs(children, event.flow_style),
-                line,
-                False,
-                size,
-            )
-        if event.anchor:
-            self._anchors[event.anchor] = node
-        return node
-
-    def _pairs(self, children: list[_Node], in_braces: bool) -> dict[str, _Node]:
-        own: dict[str, _Node] = {}
-        merged: dict[str, _Node] = {}
-        for key, value in zip(children[::2], children[1::2], strict=True):
-            if not isinstance(key.value, str):
-                raise self._at(key.line, "a key must be text; quote a value that starts with {{")
-            if key.plain and _PASTED_SPACE.match(key.value):
-                raise self._at(key.line, f"the key `{key.value.strip()}` is not indented with spaces")
-            if in_braces and value.plain and not value.value:
-                hint = "put a space after each colon, and quote a value that starts with {{ or holds a comma"
-                raise self._at(key.line, f"`{key.value}` has no value; {hint}")
-            if key.value == "<<" and key.plain:
-                for base in value.value if isinstance(value.value, list) else [value]:
-                    if not isinstance(base.value, dict):
-                        raise self._at(key.line, "<< merges mappings only")
-                    merged = base.value | merged
-            elif key.value in own:
-                raise self._at(key.line, f"the key `{key.value}` stands twice")
-            else:
-                own[key.value] = value if value.line == key.line else value._replace(line=key.line)
-        return merged | own if merged else own
-
-    def _build(self, node: _Node, wanted: types.Type, depth: int = 0) -> Any:
+    def _build(self, node: Node, wanted: types.Type, depth: int = 0) -> Any:
         if depth > MAX_DEPTH:
-            raise self._at(node.line, f"nested more than {MAX_DEPTH} deep")
+            raise self._tree.mistake(node.line, f"nested more than {MAX_DEPTH} deep")
         options = _options(wanted)
         if isinstance(node.value, str):
             return self._scalar(node, node.value, options)
@@ -177,18 +89,18 @@ class Document(Generic[T]):
         for key, child in node.value.items():
             name = key if key in fields else key.lower()
             if name not in fields:
-                raise self._at(child.line, f"unknown key `{key}`{suggestion(name, fields)}")
+                raise self._tree.mistake(child.line, f"unknown key `{key}`{suggestion(name, fields)}")
             if name in built:
-                raise self._at(child.line, f"the key `{name}` stands twice")
+                raise self._tree.mistake(child.line, f"the key `{name}` stands twice")
             built[name] = self._build(child, fields[name], depth + 1)
         return built
 
     def _key(self, key: str, line: int, wanted: types.Type) -> Any:
         if isinstance(wanted, types.StrType) and wanted.pattern and not re.search(wanted.pattern, key):
-            raise self._at(line, f"the name `{key}` does not fit {wanted.pattern}")
-        return self._scalar(_Node(key, line), key, (wanted,)) if isinstance(wanted, types.LiteralType) else key
+            raise self._tree.mistake(line, f"the name `{key}` does not fit {wanted.pattern}")
+        return self._scalar(Node(key, line), key, (wanted,)) if isinstance(wanted, types.LiteralType) else key
 
-    def _scalar(self, node: _Node, text: str, options: tuple[types.Type, ...]) -> Any:
+    def _scalar(self, node: Node, text: str, options: tuple[types.Type, ...]) -> Any:
         kinds = {type(kind) for kind in options}
         if node.plain:
             value = _typed(text)
@@ -204,8 +116,10 @@ class Document(Generic[T]):
         if text in words or text.lower() in words:
             return words.get(text, words.get(text.lower()))
         if all(word.isdecimal() for word in words) and text.isdecimal():
-            raise self._at(node.line, f"this wetcheck reads version {', '.join(words)}; version {text} needs another")
-        raise self._at(node.line, f"{f'`{text}`' if text else 'an empty value'} is not one of: {', '.join(words)}")
+            cause = f"this wetcheck reads version {', '.join(words)}; version {text} needs another"
+        else:
+            cause = f"{f'`{text}`' if text else 'an empty value'} is not one of: {', '.join(words)}"
+        raise self._tree.mistake(node.line, cause)
 
 
 _ACCEPTS: dict[type, set[type[types.Type]]] = {
