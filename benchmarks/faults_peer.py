@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from benchmarks import npm
 from benchmarks.faults_harness import KEY, MODEL, serve
 from mockserver.faults.draft import Draft
 from mockserver.faults.kinds import Editing, Scope
@@ -15,8 +16,6 @@ from mockserver.operators import AutoOperator, make_call
 from mockserver.turn import Reply, Turn
 
 RELEASE = "llmprobe@0.6.12"
-FOLDER = Path(__file__).parent.parent / ".cache" / "llmprobe"
-PROGRAM = FOLDER / "node_modules/llmprobe/bin/dist/llmprobe.mjs"
 
 OPEN_RESPONSES_FIELDS = {
     **dict.fromkeys(["max_tool_calls", "safety_identifier", "prompt_cache_key", "completed_at"]),
@@ -25,6 +24,12 @@ OPEN_RESPONSES_FIELDS = {
     "top_p": 1,
     "service_tier": "default",
 }
+
+
+def command(url: str, report: Path, *options: str) -> list[str]:
+    program = npm.program(RELEASE, "bin/dist/llmprobe.mjs")
+    target = [url, "--api-key", KEY, "--model", MODEL]
+    return ["node", str(program), *target, "--full", "--no-bench", "--no-save", "--save", str(report), *options]
 
 
 def _pad(draft: Draft) -> None:
@@ -49,8 +54,6 @@ class ObligingOperator:
 
 class Llmprobe:
     def __init__(self) -> None:
-        if not PROGRAM.exists():
-            subprocess.run(["npm", "install", "--ignore-scripts", "--prefix", FOLDER, RELEASE], check=True)
         self._clean: set[str] | None = None
 
     async def first_finding(self, fault: str) -> str | None:
@@ -64,10 +67,8 @@ class Llmprobe:
             saved = Path(home, "report.json")
             async with serve("vendors", faults, ObligingOperator()) as server:
                 server.faults.insert(0, Editing(Scope(("responses",)), "Meets Open Responses' schema.", _pad))
-                command = ["node", str(PROGRAM), server.url, "--api-key", KEY, "--model", MODEL]
-                command += ["--full", "--no-bench", "--no-save", "--timeout", "20", "--save", str(saved)]
                 process = await asyncio.create_subprocess_exec(
-                    *command,
+                    *command(server.url, saved, "--timeout", "20"),
                     env={"PATH": os.environ["PATH"], "HOME": home},
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.DEVNULL,

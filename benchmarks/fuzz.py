@@ -10,9 +10,11 @@ import random
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable, Iterator
 from contextlib import redirect_stderr, suppress
 from io import StringIO
 from pathlib import Path
+from typing import Any
 
 import atheris
 
@@ -24,20 +26,20 @@ with redirect_stderr(StringIO()), atheris.instrument_imports(include=PACKAGES):
 ODD = [None, True, 0, -1, 1.5, 1e308, 10**30, "", "x", "#", "\ud800", "\0", "a\nb", "{{", [], [[]], {}, [{}], {"": {}}]
 
 
-def places(value):
+def places(value: Any) -> Iterator[tuple[Any, Any]]:
     for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
         yield value, key
         yield from places(value[key])
 
 
-def mutator(seeds):
+def mutator(seeds: list[bytes]) -> Callable[[bytes, int, int], bytes]:
     """Most changes of bytes break JSON, so half of the changes swap whole values instead."""
     parts = []
     for seed in seeds:
         with suppress(ValueError):
             parts += [(key, holder[key]) for holder, key in places(json.loads(seed))]
 
-    def mutate(data, max_size, seed):
+    def mutate(data: bytes, max_size: int, seed: int) -> bytes:
         dice = random.Random(seed)
         with suppress(ValueError, IndexError, RecursionError):
             if dice.random() < 0.5:
@@ -51,7 +53,7 @@ def mutator(seeds):
     return mutate
 
 
-def fuzz(name, corpus, options):
+def fuzz(name: str, corpus: str, options: argparse.Namespace) -> None:
     check, seeds = PARSERS[name].check, PARSERS[name].seeds()
     for number, seed in enumerate(seeds):
         check(seed)
@@ -63,7 +65,7 @@ def fuzz(name, corpus, options):
     atheris.Fuzz()
 
 
-def main():
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parsers", nargs="*", metavar="PARSER", help=", ".join(PARSERS))
     parser.add_argument("--seconds", type=int, default=45, help="for each parser")

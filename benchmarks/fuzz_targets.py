@@ -5,11 +5,12 @@ Whatever the bytes, a parser may raise only its own kind of refusal.
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import ModuleType
 from typing import NamedTuple
 
 import httpx2
@@ -35,6 +36,7 @@ from mockserver.script import loading
 from mockserver.script.book import Book
 from mockserver.storage import Key
 from mockserver.turn import Turn
+from mockserver.wire import Wire
 from wetcheck import yamlfile
 from wetcheck.mistake import Mistake
 
@@ -51,11 +53,11 @@ CODECS["ollama"] = OllamaChat(ModelTable([], True, True, lambda: 0))
 HEADERS = {"anthropic-version": "2023-06-01"}
 
 
-def as_json(value):
+def as_json(value: object) -> bytes:
     return json.dumps(value).encode()
 
 
-def turn_of(api, body, name="vendors"):
+def turn_of(api: str, body: bytes, name: str = "vendors") -> Turn:
     who = persona.load(name)
     turn = Turn("req_1", api, who, who.limits, Key("key"), PATHS[api], HEADERS, body)
     # The codecs remember catalogs that passed, and that verdict is one persona's.
@@ -63,20 +65,20 @@ def turn_of(api, body, name="vendors"):
     return turn
 
 
-def served(api, body, name="vendors"):
+def served(api: str, body: bytes, name: str = "vendors") -> Wire:
     turn = turn_of(api, body, name)
     msgspec.json.encode(turn.view())
     return CODECS[api].shortcut(turn) or CODECS[api].write(turn, AutoOperator().answer(turn), Mint(0, lambda: 0))
 
 
-def request(data):
+def request(data: bytes) -> None:
     for api, name in [*((api, "vendors") for api in PATHS), *((api, "wetware") for api in list(PATHS)[:3])]:
         with suppress(ApiError, RecursionError):  # the server answers both with a 4xx
             for frame in served(api, data, name).frames:
                 assert re.fullmatch(rb"(event: \S+\n)?data: [^\r\n]+\n\n|\{.*", frame, re.DOTALL), frame
 
 
-def schema(data):
+def schema(data: bytes) -> None:
     tools = b'"tools": [{"type": "function", "name": "f", "parameters": %b}]' % data
     for name in ("wetware", "vendors"):
         with suppress(ApiError, RecursionError):
@@ -84,7 +86,7 @@ def schema(data):
 
 
 @cache
-def exchanges():
+def exchanges() -> list[Exchange]:
     found = []
     for api, sent in SEEDS["requests"].items():
         for stream in (True, False):
@@ -95,12 +97,12 @@ def exchanges():
     return found
 
 
-def replies():
+def replies() -> list[bytes]:
     error = b'event: error\r\ndata: {"type": "error", "error": {"type": "overloaded_error", "message": "a"}}\r\n\r\n'
     return [error, *(exchange.response.body for exchange in exchanges())]
 
 
-def judged_reply(data):
+def judged_reply(data: bytes) -> None:
     for exchange in exchanges()[::4]:
         response = msgspec.structs.replace(exchange.response, body=data)
         judge(Exchange(exchange.request, response))
@@ -114,15 +116,15 @@ STREAMS = {
     ),
     ollama: lambda client: client.chat_stream(ollama.ChatRequest(model="m", messages=[])),
 }
-pieces = []
+pieces: list[bytes] = []
 TRANSPORT = httpx2.MockTransport(lambda _: httpx2.Response(200, content=iter(pieces)))
 CLIENTS = {module: module.Client("http://localhost", transport=TRANSPORT) for module in STREAMS}
 
 
-def client_stream(data):
+def client_stream(data: bytes) -> None:
     """The outcome may not depend on where the bytes are split."""
 
-    def outcome(module, *body):
+    def outcome(module: ModuleType, *body: bytes) -> object:
         pieces[:] = body
         try:
             return repr(module.add_up(STREAMS[module](CLIENTS[module])).to_dict())
@@ -134,8 +136,8 @@ def client_stream(data):
         assert outcome(module, data) == outcome(module, data[:at], data[at:])
 
 
-def from_file(read):
-    def check(data):
+def from_file(read: Callable[[Path], object]) -> Callable[[bytes], None]:
+    def check(data: bytes) -> None:
         with TemporaryDirectory() as folder, suppress(Mistake):
             (path := Path(folder, "fuzzed.yaml")).write_bytes(data)
             read(path)
@@ -143,7 +145,7 @@ def from_file(read):
     return check
 
 
-def play_script(path):
+def play_script(path: Path) -> None:
     book = Book()
     for rule in loading.from_file(path).rules:
         book.add(rule)
@@ -154,24 +156,24 @@ def play_script(path):
     loading.from_text("script", path.read_bytes())
 
 
-def archives():
+def archives() -> Iterator[bytes]:
     with TemporaryDirectory() as folder:
         for exchange in exchanges():
             har.write([exchange], path := Path(folder, "seed.har"))
             yield path.read_bytes()
 
 
-def manual(*pages, holding):
-    texts = [(HERE.parent / "docs" / page).read_text(encoding="utf-8") for page in pages]
-    return [block for text in texts for block in re.findall(r"```yaml\n(.*?)```", text, re.DOTALL) if holding in block]
+def manual(page: str, holding: str) -> list[str]:
+    text = (HERE.parent / "docs" / page).read_text(encoding="utf-8")
+    return [block for block in re.findall(r"```yaml\n(.*?)```", text, re.DOTALL) if holding in block]
 
 
-def both_forms(texts):
+def both_forms(texts: Iterable[str]) -> list[bytes]:
     """As YAML, and as JSON, whose values the fuzzer can swap."""
     return [form for text in texts for form in (text.encode(), as_json(yamlfile.Document("", text, dict).value))]
 
 
-def scenarios():
+def scenarios() -> list[bytes]:
     whole = [yamlfile.read(path, dict).value for path in sorted(BUNDLED.glob("*.yaml"))]
     single = [as_json({"scenarios": [scenario]}) for file in whole for scenario in file.get("scenarios", ())]
     return both_forms(manual("scenarios.md", holding="scenarios:")) + single

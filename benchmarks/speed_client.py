@@ -13,7 +13,7 @@ import time
 from collections.abc import AsyncIterable, Callable
 from importlib.metadata import version
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import anthropic as anthropic_sdk
 import ollama as ollama_sdk
@@ -23,6 +23,8 @@ from ai_client import anthropic, ollama, openai
 from benchmarks.speed_client_server import EVENTS, WORD
 from benchmarks.speed_programs import PYTHON, run
 from benchmarks.speed_tables import duration, heading, row
+
+History = list[tuple[str, str]]  # roles and texts
 
 ROUNDS = 7
 SHORT = [("user", "Capital of France?")]
@@ -37,41 +39,41 @@ WORKLOADS = [
 
 class Side(NamedTuple):
     clients: tuple[type, type]
-    call: Callable
+    call: Callable[[Any, History, bool], Any]
 
 
-def dicts(history):
+def dicts(history: History) -> list[dict[str, str]]:
     return [{"role": role, "content": text} for role, text in history]
 
 
-def our_openai(client, history, stream):
+def our_openai(client: Any, history: History, stream: bool) -> Any:
     messages = [openai.Message(role=role, content=text) for role, text in history]
     request = openai.CreateChatCompletionRequest(model="m", messages=messages)
     return client.chat_stream(request) if stream else client.chat(request)
 
 
-def our_anthropic(client, history, stream):
+def our_anthropic(client: Any, history: History, stream: bool) -> Any:
     messages = [anthropic.InputMessage(role=role, content=text) for role, text in history]
     request = anthropic.CreateMessageParams(model="m", max_tokens=99, messages=messages)
     return client.messages_stream(request) if stream else client.messages(request)
 
 
-def our_ollama(client, history, stream):
+def our_ollama(client: Any, history: History, stream: bool) -> Any:
     request = ollama.ChatRequest(
         model="m", messages=[ollama.Message(role=role, content=text) for role, text in history]
     )
     return client.chat_stream(request) if stream else client.chat(request)
 
 
-def their_openai(client, history, stream):
+def their_openai(client: Any, history: History, stream: bool) -> Any:
     return client.chat.completions.create(model="m", messages=dicts(history), stream=stream)
 
 
-def their_anthropic(client, history, stream):
+def their_anthropic(client: Any, history: History, stream: bool) -> Any:
     return client.messages.create(model="m", max_tokens=99, messages=dicts(history), stream=stream)
 
 
-def their_ollama(client, history, stream):
+def their_ollama(client: Any, history: History, stream: bool) -> Any:
     return client.chat(model="m", messages=dicts(history), stream=stream)
 
 
@@ -98,17 +100,19 @@ MODULES = {
 }
 
 
-def connect(cls, module, url):
+def connect(cls: type, module: str, url: str) -> Any:
     if cls.__module__.startswith("ollama"):
         return cls(host=url)
     return cls(base_url=f"{url}/v1" if module == "openai" else url, api_key="sk-benchmark")
 
 
-async def settled(result):
+async def settled(result: Any) -> Any:
     return await result if inspect.isawaitable(result) else result
 
 
-async def one_round(side, client, text_of, history, stream, calls):
+async def one_round(
+    side: Side, client: Any, text_of: Callable[[Any], str], history: History, stream: bool, calls: int
+) -> float:
     """Seconds for one call."""
     began = time.perf_counter()
     for _ in range(calls):
@@ -124,18 +128,18 @@ async def one_round(side, client, text_of, history, stream, calls):
     return (time.perf_counter() - began) / calls
 
 
-def import_time(module, folder):
+def import_time(module: str, folder: Path) -> float:
     code = f"import time; began = time.perf_counter(); import {module}; print(time.perf_counter() - began)"
     return float(run([*PYTHON, "-c", code], folder).output)
 
 
-def report(module, workload, goal, rounds):
+def report(module: str, workload: str, goal: str, rounds: list[list[float]]) -> None:
     """The first round warms both sides up."""
     ours, theirs = map(statistics.median, zip(*rounds[1:], strict=True))
     row(f"{module} {version(module)}", workload, duration(ours), duration(theirs), f"{theirs / ours:.1f}x", goal)
 
 
-async def compare(module, url):
+async def compare(module: str, url: str) -> None:
     *sides, reply_text, event_text = MODULES[module]
     for position, mode in enumerate(["sync", "async"]):
         clients = [connect(side.clients[position], module, url) for side in sides]
@@ -150,7 +154,7 @@ async def compare(module, url):
             await settled(client.close())
 
 
-def measure(folder):
+def measure(folder: Path) -> None:
     heading("`ai_client`, time for one call", "SDK", "What", "`ai_client`", "SDK", "Ratio", "Goal")
     command = [sys.executable, Path(__file__).with_name("speed_client_server.py")]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:

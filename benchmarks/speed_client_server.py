@@ -15,23 +15,23 @@ ANSWER = {"role": "assistant", "content": WORD}
 NATIVE = {"model": "m", "created_at": "2026-01-01T00:00:00Z", "message": ANSWER}
 
 
-def whole(body):
+def whole(body: object) -> bytes:
     data = json.dumps(body).encode()
     return b"HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: %d\r\n\r\n%s" % (len(data), data)
 
 
-def streamed(media_type, events):
+def streamed(media_type: str, events: list[str]) -> bytes:
     """One HTTP chunk for each event, as real servers send them."""
     head = f"HTTP/1.1 200 OK\r\ncontent-type: {media_type}\r\ntransfer-encoding: chunked\r\n\r\n"
     return (head + "".join(f"{len(event):x}\r\n{event}\r\n" for event in [*events, ""])).encode()
 
 
-def chunk(delta, finish_reason=None):
+def chunk(delta: object, finish_reason: str | None = None) -> str:
     choice = {"index": 0, "delta": delta, "logprobs": None, "finish_reason": finish_reason}
     return f"data: {json.dumps({**HEAD, 'object': 'chat.completion.chunk', 'choices': [choice]})}\n\n"
 
 
-def event(kind, **fields):
+def event(kind: str, **fields: object) -> str:
     return f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n"
 
 
@@ -73,7 +73,7 @@ REPLIES = {
 class Handler(socketserver.StreamRequestHandler):
     disable_nagle_algorithm = True
 
-    def handle(self):
+    def handle(self) -> None:
         while start := self.rfile.readline():
             headers = b"".join(iter(self.rfile.readline, b"\r\n"))
             body = self.rfile.read(int(re.search(rb"(?i)content-length: (\d+)", headers)[1]))

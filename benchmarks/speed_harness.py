@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 from statistics import median
 
-from benchmarks import npm
+from benchmarks import faults_peer
 from benchmarks.faults_harness import KEY, MODEL, serve
-from benchmarks.faults_peer import RELEASE, ObligingOperator
+from benchmarks.faults_peer import ObligingOperator
 from benchmarks.speed_programs import WETCHECK, run
 from benchmarks.speed_tables import duration, heading, row
 from conformance import results
@@ -29,8 +29,7 @@ class SlowOperator(ObligingOperator):
 
 def llmprobe(url: str, folder: Path) -> tuple[int, float]:
     """Its cases and seconds. All that it scores counts: tests, evaluations, agent tasks and fidelity items."""
-    command = ["node", npm.program(RELEASE, "bin/dist/llmprobe.mjs"), url, "--api-key", KEY, "--model", MODEL]
-    seconds = run([*command, "--full", "--no-bench", "--no-save", "--save", "report.json"], folder, (0, 1)).seconds
+    seconds = run(faults_peer.command(url, folder / "report.json"), folder, (0, 1)).seconds
     report = json.loads((folder / "report.json").read_bytes())
     lists = report["conformance"]["results"], report["capability"]["evals"], report["agentic"]["tasks"]
     return sum(map(len, lists)) + report["fidelity"]["items"], seconds
