@@ -39,7 +39,7 @@ class Evidence(Struct, omit_defaults=True):
     request_body: str
     status: int
     response_headers: dict[str, str]
-    reproduce: str  # a shell command that reads $BASE_URL and $API_KEY
+    reproduce: str  # a shell command, with variables such as $BASE_URL and $API_KEY
     response_body: str = ""  # empty for a stream
     events: list[str] = []  # a stream's frames as they came; a clipped one keeps its place
 
@@ -61,6 +61,10 @@ class Case(Struct, omit_defaults=True):
     @property
     def topic(self) -> str:
         return (self.scenario or self.api).partition("/")[0]
+
+    @property
+    def is_judged(self) -> bool:
+        return self.outcome in ("pass", "warn", "fail", "unsupported")
 
 
 class Requirement(Struct, omit_defaults=True):

@@ -1,5 +1,7 @@
 """The `wetcheck` command. A subcommand is imported only when it is used, so that `--help` stays quick."""
 
+import io
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -40,13 +42,17 @@ class _LazyGroup(click.Group):
         except Mistake as mistake:
             click.echo(f"Error: {printable(str(mistake))}", err=True)
             ctx.exit(2)
-        except BrokenPipeError:
+        except (BrokenPipeError, click.ClickException, click.Abort, click.exceptions.Exit):
             raise
         except OSError as error:  # such as a full disk
             click.echo(f"Error: {printable(str(error))}", err=True)
             ctx.exit(3)
-        except KeyboardInterrupt:  # click would exit with 1, which means that the target does not conform
+        # Left alone, both of these would exit with 1, which means that the target does not conform.
+        except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
+            ctx.exit(3)
+        except Exception:
+            sys.excepthook(*sys.exc_info())
             ctx.exit(3)
 
 
@@ -54,3 +60,6 @@ class _LazyGroup(click.Group):
 @click.version_option(package_name="wetcheck")
 def main() -> None:
     """Does the server at this URL do what its documentation says?"""
+    # On Windows a pipe or a file takes a legacy code page, which lacks much of what a target may send.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")

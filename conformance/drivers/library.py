@@ -1,6 +1,7 @@
 """Drives a client library whose transport is our wire, so that the judge gets the very bytes that the library got."""
 
 import asyncio
+import contextlib
 import json
 import os
 from abc import ABC, abstractmethod
@@ -9,7 +10,6 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
-from unittest import mock
 
 from conformance.catalog.cases import Client
 from conformance.catalog.profile import Profile
@@ -143,10 +143,20 @@ class LibraryDriver(ABC):
     def _client(self, outgoing: Outgoing, is_async: bool) -> Any:
         key = (is_async, *self.client_key(outgoing))
         if key not in self._clients:
-            # Such variables add headers, organisations and credentials to every request.
-            unasked = [name for name in os.environ if name.startswith(("OPENAI_", "ANTHROPIC_", "OLLAMA_"))]
-            with mock.patch.dict(os.environ):
-                for name in unasked:
-                    del os.environ[name]
+            with _without_vendor_variables():
                 self._clients[key] = self.connect(outgoing, is_async)
         return self._clients[key]
+
+
+@contextlib.contextmanager
+def _without_vendor_variables() -> Iterator[None]:
+    """They would add headers, organisations and credentials to every request.
+
+    No other variable is touched, because pytest sets and removes one of its own from another thread.
+    """
+    names = [name for name in os.environ if name.startswith(("OPENAI_", "ANTHROPIC_", "OLLAMA_"))]
+    removed = {name: os.environ.pop(name) for name in names}
+    try:
+        yield
+    finally:
+        os.environ.update(removed)

@@ -32,7 +32,7 @@ class Outgoing:
 
     @property
     def stream(self) -> bool:
-        return bool(self.body) and self.body is not None and self.body.get("stream") is True
+        return self.body is not None and self.body.get("stream") is True
 
     def request(self, root: str, profile: Profile) -> Request:
         """As raw HTTP sends it."""

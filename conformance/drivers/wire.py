@@ -18,6 +18,8 @@ MAX_RESPONSE_BYTES = 8 * 1024 * 1024
 CONNECT_SECONDS = 10
 # A request may stand in the target's queue for this many timeouts, as long as other requests get their answers.
 QUEUE_FACTOR = 10
+_NAP_SECONDS = 0.25
+_NOT_CONNECTED = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError)
 # aiohttp sets these itself, or they would not be true of what it sends.
 _HOP_HEADERS = {"host", "content-length", "connection", "accept-encoding", "transfer-encoding"}
 
@@ -73,30 +75,35 @@ class Wire:
         began = tap.progressed = time.monotonic()
         transfer = asyncio.create_task(self._transfer(request, tap))
         try:
-            while not transfer.done():
-                allowed = (self._body_seconds if tap.response.status else self._head_seconds) + tap.extra_seconds
-                latest = began + QUEUE_FACTOR * max(allowed, self._head_seconds)
-                remaining = min(max(tap.progressed, self._last_answer) + allowed, latest) - time.monotonic()
-                if remaining <= 0:
-                    what = "the response did not end" if tap.response.status else "no response came"
-                    tap.response.ending, tap.trouble = "timeout", f"{what} within {allowed:g} s (--timeout)"
-                    return
-                await asyncio.wait([transfer], timeout=min(remaining, 1))
-            transfer.result()
-            self._last_answer = time.monotonic()
+            await self._wait_for(transfer, tap)
         finally:
             transfer.cancel()
-            tap.response.body, tap.seconds = b"".join(tap.chunks), time.time() - tap.started
+            tap.response.body, tap.seconds = b"".join(tap.chunks), time.monotonic() - began
+
+    async def _wait_for(self, transfer: asyncio.Task[None], tap: Tap) -> None:
+        # Time in which we were not listening, as while an SDK is imported, is not held against the target.
+        began, overslept = time.monotonic(), 0.0
+        while not transfer.done():
+            allowed = (self._body_seconds if tap.response.status else self._head_seconds) + tap.extra_seconds
+            latest = began + QUEUE_FACTOR * max(allowed, self._head_seconds)
+            deadline = min(max(tap.progressed, self._last_answer) + allowed + overslept, latest)
+            if time.monotonic() >= deadline:
+                what = "the response did not end" if tap.response.status else "no response came"
+                tap.response.ending, tap.trouble = "timeout", f"{what} within {allowed:g} s (--timeout)"
+                return
+            due = time.monotonic() + _NAP_SECONDS
+            await asyncio.wait([transfer], timeout=_NAP_SECONDS)
+            overslept += max(time.monotonic() - due, 0)
+        transfer.result()
+        self._last_answer = time.monotonic()
 
     async def _transfer(self, request: Request, tap: Tap) -> None:
         while True:
             tap.reused_connection = False
             try:
                 return await self._attempt(request, tap)
-            except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
-                cause = getattr(error, "os_error", None) or error
-                refused = "the connection was refused" if isinstance(cause, ConnectionRefusedError) else cause
-                raise UnreachableError(f"cannot reach {self._root}: {refused}") from None
+            except _NOT_CONNECTED as error:
+                raise UnreachableError(f"cannot reach {self._root}: {cause_of(error)}") from None
             except (aiohttp.ClientError, aiohttp.http.HttpProcessingError) as error:
                 # A server may close an idle connection at the moment when we use it again.
                 is_stale = tap.reused_connection and isinstance(error, aiohttp.ClientConnectionError)
@@ -128,6 +135,13 @@ class Wire:
                 tap.chunks.append(chunk)
                 if len(tap.chunks) <= self._tokens and b"{" in chunk and b"ping" not in chunk:
                     tap.progressed = min(time.monotonic(), max(head_at, self._last_answer) + 2 * self._body_seconds)
+
+
+def cause_of(error: Exception) -> str:
+    if isinstance(error, aiohttp.ClientHttpProxyError):
+        return f"the proxy answered {error.status}"  # aiohttp's own words hold the proxy's password
+    cause = getattr(error, "os_error", None) or error
+    return "the connection was refused" if isinstance(cause, ConnectionRefusedError) else str(cause)
 
 
 def proxy_for(url: str) -> str | None:

@@ -43,8 +43,8 @@ def verdict(plan: Plan, results: list[Found]) -> tuple[Verdict, str]:
         return "unjudged", "an example ended in an error of wetcheck's own"
     if stop := next((found.stop for found in results if found.stop), ""):
         return "unjudged", stop
-    if plan.judges_too_little:
-        return "unjudged", "no reply was judged; say who answers with --operator, or choose --operator none"
+    if plan.why_never_green:
+        return "unjudged", plan.why_never_green
     if not any(found.outcomes["pass"] or found.outcomes["warn"] for found in results):
         return "unjudged", "nothing was judged"
     return "conforms", ""
@@ -64,7 +64,8 @@ def _properties(plan: Plan, names: Collection[str], document: Json) -> Iterator[
         ),
     }
     apis = [api for api in plan.profile.apis if api in INFERENCE]
-    if chosen := {name: _on_any_api(generator, apis) for name, generator in generators.items() if name in names}:
+    chosen = {name: _on_any_api(generator, apis) for name, generator in generators.items() if name in names}
+    if chosen and apis:
         yield plan, chosen
     if "openapi" in names:
         # Schemathesis takes a second to import.

@@ -2,7 +2,6 @@
 
 import contextlib
 import math
-import shlex
 import time
 from collections import Counter
 from dataclasses import dataclass, field
@@ -16,7 +15,7 @@ from hypothesis.strategies import SearchStrategy
 from conformance.catalog.language import Json
 from conformance.fuzz.session import Session
 from conformance.results import Case, Outcome
-from conformance.running.plan import Plan
+from conformance.running import rerun
 
 PHASES = (Phase.generate, Phase.shrink)
 
@@ -52,7 +51,8 @@ class _Done(BaseException):
 class Search:
     def __init__(self, name: str, session: Session, bounds: Bounds, path: Path) -> None:
         self._session, self._bounds, self._path = session, bounds, path
-        self._found = Found(name, rerun=_rerun(session.plan, path))
+        command = rerun.command(session.plan, "--via", "http", "--scenarios", path.as_posix(), "-k", path.stem)
+        self._found = Found(name, rerun=command)
         self._ends = math.inf
         self._failures: dict[str, Case | None] = {}
 
@@ -109,11 +109,3 @@ class Search:
             if failed:
                 self._ends = time.monotonic() + self._bounds.seconds
         return failed
-
-
-def _rerun(plan: Plan, path: Path) -> str:
-    target = "" if plan.embedded else ' --base-url "$BASE_URL" --api-key "$API_KEY"'
-    if plan.mode == "control" and not plan.embedded:
-        target += ' --control-url "$CONTROL_URL" --control-token "$CONTROL_TOKEN"'
-    flags = ["--profile", plan.options.profile, "--operator", plan.mode, "--via", "http"]
-    return f"wetcheck run{target} {shlex.join([*flags, '--scenarios', path.as_posix(), '-k', path.stem])}"

@@ -8,7 +8,7 @@ from typing import Any
 import aiohttp
 import msgspec
 
-from conformance.drivers.wire import proxy_for
+from conformance.drivers.wire import cause_of, proxy_for
 from conformance.operators.adapter import Operator, RejectedError, Seen
 
 LEASE_SECONDS = 30
@@ -78,7 +78,7 @@ class ControlOperator(Operator):
             async with self._session.request(method, url, data=data, allow_redirects=False) as response:
                 content = await response.read()
         except (aiohttp.ClientError, TimeoutError) as error:
-            raise ConnectionError(f"cannot reach the control API at {self._url}: {error}") from None
+            raise ConnectionError(f"cannot reach the control API at {self._url}: {cause_of(error)}") from None
         if method == "POST" and response.status in (404, 413, 422):
             raise RejectedError(msgspec.json.decode(content)["error"]["message"])
         if response.status in (401, 403):

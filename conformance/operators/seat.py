@@ -4,14 +4,19 @@ import asyncio
 import contextlib
 import re
 import secrets
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Awaitable, Callable, Iterator
+from typing import Any, ParamSpec, TypeVar
 
 import msgspec
 
 from conformance.operators.adapter import Operator, RejectedError, Seen
 from conformance.operators.human import HumanOperator
 
+P = ParamSpec("P")
+T = TypeVar("T")
+
+# Long enough for `let_lease_expire` to sit out a real lease.
+CALL_SECONDS = 300
 _MARKER = re.compile(rb"wc[0-9a-f]{10}")
 # Spares the console when an adapter's `poll` returns at once.
 _POLL_PAUSE = 0.02
@@ -29,8 +34,6 @@ class OperatorFailedError(Exception):
 def operating() -> Iterator[None]:
     try:
         yield
-    except (RejectedError, OperatorFailedError):
-        raise
     except ConnectionError as error:
         raise OperatorFailedError(str(error)) from None
     except Exception as error:
@@ -44,6 +47,16 @@ class Seat:
         self._queues: dict[bytes, asyncio.Queue[Seen | OperatorFailedError]] = {}
         self._known: set[str] = set()
         self._pump: asyncio.Task[None] | None = None
+
+    async def ask(self, method: Callable[P, Awaitable[T]], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Call a method of the operator. If it fails, or hangs and is no person, raises OperatorFailedError."""
+        try:
+            async with asyncio.timeout(CALL_SECONDS if self.sees else None):
+                with operating():
+                    return await method(*args, **kwargs)
+        except TimeoutError:
+            name = method.__name__.lstrip("_")
+            raise OperatorFailedError(f"the operator adapter's `{name}` took over {CALL_SECONDS:g} s") from None
 
     @contextlib.contextmanager
     def watching(self, marker: str) -> Iterator[None]:
@@ -70,14 +83,16 @@ class Seat:
     async def unclaimed(self, marker: str, look_again: bool) -> list[Seen]:
         """The requests with this marker that `next` has not returned."""
         if look_again:
-            await self._poll(0)
+            await self.ask(self._poll, 0)
         return [await self.next(marker) for _ in range(self._queues[marker.encode()].qsize())]
 
     async def submit(self, seen: Seen, submission: dict[str, Any]) -> str | None:
         """None if it was accepted, or else the reason."""
+        return await self.ask(self._submit, seen, submission)
+
+    async def _submit(self, seen: Seen, submission: dict[str, Any]) -> str | None:
         try:
-            with operating():
-                await self.operator.submit(seen.id, submission)
+            await self.operator.submit(seen.id, submission)
         except RejectedError as rejection:
             return str(rejection) or "no reason given"
         return None
@@ -85,15 +100,14 @@ class Seat:
     async def _keep_polling(self) -> None:
         try:
             while True:
-                if not await self._poll(5):
+                if not await self.ask(self._poll, 5):
                     await asyncio.sleep(_POLL_PAUSE)
         except OperatorFailedError as failure:
             for queue in self._queues.values():
                 queue.put_nowait(failure)
 
     async def _poll(self, wait: float) -> bool:
-        with operating():
-            fresh = [seen for seen in await self.operator.poll(wait) if seen.id not in self._known]
+        fresh = [seen for seen in await self.operator.poll(wait) if seen.id not in self._known]
         for seen in fresh:
             self._known.add(seen.id)
             for marker in self._queues.keys() & _MARKER.findall(msgspec.json.encode(seen)):

@@ -2,10 +2,10 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import get_args
 
-from conformance.results import Case, Finding, Results
+from conformance.results import Case, Finding, Level, Results
 
-_LEVELS = ("must", "should", "assumed")
 # What differs between two sightings of one fault: quoted values, and words with a digit (ids, indexes, sizes).
 _PARTICULARS = re.compile(r""""(?:[^"\\]|\\.)*"?|[\w-]+""")
 
@@ -23,7 +23,7 @@ def counted(case: Case) -> list[Finding]:
 
 def gravity(finding: Finding) -> tuple[bool, int]:
     """Sorts the gravest first, and the excused last."""
-    return finding.excused is not None, _LEVELS.index(finding.level)
+    return finding.excused is not None, get_args(Level).index(finding.level)
 
 
 def cause_key(finding: Finding) -> tuple[str, ...]:

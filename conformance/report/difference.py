@@ -10,7 +10,6 @@ from conformance.report.summary import VERDICTS, plural, tally_words, titles
 from conformance.results import Case, Results
 
 MOST_ROWS = 100
-_JUDGED = ("pass", "warn", "fail", "unsupported")
 _KINDS = ("Newly failing", "No longer judged", "Fixed", "Otherwise changed", "Added", "Removed")
 
 
@@ -55,7 +54,7 @@ def _kind(before: Case | None, after: Case | None) -> str:
         return "Newly failing"
     if before is None:
         return "Added"
-    if before.outcome in _JUDGED and after.outcome not in _JUDGED:
+    if before.is_judged and not after.is_judged:
         return "No longer judged"
     fixed = before.outcome in ("fail", "warn") and after.outcome == "pass" and not after.findings
     return "Fixed" if fixed else "Otherwise changed"

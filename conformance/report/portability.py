@@ -63,7 +63,7 @@ def _is_gap(run: Results, name: str) -> bool:
 
 def _sighting(run: Results, case: Case, name: str) -> str | None:
     """What one case shows the server to do with a requirement, if it shows anything."""
-    if case.outcome in ("skipped", "inconclusive", "error"):
+    if not case.is_judged:
         return None
     if finding := next((finding for finding in case.findings if finding.requirement == name), None):
         if not 0 <= finding.exchange < len(case.evidence):

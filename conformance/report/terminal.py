@@ -1,5 +1,6 @@
 """Results for a terminal: each cause once, a summary by topic, and the verdict."""
 
+import contextlib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -14,7 +15,7 @@ from rich.text import Text
 
 from conformance.report.causes import Cause, causes, counted
 from conformance.report.explanation import explanation
-from conformance.report.summary import VERDICTS, plural
+from conformance.report.summary import VERDICTS, by_topic, known_failures, plural, tally
 from conformance.results import Case, Finding, Outcome, Results
 from wetcheck.printable import one_line, printable
 
@@ -25,6 +26,17 @@ _COLOURS = {"pass": "green", "fail": "red", "error": "red", "warn": "yellow"}
 _VERDICT_COLOURS = {"conforms": "green", "fails": "red", "unjudged": "yellow"}
 
 
+class _Terminal(Console):
+    def on_broken_pipe(self) -> None:
+        """The exit status stays the verdict's when a reader such as `head` leaves."""
+        with contextlib.suppress(SystemExit):
+            super().on_broken_pipe()
+
+
+def say(text: str) -> None:
+    _Terminal().out(text, highlight=False)
+
+
 def explained(case: Case, findings: Sequence[Finding] | None = None, label: str = "") -> str:
     lines = [f"{label or case.outcome.upper()} {one_line(case.id)}        {one_line(case.location)}".rstrip()]
     for _, of_exchange in groupby(counted(case) if findings is None else findings, lambda finding: finding.exchange):
@@ -33,8 +45,8 @@ def explained(case: Case, findings: Sequence[Finding] | None = None, label: str 
     return "\n".join([*lines, indent(printable(case.note), "  ")] if case.outcome == "error" else lines)
 
 
-def show(results: Results, console: Console | None = None) -> None:
-    console = console or Console(highlight=False, soft_wrap=True)
+def show(results: Results) -> None:
+    console = _Terminal(highlight=False, soft_wrap=True)
     found = [cause for cause in causes(results) if cause.finding.level != "assumed" or results.target.embedded]
     # Causes that show in the very same cases are most likely one bug, so they share a heading.
     alike: defaultdict[tuple[str, ...], list[Cause]] = defaultdict(list)
@@ -61,43 +73,44 @@ def summary_text(results: Results) -> str:
 
 
 def _summarise(results: Results, console: Console) -> None:
-    totals = Counter(case.outcome for case in results.cases)
     # When the run stopped at its start, the one message that matters should stand alone.
-    has_judged = bool(totals.keys() - {"skipped"})
+    has_judged = any(case.outcome != "skipped" for case in results.cases)
     if has_judged:
-        console.print(_topics(results, [outcome for outcome in get_args(Outcome) if totals[outcome]]), end="\n")
+        console.print(_topics(results))
     if results.complete:
         _unjudged(results, console)
     if results.target.embedded and has_judged:
         # Whoever forgot the URL must not take this verdict for their own server's.
         console.print("The target was the embedded reference server; --base-url names another.")
-    word, colour = VERDICTS[results.verdict], _VERDICT_COLOURS[results.verdict]
-    line = Text(f"{word}.", f"bold {colour}")
-    if has_judged:
-        counts = ", ".join(f"{totals[outcome]:,} {outcome}" for outcome in get_args(Outcome) if totals[outcome])
-        known = sum(any(finding.excused == "baseline" for finding in case.findings) for case in results.cases)
-        counts += f" ({known:,} in the baseline)" if known else ""
-        line.append(
-            f" {counts} in {results.seconds:.1f} s{'' if results.complete else '; incomplete'}.", "not bold default"
-        )
-    console.print(line)
+    verdict = (f"{VERDICTS[results.verdict]}.", f"bold {_VERDICT_COLOURS[results.verdict]}")
+    console.print(Text.assemble(verdict, _totals(results) if has_judged else ""))
     for reason in results.reasons[:MAX_REASONS]:
         console.print(Text(f"  {one_line(reason, 600)}"))
     if len(results.reasons) > MAX_REASONS:
         console.print(f"  … and {len(results.reasons) - MAX_REASONS:,} more in results.json")
 
 
-def _topics(results: Results, outcomes: list[str]) -> Table:
-    by_topic: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for case in results.cases:
-        by_topic[case.topic][case.outcome] += 1
+def _counts(cases: Sequence[Case]) -> dict[Outcome, int]:
+    """With `pass` first."""
+    counts = tally(cases)
+    return {outcome: counts[outcome] for outcome in get_args(Outcome) if outcome in counts}
+
+
+def _totals(results: Results) -> str:
+    counts = ", ".join(f"{count:,} {outcome}" for outcome, count in _counts(results.cases).items())
+    if known := known_failures(results):
+        counts += f" ({known:,} in the baseline)"
+    return f" {counts} in {results.seconds:.1f} s{'' if results.complete else '; incomplete'}."
+
+
+def _topics(results: Results) -> Table:
+    outcomes = _counts(results.cases)
     table = Table("topic", box=None, pad_edge=False)
     for outcome in outcomes:
         table.add_column(outcome, justify="right", style=_COLOURS.get(outcome, "dim"))
-    for topic, counts in sorted(by_topic.items()):
-        table.add_row(
-            Text(one_line(topic)), *(f"{counts[outcome]:,}" if counts[outcome] else "" for outcome in outcomes)
-        )
+    for topic, cases in sorted(by_topic(results).items()):
+        counts = tally(cases)
+        table.add_row(Text(one_line(topic)), *(f"{counts[each]:,}" if each in counts else "" for each in outcomes))
     table.add_row()
     return table
 
@@ -107,7 +120,7 @@ def _unjudged(results: Results, console: Console) -> None:
     unjudged = [each.unjudged for each in results.requirements.values() if each.unjudged]
     reasons = Counter(re.split(r": | \(\d", reason)[0] for reason in unjudged)
     if reasons:
-        console.print(f"{reasons.total()} of {len(results.requirements)} requirements were not judged:")
+        console.print(f"{plural(reasons.total(), 'requirement')} not judged:")
         for reason, count in reasons.most_common(MAX_REASONS):
             console.print(Text(f"{count:>5}  {one_line(reason, 150)}"))
         console.print()

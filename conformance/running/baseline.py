@@ -33,18 +33,14 @@ def write(failures: Failures, path: Path) -> None:
     path.write_text(text, encoding="utf-8")
 
 
-def excusing(known: Failures, case_id: str) -> list[str]:
-    """The requirements that the case is known to break."""
-    wanders = any(_WANDERING in listed and _api(other) == _api(case_id) for other, listed in known.items())
-    return [*known.get(case_id, []), *([_WANDERING] if wanders else [])]
+def excuses(known: Failures, case_id: str, requirement: str) -> bool:
+    if requirement == _WANDERING:
+        return any(_WANDERING in listed and _api(other) == _api(case_id) for other, listed in known.items())
+    return requirement in known.get(case_id, [])
 
 
 def _api(case_id: str) -> str:
     return case_id.partition(" [")[2].partition(",")[0]
-
-
-def is_judged(case: Case) -> bool:
-    return case.outcome in ("pass", "warn", "fail", "unsupported")
 
 
 def stale(known: Failures, cases: Iterable[Case], exists: Callable[[str], bool]) -> list[str]:
@@ -54,14 +50,14 @@ def stale(known: Failures, cases: Iterable[Case], exists: Callable[[str], bool])
     unsettled = {_api(case_id) for case_id, case in played.items() if _WANDERING in _excused(case)} | {
         _api(case_id)
         for case_id, listed in known.items()
-        if _WANDERING in listed and not (case_id in played and is_judged(played[case_id]))
+        if _WANDERING in listed and not (case_id in played and played[case_id].is_judged)
     }
     found = []
     for case_id, requirements in known.items():
         case = played.get(case_id)
         if case is None and not exists(case_id):
             found.append(f"there is no case {case_id}")
-        elif case and is_judged(case):
+        elif case and case.is_judged:
             failing = _excused(case) | ({_WANDERING} if _api(case_id) in unsettled else set())
             found += [f"{case_id} no longer fails {each}" for each in requirements if each not in failing]
     return found

@@ -8,7 +8,7 @@ from conformance.catalog.language import Condition
 from conformance.drivers.driver import Driver
 from conformance.drivers.outgoing import compose
 from conformance.drivers.wire import Tap
-from conformance.operators.seat import Seat, new_marker, operating
+from conformance.operators.seat import Seat, new_marker
 from conformance.running.plan import Plan
 from conformance.running.target import Target
 
@@ -44,21 +44,25 @@ class Conditions:
 
     async def enter(self, condition: Condition | None) -> None:
         self.current = None
-        with operating():
-            await self._undo.aclose()
+        await self._undo.aclose()
         if condition and self._seat:
-            operator = self._seat.operator
-            with operating():
-                if condition in ("offline", "lease-expired"):
-                    self._undo.push_async_callback(operator.set_online, True)
-                    await (operator.set_online(False) if condition == "offline" else operator.let_lease_expire())
-                elif self._plan.can("configure"):
-                    self._undo.push_async_callback(operator.configure, {})
-                    await operator.configure(_SETTINGS[condition])
-            if condition == "full":
-                for _ in range(1 if self._plan.can("configure") else self._plan.limits["capacity"]):
-                    await self._hold_a_slot(self._seat)
+            await self._bring_about(condition, self._seat)
         self.current = condition
+
+    async def _bring_about(self, condition: Condition, seat: Seat) -> None:
+        operator, can_configure = seat.operator, self._plan.can("configure")
+        if condition == "offline":
+            self._undo.push_async_callback(seat.ask, operator.set_online, True)
+            await seat.ask(operator.set_online, False)
+        elif condition == "lease-expired":
+            self._undo.push_async_callback(seat.ask, operator.set_online, True)
+            await seat.ask(operator.let_lease_expire)
+        elif can_configure:
+            self._undo.push_async_callback(seat.ask, operator.configure, {})
+            await seat.ask(operator.configure, _SETTINGS[condition])
+        if condition == "full":
+            for _ in range(1 if can_configure else self._plan.limits["capacity"]):
+                await self._hold_a_slot(seat)
 
     async def _hold_a_slot(self, seat: Seat) -> None:
         marker, profile = new_marker(), self._plan.profile

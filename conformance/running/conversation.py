@@ -37,8 +37,8 @@ class Conversation:
         steps = case.story.steps
         needs = set(re.findall(r"\{(\w+)\}", str([(step.send, step.expects) for step in steps])))
         needs |= {"embedding_model"} if case.api == "embeddings" else set()
-        for word in (needs & _LACKING.keys()) - words.keys():
-            raise UnstatedLimitError(_LACKING[word])
+        if lacking := (needs & _LACKING.keys()) - words.keys():
+            raise UnstatedLimitError(_LACKING[min(lacking)])
         # Made now, so that a limit which the profile does not state skips the case before anything is sent.
         self._made = {id(step): (self._maker.send(step.send), self._maker.fill(step.submissions)) for step in steps}
 

@@ -46,7 +46,7 @@ class Grader:
         for finding in findings:
             if lacks_endpoint or self.profile.gap(finding.requirement):
                 finding.excused = "unsupported"
-            elif self.fails(finding) and finding.requirement in baseline.excusing(self.known_failures, case_id):
+            elif self.fails(finding) and baseline.excuses(self.known_failures, case_id, finding.requirement):
                 finding.excused = "baseline"
         return findings
 

@@ -8,6 +8,7 @@ import pytest
 
 from conformance.catalog.cases import DRIVERS, Case
 from conformance.exchange import Api
+from conformance.report.summary import is_known_failure
 from conformance.report.terminal import explained
 from conformance.results import Level
 from conformance.running.background import Background
@@ -48,10 +49,8 @@ class CaseItem(pytest.Item):
     def runtest(self) -> None:
         self.played = self.config.stash[BACKGROUND].result(self.case)
         result = self.played.case
-        if result.outcome == "fail" and any(finding.excused == "baseline" for finding in result.findings):
-            is_new = any(finding.level == "must" and not finding.excused for finding in result.findings)
-            if not is_new:
-                pytest.xfail("the baseline lists it")
+        if result.outcome == "fail" and is_known_failure(result):
+            pytest.xfail("the baseline lists it")
         if result.outcome in ("fail", "error"):
             raise NotConformingError(explained(result))
         if result.outcome not in ("pass", "warn"):

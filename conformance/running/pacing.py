@@ -63,6 +63,6 @@ class Pacer:
 def _seconds(retry_after: str | None) -> float:
     with contextlib.suppress(ValueError):
         return max(0.0, float(retry_after or 0))
-    with contextlib.suppress(ValueError):
+    with contextlib.suppress(ValueError, OverflowError):
         return max(0.0, parsedate_to_datetime(str(retry_after)).timestamp() - time.time())
     return 0

@@ -1,8 +1,9 @@
 """Everything about a run that is decided before a request is sent."""
 
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 from yarl import URL
 
@@ -31,7 +32,7 @@ class Plan:
     """Raises Mistake for wrong usage."""
 
     def __init__(self, options: Options) -> None:
-        self.options = options
+        self.options = options = _with_clean_keys(options)
         self.embedded = options.base_url is None
         self.profile = profiles.load(options.profile)
         self.catalog = files.load(options.scenarios)
@@ -49,10 +50,6 @@ class Plan:
         self._apis = _chosen("--api", options.api, get_args(Api))
         via = _chosen("--via", options.via, (*DRIVERS, "all"))
         self._via = DRIVERS if "all" in via or (self.embedded and not via) else via
-        for flag in ("api_key", "other_api_key", "control_token"):
-            secret = (getattr(options, flag) or "").strip()
-            if not (secret.isascii() and secret.isprintable()):
-                raise Mistake(f"--{flag.replace('_', '-')} holds a character that cannot go in an HTTP header")
 
     @cached_property
     def cases(self) -> list[Case]:
@@ -72,9 +69,11 @@ class Plan:
         return self.options.timeout or _BUSY_SECONDS
 
     @property
-    def judges_too_little(self) -> bool:
-        """Nobody asked for a run that judges no reply."""
-        return self.mode == "none" and not self.options.operator
+    def why_never_green(self) -> str:
+        """Empty, unless the run judges no reply and nobody asked for so little."""
+        if self.mode == "none" and not self.options.operator:
+            return "no reply was judged; say who answers with --operator, or choose --operator none"
+        return ""
 
     def can(self, method: str) -> bool:
         return self.adapter is not None and adapter.defines(self.adapter, method)
@@ -84,12 +83,11 @@ class Plan:
         story, scenario = case.story, case.story.scenario
         if scenario.pulls and not (self.embedded or self.options.allow_pull):
             return "it makes the target download a model (--allow-pull)"
-        if any(step.send.get("key") == "other" for step in story.steps) and not (
-            self.embedded or self.options.other_api_key
-        ):
+        keys = {step.send.get("key") for step in story.steps}
+        if "other" in keys and not (self.embedded or self.options.other_api_key):
             return "it needs a second key (--other-api-key)"
         may_be_keyless = not (self.embedded or self.options.api_key or self.profile.human)
-        if may_be_keyless and any(step.send.get("key") in ("wrong", "none") for step in story.steps):
+        if may_be_keyless and keys & {"wrong", "none"}:
             return "a server that was started with no key checks none (--api-key)"
         if scenario.given:
             states = [scenario.given, *filter(None, (step.given for step in story.steps))]
@@ -137,6 +135,17 @@ class Plan:
             return adapter.load(self.mode)
         bundled: dict[str, type[adapter.Operator]] = {"control": ControlOperator, "human": HumanOperator}
         return bundled.get(self.mode)
+
+
+def _with_clean_keys(options: Options) -> Options:
+    """A secret often comes with a line break after it."""
+    keys: dict[str, Any] = {}
+    for name in ("api_key", "other_api_key", "control_token"):
+        key = (getattr(options, name) or "").strip()
+        if not (key.isascii() and key.isprintable()):
+            raise Mistake(f"--{name.replace('_', '-')} holds a character that cannot go in an HTTP header")
+        keys[name] = key or None
+    return replace(options, **keys)
 
 
 def _chosen(flag: str, given: tuple[str, ...], known: tuple[str, ...]) -> tuple[str, ...]:

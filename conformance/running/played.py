@@ -1,6 +1,5 @@
 """What happened in a case, and the result that is made of it."""
 
-import shlex
 import time
 from collections.abc import Iterable
 
@@ -12,6 +11,7 @@ from conformance.drivers.wire import Tap
 from conformance.exchange import Exchange
 from conformance.judge.judgement import Breach, Reply
 from conformance.results import Evidence, Finding, Outcome
+from conformance.running import rerun
 from conformance.running.evidence import MAX_BODY, evidence
 from conformance.running.plan import Plan
 from conformance.running.redaction import Redactor
@@ -82,17 +82,8 @@ class Transcript:
         return "honoured, which is better than documented" if plan.profile.gap(self._case.story.covers[0]) else ""
 
     def _evidence(self, exchange: Exchange, index: int, findings: list[Finding], plan: Plan, root: str) -> Evidence:
-        case, rerun = self._case, ""
-        if (
-            len(exchange.request.body) > MAX_BODY
-            or self._rounds[index][0].transfer != "plain"
-            or case.story.scenario.given
-        ):
-            flags = ["--profile", plan.options.profile, "--api", case.api, "--via", self.via, "-k", case.story.id]
-            target = (
-                ""
-                if plan.embedded
-                else f' --base-url "$BASE_URL" --api-key "$API_KEY" --operator {shlex.quote(plan.mode)}'
-            )
-            rerun = f"wetcheck run{target} {shlex.join(flags)}"
-        return evidence(exchange, root, {finding.event for finding in findings if finding.exchange == index}, rerun)
+        case, transfer, command = self._case, self._rounds[index][0].transfer, ""
+        is_beyond_curl = len(exchange.request.body) > MAX_BODY or transfer != "plain" or case.story.scenario.given
+        if is_beyond_curl:
+            command = rerun.command(plan, "--api", case.api, "--via", self.via, "-k", case.story.id)
+        return evidence(exchange, root, {finding.event for finding in findings if finding.exchange == index}, command)

@@ -132,7 +132,7 @@ class Harness:
 
     async def _give_seat_back(self) -> None:
         with contextlib.suppress(ConnectionError):
-            await ControlOperator(self.plan.control_url, (self.plan.options.control_token or "").strip()).close()
+            await ControlOperator(self.plan.control_url, self.plan.options.control_token or "").close()
 
 
 def _is_worker(config: pytest.Config) -> bool:

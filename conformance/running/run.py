@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import traceback
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Self
 
 from conformance.catalog.cases import Case
@@ -13,13 +14,14 @@ from conformance.operators.control import ControlOperator
 from conformance.operators.seat import OperatorFailedError, Seat, operating
 from conformance.running import embedded
 from conformance.running.conditions import Conditions, NotBroughtAboutError, runs_alone
+from conformance.running.first_look import FirstLook
 from conformance.running.pacing import Pacer
 from conformance.running.plan import Plan
 from conformance.running.played import Played, unplayed
 from conformance.running.player import Player
 from conformance.running.redaction import Redactor
 from conformance.running.stage import Stage
-from conformance.running.target import EXAMPLE_KEY, Target, look
+from conformance.running.target import EXAMPLE_KEY, Target
 
 _FIRST_LOOK_SECONDS = 10
 
@@ -73,8 +75,8 @@ class Run:
             self._halt(self._redactor.text(str(reason)))
         except NotBroughtAboutError as reason:
             return Played(unplayed(case, "inconclusive", str(reason)).case, blocked=True)
-        except Exception:
-            return unplayed(case, "error", self._redactor.text(traceback.format_exc(limit=-3)))
+        except Exception as error:
+            return unplayed(case, "error", self._redactor.text(_described(error)))
         return unplayed(case, "skipped", "the run stopped", self.stop)
 
     async def settle(self) -> None:
@@ -116,13 +118,13 @@ class Run:
             target = Target(root, server.key, server.other_key, model, options.embedding_model or model)
             control_url, token = root, server.control_token
         else:
-            key, other_key = (options.api_key or "").strip() or EXAMPLE_KEY, (options.other_api_key or "").strip()
-            target = Target(plan.root, key, other_key or None, model, options.embedding_model)
-            control_url, token = plan.control_url, (options.control_token or "").strip()
+            key = options.api_key or EXAMPLE_KEY
+            target = Target(plan.root, key, options.other_api_key, model, options.embedding_model)
+            control_url, token = plan.control_url, options.control_token or ""
         self._redactor = Redactor([target.key, target.other_key, token])
         seconds = options.timeout or _FIRST_LOOK_SECONDS
         async with contextlib.aclosing(Wire(target.root, seconds, seconds)) as first_wire:
-            await look(target, first_wire, plan.profile, seconds)
+            await FirstLook(target, first_wire, plan.profile).take(seconds)
         wire = Wire(target.root, *plan.timeouts, tokens=plan.profile.max_tokens if plan.mode == "model" else 0)
         self._wire = await self._resources.enter_async_context(contextlib.aclosing(wire))
         seat = await self._take_seat(target, control_url, token)
@@ -136,19 +138,12 @@ class Run:
         adapter = self._plan.adapter
         if adapter is None:
             return None
+        is_control = self._plan.mode == "control"
         with operating():
-            operator = (
-                ControlOperator(control_url, token, self._shares_target) if adapter is ControlOperator else adapter()
-            )
-
-        async def leave() -> None:
-            with operating():
-                await operator.close()
-
-        self._resources.push_async_callback(leave)
-        with operating():
-            await operator.start(target.root, target.model)
-        return Seat(operator)
+            seat = Seat(ControlOperator(control_url, token, self._shares_target) if is_control else adapter())
+        self._resources.push_async_callback(seat.ask, seat.operator.close)
+        await seat.ask(seat.operator.start, target.root, target.model)
+        return seat
 
     def _driver(self, name: str) -> Driver:
         """Imported only when a case needs it, because an SDK takes most of a second."""
@@ -159,3 +154,10 @@ class Run:
         from conformance.drivers.sdks import SdkDriver
 
         return SdkDriver(name, self._wire, self._stage.target.root, self._plan.profile)
+
+
+def _described(error: Exception) -> str:
+    """Results get published, so the frames name no folder of this machine."""
+    frames = traceback.extract_tb(error.__traceback__, limit=-3)
+    places = [f"  {Path(frame.filename).name}:{frame.lineno}, in {frame.name}" for frame in frames]
+    return "\n".join([f"{type(error).__name__}: {error}", *places])

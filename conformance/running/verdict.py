@@ -11,6 +11,7 @@ from pathlib import Path
 from conformance import results
 from conformance.catalog import cases
 from conformance.report import junit, markdown
+from conformance.report.summary import plural
 from conformance.results import Case, Requirement, Results, Target, Verdict
 from conformance.running import baseline
 from conformance.running.grading import Grader
@@ -28,7 +29,7 @@ def draw(
 ) -> tuple[Verdict, list[str]]:
     """`stops` make any verdict unsafe. `gaps` only keep a run from being green."""
     errors = sum(case.outcome == "error" for case in judged)
-    stops = [*stops, *([f"{errors} cases ended in an error of wetcheck's own"] if errors else [])]
+    stops = [*stops, *([f"{plural(errors, 'case')} ended in an error of wetcheck's own"] if errors else [])]
     if stops:
         return "unjudged", stops
     if stale or any(grader.fails(finding) and not finding.excused for case in judged for finding in case.findings):
@@ -56,9 +57,9 @@ def conclude(plan: Plan, played: Sequence[Played], began: float, stop: str = "",
     judged = [each.case for each in played]
     stops = list(dict.fromkeys(filter(None, [stop, *(each.stop for each in played)])))[:1]
     blocked = [each.case for each in played if each.blocked and plan.grader.level(each.case.covers[0]) == "must"]
-    gaps = [f"{len(blocked)} cases could not be judged: {blocked[0].note}"] if blocked else []
-    if plan.judges_too_little:
-        gaps.append("no reply was judged; say who answers with --operator, or choose --operator none")
+    gaps = [f"{plural(len(blocked), 'case')} could not be judged: {blocked[0].note}"] if blocked else []
+    if plan.why_never_green:
+        gaps.append(plan.why_never_green)
     stale = baseline.stale(plan.known_failures, judged, lambda case_id: cases.exists(case_id, plan.catalog))
     name = plan.options.name or (f"wetcheck serve --persona {plan.profile.persona}" if plan.embedded else plan.root)
     model = next((each.model for each in played if each.model), plan.options.model or "")
@@ -92,7 +93,8 @@ def failures(plan: Plan, outcome: Results, earlier: baseline.Failures) -> baseli
     kept = {case_id: listed for case_id, listed in earlier.items() if cases.exists(case_id, plan.catalog)}
     return kept | {
         case.id: [finding.requirement for finding in case.findings if plan.grader.fails(finding)]
-        for case in filter(baseline.is_judged, outcome.cases)
+        for case in outcome.cases
+        if case.is_judged
     }
 
 
@@ -105,8 +107,8 @@ def _requirements(plan: Plan, judged: Sequence[Case]) -> dict[str, Requirement]:
         for name, entry in plan.catalog.ledger.items()
         if entry.requirement.by == "scenario" and plan.grader.level(name)
     }
-    for case in sorted(judged, key=baseline.is_judged):
+    for case in sorted(judged, key=lambda case: case.is_judged):
         for name in filter(plan.grader.level, case.covers):
-            unjudged[name] = "" if baseline.is_judged(case) else case.note.partition("\n")[0]
+            unjudged[name] = "" if case.is_judged else case.note.partition("\n")[0]
     unjudged |= {finding.requirement: "" for case in judged for finding in case.findings}
     return {name: plan.grader.described(name, reason) for name, reason in sorted(unjudged.items())}

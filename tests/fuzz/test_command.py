@@ -65,3 +65,9 @@ def test_a_closed_port_gives_one_message(fuzz):
 def test_a_wrong_key_is_named_and_not_shown(fuzz, server):
     result = fuzz("--base-url", server.url, "--api-key=sk-live-mistyped", "--operator=model")
     assert (result.status, "refused the API key" in result.output, "mistyped" in result.output) == (3, True, False)
+
+
+def test_a_profile_with_no_api_to_try_is_not_green(fuzz, server, tmp_path):
+    (tmp_path / "ours.yaml").write_text("extends: wetware\napis: [models]")
+    result = fuzz(*server.controlled, "--profile=ours.yaml", "--only=unicode")
+    assert (result.status, "nothing was judged" in result.output) == (3, True)

@@ -9,10 +9,9 @@ import yaml
 from hypothesis import Phase
 
 from conformance.running.options import Options
-from conformance.running.plan import Plan
-from conformance.running.run import Run
 from mockserver.hooks import Fault
 from mockserver.rules import arguments, history, schema
+from tests.playing import results_of
 
 
 @pytest.fixture
@@ -34,9 +33,8 @@ def found(fuzz, server, name, requirement, *flags):
 
 async def outcomes(server, path):
     settings = server.settings
-    plan = Plan(Options(server.url, settings.keys[0].key, control_token=settings.control_token, scenarios=(str(path),)))
-    async with Run(plan) as run:
-        return [(await run.play(case)).case.outcome for case in plan.cases if case.story.id.startswith(path.stem)]
+    options = Options(server.url, settings.keys[0].key, control_token=settings.control_token, scenarios=(str(path),))
+    return [case.outcome for case in (await results_of(options, path.stem)).cases]
 
 
 def test_a_keyword_that_is_overlooked_under_items(fuzz, server, monkeypatch):

@@ -1,19 +1,16 @@
 import asyncio
 import os
 import sys
-import time
 from types import SimpleNamespace
 
 import pytest
 from aiohttp import ClientSession, web
 from aiohttp.test_utils import RawTestServer
 
-from conformance.running import verdict
 from conformance.running.options import Options
-from conformance.running.plan import Plan
-from conformance.running.run import Run
 from mockserver.server import Server
 from mockserver.settings import KeyEntry, Settings
+from tests.playing import results_of
 
 KEY = "sk-live-7c1f09aa52e4b6d8830f"
 TOKEN = "control-5d1e77c0"
@@ -64,12 +61,9 @@ def judged(server):
 
     async def run(only, **options):
         defaults = {"base_url": server.url, "api_key": KEY, "via": ("http",), "operator": "control"}
-        plan = Plan(Options(**defaults | {"control_url": server.url, "control_token": TOKEN} | options))
-        cases = [case for case in plan.cases if case.story.id.startswith(only)]
-        assert cases
-        async with Run(plan) as running:
-            played = await asyncio.gather(*map(running.play, cases))
-        return verdict.conclude(plan, played, time.time())
+        return await results_of(
+            Options(**defaults | {"control_url": server.url, "control_token": TOKEN} | options), only
+        )
 
     return run
 

@@ -3,6 +3,8 @@ import time
 
 from aiohttp import web
 
+from conformance.running.pacing import Pacer
+
 BUSY = {"error": {"message": "Busy.", "type": "rate_limit_error", "param": None, "code": "model_at_capacity"}}
 MANY = "".join(f"- {{id: s{number}, covers: [own.rule]}}\n" for number in range(8))
 
@@ -60,3 +62,7 @@ async def test_hanging_up_frees_the_slot_even_if_the_sdks_thread_is_held_up(judg
     scenario = "{id: one, covers: [own.rule], apis: [chat], stream: false, given: one-slot, operator: caller-hangs-up"
     scenarios = own(f"- {scenario}, then: [{{operator: [{{text: Again.}}]}}]}}")
     assert (await judged("own/", scenarios=scenarios, via=("ai_client",))).verdict == "conforms"
+
+
+async def test_a_retry_after_that_is_no_date_is_ignored():
+    assert await Pacer(1, patience=60).waited("Mon, 01 Jan 99999999999999 00:00:00 GMT", 1, time.monotonic())

@@ -119,4 +119,5 @@ async def test_a_known_repeated_id_is_excused_whichever_case_it_lands_on(judged,
 
 def test_a_known_repeated_id_says_nothing_of_another_api():
     known = {"own/a [chat, plain, http]": ["ids.unique"]}
-    assert baseline.excusing(known, "own/a [messages, plain, http]") == []
+    assert baseline.excuses(known, "own/b [chat, stream, http]", "ids.unique")
+    assert not baseline.excuses(known, "own/a [messages, plain, http]", "ids.unique")

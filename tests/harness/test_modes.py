@@ -70,19 +70,8 @@ async def test_the_manuals_adapter_works(judged, server, tmp_path, monkeypatch):
 async def test_a_person_is_told_what_to_submit(launch, server, own):
     (path,) = own("- {id: one, covers: [own.rule], apis: [chat], stream: false, operator: [{text: Good day.}]}")
     server.operator.answer = lambda turn: Reply(text="Good day.")
-    arguments = [
-        "--base-url",
-        server.url,
-        "--api-key",
-        server.key,
-        "--scenarios",
-        path,
-        "-k",
-        "own.rule",
-        "--via",
-        "http",
-    ]
-    process = await launch("wetcheck", "run", "--operator", "human", *arguments)
+    target = ["--base-url", server.url, "--api-key", server.key, "--operator", "human"]
+    process = await launch("wetcheck", "run", *target, "--scenarios", path, "-k", "own.rule", "--via", "http")
     output, _ = await process.communicate(b"\ny\n")
     assert "this text, exactly:\nGood day." in output.decode()
     assert process.returncode == 0

@@ -1,14 +1,9 @@
-import asyncio
-import time
-
 import pytest
 
-from conformance.running import verdict
 from conformance.running.options import Options
-from conformance.running.plan import Plan
-from conformance.running.run import Run
 from mockserver.server import Server
 from mockserver.settings import KeyEntry, Settings
+from tests.playing import results_of
 
 KEY = "sk-live-52e4b6d8830f7c1f09aa"
 TOKEN = "control-77c05d1e"
@@ -30,10 +25,6 @@ def judged():
                 via=("http",),
                 allow_pull=True,
             )
-            plan = Plan(options)
-            cases = [case for case in plan.cases if case.story.id.startswith(only)]
-            async with Run(plan) as running:
-                played = await asyncio.gather(*map(running.play, cases))
-        return verdict.conclude(plan, played, time.time())
+            return await results_of(options, only)
 
     return run

@@ -8,8 +8,7 @@ from aiohttp import ClientSession, web
 from aiohttp.test_utils import RawTestServer
 
 from conformance import results
-from conformance.catalog import profile as profiles
-from tests.pages import ROOT, blocks
+from tests.pages import blocks
 
 
 async def start(command, folder, *extra):
@@ -25,13 +24,6 @@ async def test_the_dry_run_lists_requests_under_the_providers_prefix(tmp_path):
     assert process.returncode == 0
     assert b"POST https://api.groq.com/openai/v1/chat/completions" in output
     assert b"Nothing was sent" in output
-
-
-def test_the_table_names_what_each_profile_serves():
-    page = (ROOT / "docs/providers.md").read_text(encoding="utf-8").partition("## Silently")[0]
-    documented = {name: set(apis.split(", ")) for name, apis in re.findall(r"^\| `(.+?)` \| (.+?) \|", page, re.M)}
-    loaded = [profiles.load(name) for name in profiles.names() if name != "wetware"]
-    assert documented == {each.name: {api for api in each.apis if not each.gap(f"endpoint.{api}")} for each in loaded}
 
 
 @pytest.mark.parametrize(

@@ -1,19 +1,16 @@
 import asyncio
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from conformance.report import html
 from conformance.report.summary import NotMeasured
-from conformance.running import verdict
 from conformance.running.options import Options
-from conformance.running.plan import Plan
-from conformance.running.run import Run
 from mockserver.faults import named
 from mockserver.server import Server
 from mockserver.settings import Settings
 from mockserver.turn import Reply
+from tests.playing import results_of
 from tests.report.runs import MARKUP, case, failing, finding, full_of_markup, run
 
 pytestmark = pytest.mark.browser
@@ -71,10 +68,8 @@ async def judge_a_server_that_replies_in_markup():
 
     async with Server(Settings(), Operator()) as server:
         server.faults = named(["responses-item-id-changes"])
-        plan = Plan(Options(base_url=server.url, operator="model", api=("responses",), via=("http",)))
-        cases = [one for one in plan.cases if one.stream and one.story.id.startswith("streaming/")]
-        async with Run(plan) as running:
-            return verdict.conclude(plan, await asyncio.gather(*map(running.play, cases)), time.time())
+        options = Options(base_url=server.url, operator="model", api=("responses",), via=("http",))
+        return await results_of(options, "streaming/")
 
 
 def test_a_real_run_marks_the_real_event_and_shows_its_markup_as_text(page, show):

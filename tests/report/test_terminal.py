@@ -16,3 +16,10 @@ def test_reasons_for_not_judging_are_counted_without_their_particulars():
 
     assert "    2  it stayed busy" in lines
     assert "    1  it needs a key (--api-key)" in lines
+
+
+def test_the_count_of_requirements_not_judged_does_not_depend_on_what_else_broke():
+    unjudged = {"a": Requirement("must", "Text.", "Source", unjudged="it needs a key")}
+    broken = {"b": Requirement("should", "Text.", "Source")}
+
+    assert summary_text(run(case(), requirements=unjudged)) == summary_text(run(case(), requirements=unjudged | broken))

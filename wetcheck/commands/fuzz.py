@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from wetcheck import run_options
-from wetcheck.mistake import Mistake
 from wetcheck.printable import one_line
 
 if TYPE_CHECKING:
@@ -41,43 +40,41 @@ def command(only: tuple[str, ...], seed: int | None, examples: int, seconds: flo
     from conformance.fuzz import campaign
     from conformance.fuzz.search import Bounds
     from conformance.report.summary import VERDICTS
+    from conformance.report.terminal import say
     from conformance.results import EXIT_STATUS
     from conformance.running.plan import Plan
+    from conformance.running.verdict import make_room
     from mockserver import openapi
 
     plan = Plan(run_options.options_from(values))
-    try:
-        Path(plan.options.out).mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise Mistake(f"--out {plan.options.out}: {error.strerror}") from None
+    make_room(Path(plan.options.out))
     bounds = Bounds(random.randrange(10**6) if seed is None else seed, examples, seconds)
-    click.echo(f"Seed {bounds.seed}")
+    say(f"Seed {bounds.seed}")
     results = []
     # Hypothesis would leave its caches in the working folder.
     set_hypothesis_home_dir(Path(plan.options.out, ".cache", "hypothesis"))
+    document = openapi.document([plan.options.model or plan.profile.model])
     try:
-        for found in campaign.run(
-            plan, only or PROPERTIES, bounds, openapi.document([plan.options.model or plan.profile.model])
-        ):
+        for found in campaign.run(plan, only or PROPERTIES, bounds, document):
             results.append(found)
             _show(found)
         verdict, reason = campaign.verdict(plan, results)
     except KeyboardInterrupt:
         verdict, reason = "unjudged", "interrupted"
-    click.echo(f"{VERDICTS[verdict]}{f': {one_line(reason, 600)}' if reason else '.'}")
+    say(f"{VERDICTS[verdict]}{f': {one_line(reason, 600)}' if reason else '.'}")
     sys.exit(EXIT_STATUS[verdict])
 
 
 def _show(found: "Found") -> None:
     from conformance.report.summary import plural
-    from conformance.report.terminal import explained
+    from conformance.report.terminal import explained, say
 
     if found.skipped:
-        click.echo(f"{found.name:<13}skipped: {one_line(found.skipped)}")
+        say(f"{found.name:<13}skipped: {one_line(found.skipped)}")
     elif found.examples:
         outcomes = ", ".join(f"{count:,} {outcome}" for outcome, count in found.outcomes.most_common())
-        click.echo(f"{found.name:<13}{plural(found.examples, 'example')}: {outcomes}")
+        say(f"{found.name:<13}{plural(found.examples, 'example')}: {outcomes}")
     if found.case:
-        click.echo(f"\n{explained(found.case)}\n  kept as a scenario: {found.rerun}\n")
+        say(f"\n{explained(found.case)}\n  kept as a scenario: {found.rerun}\n")
     elif found.warning:
-        click.echo(f"\n{explained(found.warning)}\n")
+        say(f"\n{explained(found.warning)}\n")

@@ -6,7 +6,6 @@ from pathlib import Path
 import click
 
 from wetcheck import run_options
-from wetcheck.mistake import Mistake
 
 
 @click.command(
@@ -23,9 +22,7 @@ def command(file: Path, **values: str | None) -> None:
 
     options = run_options.options_from(values)
     outcome = capture.judge_file(file, profile.load(options.profile))
+    verdict.make_room(Path(options.out))
+    verdict.save(outcome, Path(options.out))
     terminal.show(outcome)
-    try:
-        verdict.save(outcome, Path(options.out))
-    except OSError as error:
-        raise Mistake(f"{options.out}: cannot write the results: {error.strerror}") from None
     sys.exit(results.EXIT_STATUS[outcome.verdict])

@@ -74,7 +74,7 @@ def command(
     if harness.outcome:
         terminal.show(harness.outcome)
         if options.write_baseline:
-            click.echo(f"{'Wrote' if status == 0 else 'Did not write'} the baseline {options.write_baseline}")
+            terminal.say(f"{'Wrote' if status == 0 else 'Did not write'} the baseline {options.write_baseline}")
     elif status == pytest.ExitCode.NO_TESTS_COLLECTED:
         status = 3
     elif status:
