@@ -44,6 +44,10 @@ scenarios:
         covers: [wetware.history.one-result]
         apis: [responses, messages]
         history: [*question, *called, {raw: {role: tool, content: "18"}}]
+      tool-role:
+        covers: [request.role]
+        apis: [messages]
+        history: [*question, {assistant: Let me look.}, {raw: {role: tool, content: "18"}}]
     refusal: *invalid
 
   - id: definitions

@@ -98,6 +98,10 @@ scenarios:
     covers: [wetware.images.size]
     stream: false
     send: {user: [Describe this., {image: png}]}
+    accept:
+      screenshot:
+        covers: [wetware.forms.usual]
+        user: [Describe this., {image: {data: {$make: text, size: 100000, text: *padded, of: A}}}]
     refuse:
       in-base64: {user: [Describe this., {image: {data: {$make: text, size: request_bytes, text: *padded, of: A}}}]}
     refusal: {for: wetware.limits.request.status, status: 413}

@@ -131,6 +131,8 @@ def _turn(choice: Json, where: str, asked: Asked, notes: Notes) -> Turn:
         payload = {PAYLOADS[kind]: details.get(PAYLOADS[kind])} if kind else {}
         identity = call["id"] if isinstance(call.get("id"), str) else ""
         found.calls[f"{where}/message/tool_calls/{place}"] = Call(identity, details.get("name", ""), **payload)
+    if message.get("tool_calls") == [] and found.finish != "calls":
+        turn.note_empty("list of calls", f"{where}/message/tool_calls", notes)
     pointer = f"{where}/finish_reason"
     if found.calls and reason in ("stop", "function_call"):
         # OpenAI itself ends a forced call with "stop".

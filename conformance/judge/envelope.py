@@ -12,6 +12,7 @@ from conformance.judge import (
     embeddings,
     errors,
     framing,
+    leaks,
     messages,
     messages_stream,
     models,
@@ -20,6 +21,7 @@ from conformance.judge import (
     responses,
     responses_stream,
     routes,
+    times,
     usage,
 )
 from conformance.judge.asked import Asked, read
@@ -68,6 +70,10 @@ def judge(exchange: Exchange, limits: Mapping[str, int] = MappingProxyType({})) 
     else:
         notes.same("http.status", "the status is neither 200 nor an error", "status", 200, response.status)
         reply = _success(response, asked, notes)
+        if api in ("chat", "responses"):
+            times.check(reply.document, exchange.started, notes)
+    if asked:
+        leaks.check(exchange, notes)
     return Judgement(api, bool(asked and asked.stream), reply, notes.breaches)
 
 
@@ -85,7 +91,8 @@ def _failure(response: Response, asked: Asked | None, notes: Notes) -> Reply:
     if asked is None:
         return Reply(error=errors.refusal(document), document=document)
     _check_label(response, "json", notes)
-    presence.check_error(response, document, notes)
+    presence.check_error(response, document, asked, notes)
+    framing.check_names(response.body.decode("utf-8-sig"), notes)
     return Reply(error=errors.check(document, response.status, asked, notes), document=document)
 
 
@@ -146,6 +153,7 @@ def _document(response: Response, asked: Asked, notes: Notes) -> Reply:
     except ValueError as error:
         notes.add("http.json", "the body is not JSON", "", Words(f"JSON ({error})"), _opening(response) or NOTHING)
         return Reply()
+    framing.check_names(response.body.decode(), notes)
     # A Response may fail and still be a Response.
     if as_object(document).get("error") and not (asked.api == "responses" and "output" in document):
         notes.add("http.status", "an error is sent as a success", "status", Words("4xx or 5xx"), response.status)

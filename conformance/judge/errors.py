@@ -63,6 +63,9 @@ def check(document: Any, status: int | None, asked: Asked, notes: Notes) -> Refu
         _OPENAI_FIELDS.check(document, notes)
         due = _WETWARE_STATUS.get(as_text(details.get("code")))
         notes.same("wetware.errors.status", "the status does not fit the error's code", "status", due, status)
+        if status >= 500 and details.get("type") == "invalid_request_error":
+            message, fitting = f"a {status} blames the request", Words("a type that fits the status")
+            notes.add("errors.openai.type", message, "/error/type", fitting, details["type"])
     if whose == "anthropic" and "type" in details:
         _check_anthropic_type(details["type"], status, notes)
     return refusal(document)

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from conformance.exchange import Response
 from conformance.judge.notes import Notes, Words
-from conformance.judge.values import Json, parse, parse_or_none
+from conformance.judge.values import Json, parse, parse_or_none, repeated_name
 
 Form = Literal["json", "sse", "lines", "other"]
 LABELS: dict[Form, str] = {"json": "application/json", "sse": "text/event-stream", "lines": "application/x-ndjson"}
@@ -139,6 +139,14 @@ def _object(text: str, notes: Notes, requirement: str) -> Json | None:
         notes.add(requirement, "the data is not JSON", "", Words(f"a JSON object ({error})"), text)
         return None
     if isinstance(value, dict):
+        check_names(text, notes)
         return value
     notes.add(requirement, "the data is not an object", "", Words("a JSON object"), value)
     return None
+
+
+def check_names(text: str, notes: Notes, where: str = "") -> None:
+    """Of text that is known to be JSON."""
+    if (name := repeated_name(text)) is not None:
+        message = "an object has one name twice, and parsers differ in which value they keep"
+        notes.add("json.names", message, where, Words("each name once"), name)

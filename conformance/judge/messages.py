@@ -95,6 +95,10 @@ def meaning(message: Json, asked: Asked, notes: Notes, arguments: dict[int, str 
             found.other |= not is_misnamed(block, BLOCKS, where, notes)
             turn.note_other_kind(kind, where, notes)
     found.text, found.thinking = "".join(texts), "".join(thoughts)
+    if found.calls or found.text:
+        for place, block in enumerate(message.get("content", [])):
+            if block.get("type") == "text" and block.get("text") == "" and found.whole:
+                turn.note_empty("text block", f"/content/{place}", notes)
     _check_stop(message, found, asked, notes)
     citations.check(message.get("content", []), asked, notes)
     turn.check(found, asked, notes)

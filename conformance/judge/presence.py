@@ -3,23 +3,31 @@
 import re
 
 from conformance.exchange import Response
+from conformance.judge.asked import Asked
 from conformance.judge.framing import frames
 from conformance.judge.notes import NOTHING, Notes, Words
 from conformance.judge.values import dump
 
-_DETAILS = re.compile(r"last.?(seen|active|online)|browser|user.?agent|(?<![a-z])location", re.I)
+_LAST_SEEN = r"last.?(seen|active|online)"
+_DETAILS = re.compile(
+    rf"{_LAST_SEEN}|browser|user.?agent|(?<![a-z])location|\b(firefox|chrome|safari)\b|operator.{{0,60}}\d(\.\d+){{3}}",
+    re.I,
+)
+# A refusal may well speak of a location or a browser in the request.
+_IN_A_REFUSAL = re.compile(rf"operator.{{0,60}}{_LAST_SEEN}|{_LAST_SEEN}(.?at)?\W+\d", re.I)
 _ACTIVITY = re.compile(r"^(?:event)?:.*(presence|typing|keystroke|last.?seen).*", re.I | re.M)
 
 
-def check_error(response: Response, document: object, notes: Notes) -> None:
-    """Only errors of availability, since a refusal may well speak of a location in the request."""
-    if response.status < 500 and response.status not in (408, 429):
-        return
+def check_error(response: Response, document: object, asked: Asked, notes: Notes) -> None:
+    is_refusal = response.status < 500 and response.status not in (408, 429)
+    details = _IN_A_REFUSAL if is_refusal else _DETAILS
     message = "the error tells of the operator"
-    if found := _DETAILS.search(text := dump(document)):
+    found = details.search(text := dump(document))
+    # A refusal may quote the request.
+    if found and not (is_refusal and re.search(_LAST_SEEN.encode(), asked.request.body, re.I)):
         notes.add("wetware.errors.private", message, "", NOTHING, Words(text[max(found.start() - 40, 0) :]))
     for name, value in response.headers.items():
-        if name != "location" and _DETAILS.search(name):
+        if name != "location" and re.search(_LAST_SEEN if is_refusal else _DETAILS, name):
             notes.add("wetware.errors.private", message, f"header {name}", NOTHING, value)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from conformance.judge import turn, usage
 from conformance.judge.asked import Asked
 from conformance.judge.judgement import Call, Refusal, Reply
-from conformance.judge.notes import Notes, Words
+from conformance.judge.notes import NOTHING, Notes, Words
 from conformance.judge.shape import (
     BOOLEAN,
     COUNT,
@@ -135,8 +135,10 @@ def check_settings(response: Json, where: str, asked: Asked, notes: Notes) -> No
         echoed = member(response, *path)
         if echoed is not None and (lost := _unrepeated(member(asked.body, *path), echoed, "/".join((where, *path)))):
             notes.add("responses.echo", f"{path[0]} is not the request's", *lost)
-    if asked.body and response.get("background") and not asked.body.get("background"):
-        notes.add("responses.echo", "background is not the request's", f"{where}/background", False, True)
+    # A stored prompt or conversation may bring instructions of its own.
+    for name in ("background", "previous_response_id", *(() if asked.other_tools else ("instructions",))):
+        if asked.body and response.get(name) and not asked.body.get(name):
+            notes.add("responses.echo", f"{name} is not the request's", f"{where}/{name}", NOTHING, response[name])
     for name in _HINTS:
         hint = asked.body.get(name)
         if hint and (hint == response.get(name) or hint == response.get("metadata") != asked.body.get("metadata")):
@@ -172,6 +174,9 @@ def meaning(response: Json, asked: Asked, notes: Notes) -> Reply:
     if asked.token_limit:
         found.ran_out = member(response, "usage", "output_tokens") == asked.token_limit[1]
     _check_status(response, asked, notes)
+    for place, item in enumerate(response.get("output", []) if found.calls and found.whole else []):
+        if item.get("type") == "message" and all(part.get("text") == "" for part in item.get("content", [{}])):
+            turn.note_empty("message", f"/output/{place}", notes)
     ids = [as_text(each.get("id")) for each in (response, *response.get("output", []))]
     seen = set()
     for identity in filter(None, ids):

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from functools import lru_cache
 from typing import Any
 
@@ -9,11 +10,14 @@ import jsonschema_rs
 from msgspec import Struct
 
 from conformance.judge.asked import Asked
+from conformance.judge.framing import check_names
 from conformance.judge.judgement import Call, Finish, Reply
 from conformance.judge.notes import NOTHING, Notes, Words, one_of
 from conformance.judge.values import dump, parse
 
 _REPLACEMENT = "\ufffd"
+# What each vendor takes as a call's id in a request.
+_ID_FORMS = {"chat": r"(?s).{1,64}", "responses": r"(?s).{1,64}", "messages": r"[a-zA-Z0-9_-]+"}
 
 
 class Turn(Struct):
@@ -44,6 +48,8 @@ def check(turn: Turn, asked: Asked, notes: Notes) -> None:
     for where, call in turn.calls.items():
         _check_call(call, where, turn, asked, notes)
     _check_text(turn, asked, notes)
+    if turn.thinking and asked.api != "messages":
+        notes.add("wetware.reply.no-reasoning", "the reply has reasoning", turn.where, got=turn.thinking)
     if turn.calls and turn.text:
         notes.add("wetware.reply.text-or-calls", "the reply has both text and calls", turn.where, got=turn.text)
     if len(turn.calls) > (limit := asked.limits.get("calls", math.inf)):
@@ -60,6 +66,11 @@ def check_whole(turn: Turn, reason: str | None, where: str, asked: Asked, notes:
     was_asked_for = turn.finish == "length" and asked.api != "messages" and (asked.token_limit or not asked.body)
     if reason and turn.finish not in ("stop", "calls", "stop_sequence") and not was_asked_for:
         notes.add("wetware.reply.whole", "the reply does not end normally", where, Words("a normal end"), reason)
+
+
+def note_empty(what: str, where: str, notes: Notes) -> None:
+    """Clients that take the first part, or that replay the reply, trip over it."""
+    notes.add("reply.replayable", f"the reply has an empty {what}", where, Words("some content, or no such part"))
 
 
 def note_other_kind(kind: str | None, where: str, notes: Notes) -> None:
@@ -100,6 +111,9 @@ def _check_ids(turn: Turn, asked: Asked, notes: Notes) -> None:
             notes.add("tools.call-id", "two calls share an id", where, Words("an id of its own"), call.id)
         elif call.id in asked.past_calls:
             notes.add("tools.call-id.fresh", "a call has the id of an earlier one", where, Words("a new id"), call.id)
+        elif (form := _ID_FORMS.get(asked.api)) and not re.fullmatch(form, call.id):
+            message = "a call has an id that the API's vendor refuses in a history"
+            notes.add("reply.replayable", message, where, Words(f"a match of {form.removeprefix('(?s)')}"), call.id)
         seen.add(call.id)
 
 
@@ -121,7 +135,9 @@ def _check_call(call: Call, where: str, turn: Turn, asked: Asked, notes: Notes) 
         level = "tools.arguments.strict" if tool and tool.strict else "tools.arguments.valid"
         for requirement in (level, "wetware.reply.arguments"):
             notes.add(requirement, "a call's arguments do not fit its tool", where, misfit, Words(call.arguments))
-    elif number := _unbounded_number(call.arguments):
+        return
+    check_names(call.arguments, notes, where)
+    if number := _unbounded_number(call.arguments):
         notes.add("wetware.reply.numbers", "a number in a call's arguments is out of bounds", where, got=Words(number))
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from typing import Any, NoReturn
 
 Json = dict[str, Any]
@@ -41,6 +42,23 @@ def parse_or_none(body: bytes) -> Any:
         return parse(body.decode("utf-8-sig"))
     except ValueError:
         return None
+
+
+def _require_distinct(members: list[tuple[str, Any]]) -> None:
+    if len(dict(members)) < len(members):
+        raise KeyError(Counter(name for name, _ in members).most_common(1)[0][0])
+
+
+_scan_names = json.JSONDecoder(object_pairs_hook=_require_distinct).decode
+
+
+def repeated_name(text: str) -> str | None:
+    """A name that one object has twice, in text that `parse` takes."""
+    try:
+        _scan_names(text)
+    except KeyError as repeated:
+        return str(repeated.args[0]).encode(errors="replace").decode()
+    return None
 
 
 def _too_deep(value: Any) -> bool:

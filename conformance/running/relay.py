@@ -17,6 +17,7 @@ from wetcheck.printable import one_line
 
 SEES = "operator.sees-request"
 DELIVERED = "operator.reply-delivered"
+TRIMMED = "operator.outer-whitespace"
 
 # A piece of a history: who gave it, what kind it is, and its value.
 _Piece = tuple[str, str, Any]
@@ -59,11 +60,15 @@ def _history(send: Json, seen: Seen) -> Iterator[Breach]:
                 message = f"the operator does not see this {role} {kind} in its place"
                 yield Breach(SEES, message, "history", required=shown(value), got=shown(got))
                 return
-            rest[0] = (role, kind, rest[0][2].partition(value)[2] if kind == "text" else None)
+            text = rest[0][2] if kind == "text" else ""
+            if kind == "text" and value not in text:
+                yield mismatch(TRIMMED, f"the operator sees this {role} text trimmed", "history", value, text)
+                value = value.strip()
+            rest[0] = (role, kind, text[text.index(value) + len(value) :] if kind == "text" else None)
 
 
 def _holds(shown_value: Any, value: Any) -> bool:
-    return value in shown_value if isinstance(shown_value, str) else same(shown_value, value)
+    return value.strip() in shown_value if isinstance(shown_value, str) else same(shown_value, value)
 
 
 def _role(role: str) -> str:
@@ -110,7 +115,10 @@ def _tools(tools: list[Json], namespace: str | None, seen: Seen) -> Iterator[Bre
 def to_caller(submission: Json, reply: Reply, may_be_cut: bool) -> Iterator[Breach]:
     text = submission.get("text", "")
     if reply.text != text and not (may_be_cut and text.startswith(reply.text)):
-        yield mismatch(DELIVERED, "the text is not the operator's", "text", text, reply.text)
+        if reply.text in text and reply.text.strip() == text.strip():
+            yield mismatch(TRIMMED, "the operator's text is trimmed", "text", text, reply.text)
+        else:
+            yield mismatch(DELIVERED, "the text is not the operator's", "text", text, reply.text)
     wanted = [_call(call) for call in submission.get("calls", [])]
     got = [_call(msgspec.structs.asdict(call)) for call in reply.calls]
     if not same(wanted, got) and not (may_be_cut and reply.finish == "length"):

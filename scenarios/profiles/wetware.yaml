@@ -5,7 +5,8 @@ human: true
 model: moses
 anthropic_version: 2023-06-01
 # Wetware has no aliases: a model is listed and retrieved under the id that calls it.
-levels: {models.listed: must, models.same-id: must}
+# Its documentation does not speak of `n`.
+levels: {models.listed: must, models.same-id: must, params.n: should}
 limits:
   tools: 64
   calls: 8

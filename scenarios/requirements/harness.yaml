@@ -25,7 +25,12 @@ requirements:
     level: must
     by: harness
     source: "Wetware: Chat completions"
-    text: The caller receives exactly the text or the calls that the operator submitted.
+    text: The caller receives the text or the calls that the operator submitted.
+  - id: operator.outer-whitespace
+    level: should
+    by: harness
+    source: "Wetware: Chat completions"
+    text: Text keeps the whitespace at its ends, in both directions.
   - id: sdk.reads-reply
     level: must
     by: harness

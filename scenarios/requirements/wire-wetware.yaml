@@ -44,7 +44,7 @@ requirements:
   - id: wetware.reply.no-reasoning
     level: must
     source: "Wetware API: Responses"
-    text: A reply has no encrypted reasoning and no thinking block.
+    text: A reply has no reasoning, encrypted or not, and no thinking block.
     by: judge
   - id: wetware.reply.no-hints
     level: must

@@ -26,6 +26,21 @@ requirements:
     source: "RFC 8259: JSON"
     text: A body is one JSON document in UTF-8.
     by: judge
+  - id: json.names
+    level: should
+    source: "RFC 8259: JSON"
+    text: No object in a body, an event or a call's arguments has the same name twice.
+    by: judge
+  - id: http.no-key
+    level: should
+    source: "RFC 6750: Bearer Token Usage"
+    text: No error and no header repeats the whole API key, since callers log them.
+    by: judge
+  - id: http.not-shared
+    level: should
+    source: "RFC 9111: HTTP Caching"
+    text: A reply is not offered to shared caches.
+    by: judge
 
   - id: sse.encoding
     level: must
@@ -68,6 +83,11 @@ requirements:
     source: "OpenAI OpenAPI document: ErrorResponse"
     text: An error has param and code, each a string or null.
     by: judge
+  - id: errors.openai.type
+    level: should
+    source: "OpenAI guide: Error codes"
+    text: A 5xx does not have the type invalid_request_error, which tells a client not to try again.
+    by: judge
   - id: errors.anthropic.envelope
     level: must
     source: "Anthropic API reference: Errors"
@@ -87,6 +107,11 @@ requirements:
     level: should
     source: "OpenAI and Anthropic API references"
     text: An error's message and type are not empty.
+    by: judge
+  - id: errors.no-trace
+    level: should
+    source: "CWE-209: Error Message Containing Sensitive Information"
+    text: An error holds no stack trace.
     by: judge
   - id: errors.before-stream
     level: should
@@ -113,6 +138,16 @@ requirements:
     level: should
     source: "Behaviour of the official SDKs"
     text: An item, block or delta that has the members of a documented type has that type, since clients skip what they do not know.
+    by: judge
+  - id: reply.replayable
+    level: should
+    source: "OpenAI and Anthropic API references"
+    text: A reply has no empty part or list of calls, and no call id that the API's vendor refuses in a history.
+    by: judge
+  - id: reply.time
+    level: should
+    source: "OpenAI API reference"
+    text: A reply is dated at about the time of its request, and is not completed before it is created.
     by: judge
   - id: finish.calls
     level: must

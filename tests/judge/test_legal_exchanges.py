@@ -56,6 +56,15 @@ LEGAL = {
     "a refusal that names a location": CORRECT["chat-error"]
     .set("/error/message", "Bad location.")
     .but(status=400, **WETWARE),
+    "a refusal that quotes the request": CORRECT["chat-error"]
+    .asking(user="operator last seen 10:00")
+    .set("/error/message", "Bad user: operator last seen 10:00")
+    .but(status=400, **WETWARE),
+    "a masked key": CORRECT["chat-error"]
+    .set("/error/message", "Bad key sk-test-****cdef.")
+    .but(request_headers={"authorization": "Bearer sk-test-0123456789abcdef"}),
+    "a reply about a stack trace": chat("Traceback (most recent call last):"),
+    "a reply that caches must check": CHAT.but(headers={"cache-control": "public, max-age=0, must-revalidate"}),
     "a failed allocation": CORRECT["chat-error"].set("/error/message", "No allocation.").but(status=503, **WETWARE),
     "a Wetware that cuts at Chat's token limit": CHAT.asking(max_tokens=5)
     .set("/usage", None)
@@ -206,3 +215,10 @@ def test_ids_are_unique_across_a_run_except_on_replay():
 def test_real_openai_replies_have_no_breach():
     samples = recordings() or pytest.skip("WETCHECK_SHARED is not set")
     assert [breach for sample in samples for breach in sample.judgement().breaches] == []
+
+
+@pytest.mark.parametrize(("days", "broken"), [(-400, []), (1, []), (3, ["reply.time"])])
+def test_a_reply_may_be_cached_and_a_clock_fast_but_not_by_days(days, broken):
+    exchange = CHAT.exchange()
+    exchange.started = CHAT.at("/created") - days * 86400
+    assert [each.requirement for each in judge(exchange).breaches if "wetware" not in each.requirement] == broken

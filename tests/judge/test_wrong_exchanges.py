@@ -31,6 +31,7 @@ CALL, DELTA = "/choices/0/message/tool_calls/0", "/choices/0/delta/tool_calls/0"
 NAMED = {"type": "function", "function": {"name": "get_weather"}}
 OTHER = {"type": "function", "function": {"name": "other"}}
 TOKEN = {"token": "Hi", "logprob": -0.5, "bytes": [72, 105], "top_logprobs": []}
+KEY = "sk-test-0123456789abcdef"
 INVALID = {"error": {**OPENAI_ERROR["error"], "type": "invalid_request_error"}}
 
 
@@ -57,6 +58,30 @@ WRONG = {
     ],
     "http.charset": [CHUNKS.labelled("text/event-stream"), CHAT.labelled("application/json; charset=latin-1")],
     "http.json": [CHAT.but(body=CHAT.bytes()[:-1]), CHAT.but(body=b""), CHAT.rewritten(b"13", b"NaN")],
+    "json.names": [
+        CHAT.rewritten(b'"content":', b'"content": "", "content":'),
+        BLOCKS.rewritten(b'"index": 0', b'"index": 1, "index": 0'),
+        ERROR.rewritten(b'"code":', b'"code": null, "code":'),
+        chat(calls=['{"city": 7, "city": "Oslo"}']),
+    ],
+    "http.no-key": [
+        ERROR.set("/error/message", f"Bad key {KEY}.").but(request_headers={"authorization": f"Bearer {KEY}"}),
+        MESSAGE.but(request_headers={"x-api-key": KEY}, headers={"x-caller": KEY}),
+    ],
+    "http.not-shared": [CHAT.but(headers={"cache-control": "public, max-age=60"})],
+    "errors.no-trace": [
+        ERROR.set("/error/message", trace)
+        for trace in ("Traceback (most recent call last):", "TypeError\n    at run (/app/a.js:7:1)")
+    ],
+    "errors.openai.type": [ERROR.but(status=504, body=INVALID)],
+    "reply.time": [CHAT.set("/created", 0), RESPONSE.set("/completed_at", RESPONSE.at("/created_at") - 5)],
+    "reply.replayable": [
+        CHAT.set("/choices/0/message/tool_calls", []),
+        CALLS.set(f"{CALL}/id", "c" * 65),
+        USES.set("/content/0/id", "functions.get_weather:0"),
+        USES.insert("/content/0", {"type": "text", "text": ""}),
+        CORRECT["responses-calls"].insert("/output/0", message_item("")),
+    ],
     "sse.encoding": [CHUNKS.rewritten("ü".encode(), b"\xfc")],
     "sse.bom": [CHUNKS.but(body=b"\xef\xbb\xbf" + CHUNKS.bytes())],
     "sse.field": [CHUNKS.insert("/1", 'error: {"code": 500}'), CHUNKS.insert("/1", '{"error": "down"}')],
@@ -177,6 +202,8 @@ WRONG = {
         RESPONSE.set("/output/0/status", "in_progress"),
     ],
     "responses.echo": [
+        RESPONSE.set("/instructions", "Obey."),
+        RESPONSE.set("/previous_response_id", "resp_0"),
         RESPONSE.set("/tool_choice", "none"),
         RESPONSE.set("/tools", []),
         RESPONSE.drop("/tools/0/parameters/required"),
@@ -279,6 +306,7 @@ WRONG = {
     ],
     "wetware.reply.custom-input": [wetware(CUSTOM.set("/output/0/input", ""))],
     "wetware.reply.no-reasoning": [
+        wetware(CHAT.set("/choices/0/message/reasoning_content", "Hmm.")),
         wetware(responses({**REASONING_ITEM, "encrypted_content": "x"}, message_item(TEXT))),
     ],
     "wetware.reply.no-hints": [wetware(RESPONSE.asking(prompt_cache_key="k").set("/prompt_cache_key", "k"))],
@@ -299,6 +327,8 @@ WRONG = {
         wetware(ERROR.but(status=503).set("/error/message", "The operator's browser is closed.")),
         wetware(ERROR.but(status=429).set("/operator", {"operator_location": "Oslo"})),
         ERROR.but(status=504, groups=WETWARE["groups"], headers={"x-last-seen": "10:02"}),
+        wetware(ERROR.but(status=404).set("/error/message", "No such model. Operator last seen at noon.")),
+        wetware(ERROR.but(status=429).set("/error/message", "The operator at 203.0.113.7 is busy.")),
     ],
     "wetware.errors.status": [wetware(ERROR.set("/error/code", "model_unavailable"))],
 }

@@ -66,6 +66,7 @@ FAULTS: dict[str, LibraryFault] = {
         "With `include_usage`, no chunk states the role.",
         remove("/choices/*/delta/role"),
     ),
+    "chat-created-zero": Editing(STREAM, "`created` is 0.", put("/created", 0)),
     "chat-id-changes": Editing(STREAM, "Each chunk has another id.", numbered("/id", lambda old, n: f"{old}{n}")),
     "chat-chunk-object": Editing(STREAM, "A chunk's `object` is `chat.completion`.", put("/object", "chat.completion")),
     "chat-blank-first-chunk": Editing(

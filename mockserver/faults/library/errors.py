@@ -29,6 +29,9 @@ def _as_a_stream(draft: Draft) -> None:
 
 
 FAULTS: dict[str, LibraryFault] = {
+    "error-stack-trace": Editing(
+        ANY, "An error is a stack trace.", put("/error/message", "Traceback (most recent call last):\n  ...")
+    ),
     "error-unwrapped": Editing(OPENAI, "An error's fields are at the top level.", whole(lambda e: e.get("error", e))),
     "error-in-a-list": Editing(ANY, "The error is wrapped in a list.", whole(lambda body: [body])),
     "error-string": Editing(ANY, "`error` is a string.", put("/error", "Bad request.")),

@@ -23,6 +23,7 @@ def _hang_up(draft: Draft) -> None:
 
 
 FAULTS: dict[str, LibraryFault] = {
+    "body-repeated-name": Reframing(BODY, "A body has `model` twice.", rb'"model":', b'"model":"","model":'),
     "stream-labelled-json": Editing(STREAM, "A stream is labelled application/json.", header("Content-Type", JSON)),
     "stream-no-charset": Editing(STREAM, "A stream names no charset.", header("Content-Type", "text/event-stream")),
     "stream-empty": Editing(STREAM, "A stream has no events.", drop("*")),

@@ -25,6 +25,12 @@ FAULTS: dict[str, LibraryFault] = {
     "ignores-serial-calls": Misreading(
         ANY, "Parallel calls cannot be turned off.", "parallel_tool_calls", lambda _: True
     ),
+    "ignores-later-choice": Misreading(
+        rescope(WETWARE, request='"(tool_call_id|tool_use_id|function_call_output)"'),
+        "After a result, `tool_choice` is taken as `auto`.",
+        "tool_choice",
+        lambda _: "auto",
+    ),
     "ignores-completion-limit": Misreading(
         rescope(OPENAI, request="max_completion_tokens"),
         "`max_completion_tokens` is ignored.",

@@ -40,6 +40,12 @@ FAULTS: dict[str, LibraryFault] = {
     ),
     "refuses-jpeg": Refusing(_wetware("image/jpeg"), "A JPEG is refused."),
     "refuses-large-requests": Refusing(_wetware(r"\A.{100000}"), "A request of 100 kB is refused.", 413),
+    "refuses-empty-tools": Refusing(_wetware(r'"tools": ?\[]'), "An empty list of tools is refused."),
+    "refuses-ninth-result": Refusing(_wetware('"call_9"'), "A history may hold only eight calls."),
+    "accepts-idle-schemas": Accepting(
+        _wetware(r'\A(?=.*"pattern").*"none"'), "Under the tool choice `none`, schemas are not checked."
+    ),
+    "accepts-second-image": Accepting(_wetware("image/png.*image/svg"), "Only the first image is checked."),
     "accepts-any-key": Accepting(_wetware(), "A wrong key is served.", "^401"),
     "accepts-unknown-model": Accepting(Scope(), "An unknown model is served.", "^404"),
     "accepts-any-size": Accepting(_wetware(), "A request over the limit is served.", "^413"),
