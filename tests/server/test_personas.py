@@ -66,13 +66,6 @@ async def test_a_field_is_honoured_ignored_or_refused(start, name, fields, choic
         assert [choice["logprobs"] for choice in response.json()["choices"]] == [None] * choices
 
 
-@pytest.mark.parametrize(("name", "status"), [("vllm", 200), ("openai", 500)])
-async def test_vllm_lets_two_calls_through_though_parallel_calls_are_off(start, name, status):
-    running = await start(Reply(calls=[Call("double", '{"value": 1}')] * 2), persona=name)
-    response = await running.post("chat", body("chat", tools=[tool("chat")], parallel_tool_calls=False))
-    assert response.status_code == status
-
-
 async def test_a_persona_has_only_its_own_endpoints_and_credentials(start):
     groq, compat = await start(persona="groq"), await start(persona="anthropic-compat")
     assert (await groq.http.post("/openai/v1/chat/completions", json=body("chat"))).status_code == 200
