@@ -20,7 +20,7 @@ from mockserver.errors import ApiError, Rejection, unavailable
 from mockserver.script.writing import script_yaml
 from mockserver.store.history import StoredHistory
 from mockserver.submission import read_submission, submission_bytes
-from mockserver.turn import Call, Message, Reply, Turn
+from mockserver.turn import Call, Finish, Message, Reply, Turn
 
 if TYPE_CHECKING:
     from mockserver.server import Server
@@ -41,6 +41,9 @@ class _Asked(Struct):
 class _Answered(Struct):
     text: str | None
     calls: list[Call]
+    thinking: str | None
+    refusal: str | None
+    finish: Finish
 
 
 class Api:
@@ -158,7 +161,7 @@ class Api:
             raise ApiError(409, "Only an answered exchange can become a rule.")
         asked = msgspec.json.decode(exchange["request"], type=_Asked)
         answered = msgspec.json.decode(exchange["reply"], type=_Answered)
-        return _json({"yaml": script_yaml(asked.messages, Reply(answered.text, answered.calls))})
+        return _json({"yaml": script_yaml(asked.messages, Reply(**msgspec.structs.asdict(answered)))})
 
     def _turn(self, request_id: str) -> Turn:
         if (waiting := self._server.desk.waiting.get(request_id)) is None:

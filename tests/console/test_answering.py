@@ -1,11 +1,15 @@
 import asyncio
 import json
 
+import pytest
+import yaml
 from msgspec import Raw
 
+from mockserver import persona
 from mockserver.console import live
 from mockserver.console.skeletons import skeletons
-from mockserver.turn import Tool
+from mockserver.turn import Reply, Tool
+from tests.server.conftest import Fixed
 
 
 async def waiting_call(visitor):
@@ -59,6 +63,22 @@ async def test_the_deadline_is_announced_and_an_unanswered_exchange_makes_no_rul
     assert (await visitor.call_model())[0] == 504
     assert (await visitor.hear("ended"))["outcome"] == "expired"
     assert (await visitor.ask("GET", "history/1/rule")).status == 409
+
+
+@pytest.mark.parametrize(
+    ("reply", "written"),
+    [
+        (Reply(refusal="No."), {"refusal": "No."}),
+        (Reply("Once", thinking="Hm.", finish="length"), {"thinking": "Hm.", "text": "Once", "finish": "length"}),
+    ],
+)
+async def test_a_rule_from_the_history_keeps_the_whole_reply(visitor, served, reply, written):
+    served.persona = persona.load("openai")
+    served.operator = Fixed(reply)
+    assert (await visitor.call_model())[0] == 200
+    await visitor.sign_in()
+    script = (await visitor.ask("GET", "history/1/rule")).content_json["yaml"]
+    assert yaml.safe_load(script)["rules"][0]["reply"] == written
 
 
 async def test_stopping_the_server_ends_callers_and_live_connections(visitor, served):
