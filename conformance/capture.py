@@ -15,7 +15,7 @@ from conformance.results import Case, Results, Target
 from conformance.running import verdict
 from conformance.running.evidence import evidence
 from conformance.running.grading import Grader
-from conformance.running.redaction import Redactor, secrets_in
+from conformance.running.redaction import KeyRing, Redactor, secrets_in
 
 # We are not told the keys, so whatever has such a name, in a request's headers or query, is taken for one.
 _SECRET_NAME = re.compile(r"auth|(?<!idempotency-)key|token|secret|passw|session|sig|jwt|credential", re.I)
@@ -32,7 +32,7 @@ def judge_file(path: Path, profile: Profile) -> Results:
         for number, entry in enumerate(har.entries(path), 1)
         if (api := _api(entry.exchange, profile))
     ]
-    keys = {key for _, _, entry in listed for key in secrets_in(entry.exchange.request.headers)}
+    keys = KeyRing(key for _, _, entry in listed for key in secrets_in(entry.exchange.request.headers))
     cases = [_case(number, api, entry, grader, keys) for number, api, entry in listed]
     for case, (number, _, _) in zip(cases, listed, strict=True):
         case.location = f"{path.name}, entry {number}"
@@ -67,7 +67,7 @@ def _secrets(request: Request) -> list[str]:
     return [word for value in values for word in re.split(r"[\s,]+", value)]
 
 
-def _case(number: int, api: Api, entry: har.Entry, grader: Grader, keys: set[str]) -> Case:
+def _case(number: int, api: Api, entry: har.Entry, grader: Grader, keys: KeyRing) -> Case:
     exchange, judgement = entry.exchange, judge(entry.exchange, grader.profile.limits)
     name = f"{api}/entry-{number}"
     case = Case(f"{name} [{api}{', stream' * judgement.streamed}, har]", api, "har", "skipped", [], name)
@@ -79,7 +79,9 @@ def _case(number: int, api: Api, entry: har.Entry, grader: Grader, keys: set[str
         case.outcome = grader.outcome(case.findings)
     if not case.findings and not case.note:
         return case
-    redactor = _redactor(frozenset({*keys, *_secrets(exchange.request)}))
+    bodies = (exchange.request.body + exchange.response.body).decode("latin-1")
+    whole = f"{exchange.request.url} {exchange.request.headers} {exchange.response.headers} {bodies} {judgement} {case}"
+    redactor = _redactor(frozenset({*keys.needed_for(whole), *_secrets(exchange.request)}))
     if case.findings:
         clean = redactor.exchange(exchange, judgement.reply)
         origin = _ORIGIN.match(clean.request.url)

@@ -26,6 +26,11 @@ def read(path: Path) -> Failures:
     return yamlfile.read(path, BaselineFile).value.failures or {}
 
 
+def read_if_there(path: Path) -> Failures:
+    """Before it is written over, so that a path which holds something else is refused before the run."""
+    return read(path) if path.is_dir() or (path.is_file() and path.stat().st_size) else {}
+
+
 def write(failures: Failures, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     listed = {case: sorted(set(failures[case])) for case in sorted(failures) if failures[case]}

@@ -42,10 +42,7 @@ class Plan:
         self.adapter = self._adapter()
         self.limits = (self.profile.reference_limits if self.embedded else {}) | self.profile.limits
         self.known_failures = baseline.read(Path(options.baseline)) if options.baseline else {}
-        replaced = Path(options.write_baseline) if options.write_baseline else None
-        self.replaced_failures = (
-            baseline.read(replaced) if replaced and replaced.is_file() and replaced.stat().st_size else {}
-        )
+        self.replaced_failures = baseline.read_if_there(Path(options.write_baseline)) if options.write_baseline else {}
         self.grader = Grader(self.profile, self.catalog.ledger, self.embedded, self.known_failures)
         self._apis = _chosen("--api", options.api, get_args(Api))
         via = _chosen("--via", options.via, (*DRIVERS, "all"))
@@ -159,10 +156,11 @@ def _chosen(flag: str, given: tuple[str, ...], known: tuple[str, ...]) -> tuple[
 def _root(flag: str, given: str, prefix: str) -> str:
     try:
         url = URL(given.strip())
+        host = url.host  # decoded only now
     except ValueError as error:
         raise Mistake(f"{flag}: {error}") from None
     if url.user or url.password or url.query_string or url.fragment:
         raise Mistake(f"{flag} takes no credentials, query or fragment; give the key with --api-key")
-    if url.scheme not in ("http", "https") or not url.host:
+    if url.scheme not in ("http", "https") or not host:
         raise Mistake(f"{flag}: `{given}` is not an http:// or https:// URL")
     return str(url).rstrip("/").removesuffix(prefix)

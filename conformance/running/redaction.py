@@ -3,7 +3,7 @@
 import base64
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 from urllib.parse import quote
 
@@ -22,6 +22,7 @@ _COOKIE_HEADERS = ("cookie", "set-cookie")
 _MIN_SECRET = 8
 # A message may clip a key, and a stream may split it, so any piece of this length is removed.
 _PIECE = 16
+_FEW_KEYS = 8
 
 
 class Redactor:
@@ -29,7 +30,7 @@ class Redactor:
         self._secrets = [secret for secret in secrets if secret and len(secret) >= _MIN_SECRET]
         forms = {form for secret in self._secrets for form in _forms(secret)}
         ordered = sorted(forms, key=len, reverse=True)
-        pieces = {form[start : start + _PIECE] for form in forms for start in range(len(form) - _PIECE + 1)}
+        pieces = {piece for form in forms for piece in _windows(form, _PIECE)}
         self._needles = {form[start : start + 8] for form in forms for start in range(0, len(form) - 7, 8)}
         piece = "|".join(map(re.escape, pieces)) or "(?!)"
         self._pattern = re.compile("|".join([*map(re.escape, ordered), rf"(?:{piece})[\w-]*"]))
@@ -74,6 +75,24 @@ class Redactor:
         return [self._walk(item) for item in value] if isinstance(value, list) else value
 
 
+class KeyRing:
+    """The keys of a whole capture. A gateway's may hold thousands, and a Redactor slows with each one."""
+
+    def __init__(self, keys: Iterable[str]) -> None:
+        self._keys = {key for key in keys if len(key) >= _MIN_SECRET}
+        # Of the keys that share a piece, any one removes it.
+        self._by_piece = {
+            piece: key for key in self._keys for form in _forms(key) for piece in _windows(form, min(len(form), _PIECE))
+        }
+        self._lengths = set(map(len, self._by_piece))
+
+    def needed_for(self, text: str) -> set[str]:
+        if len(self._keys) <= _FEW_KEYS:
+            return self._keys
+        pieces = (piece for length in self._lengths for piece in _windows(text, length))
+        return {self._by_piece[piece] for piece in pieces if piece in self._by_piece}
+
+
 def secrets_in(headers: dict[str, str]) -> list[str]:
     return [headers[name].rpartition(" ")[2] for name in CREDENTIAL_HEADERS if name in headers]
 
@@ -81,6 +100,10 @@ def secrets_in(headers: dict[str, str]) -> list[str]:
 def _masked(credential: str) -> str:
     scheme, _, secret = credential.rpartition(" ")
     return credential if secret.startswith("wrong-") else f"{scheme.partition(' ')[0]} {MASK}".lstrip()
+
+
+def _windows(text: str, length: int) -> Iterator[str]:
+    return (text[start : start + length] for start in range(len(text) - length + 1))
 
 
 def _forms(secret: str) -> set[str]:

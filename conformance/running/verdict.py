@@ -18,6 +18,7 @@ from conformance.running.grading import Grader
 from conformance.running.plan import Plan
 from conformance.running.played import CHOSE_OTHERWISE, Played
 from wetcheck.mistake import Mistake
+from wetcheck.printable import printable
 
 
 def draw(
@@ -63,7 +64,7 @@ def conclude(plan: Plan, played: Sequence[Played], began: float, stop: str = "",
     stale = baseline.stale(plan.known_failures, judged, lambda case_id: cases.exists(case_id, plan.catalog))
     name = plan.options.name or (f"wetcheck serve --persona {plan.profile.persona}" if plan.embedded else plan.root)
     model = next((each.model for each in played if each.model), plan.options.model or "")
-    target = Target(name, plan.profile.name, plan.embedded, plan.root, model, plan.mode)
+    target = Target(printable(name), plan.profile.name, plan.embedded, plan.root, model, plan.mode)
     outcome = stamped(draw(judged, plan.grader, stops, stale, gaps), target, began, judged)
     statuses = [status for each in played for status in each.statuses]
     if outcome.verdict == "fails" and len(statuses) > 1 and len(set(statuses)) == 1 and statuses[0] >= 400:

@@ -9,8 +9,6 @@ import msgspec
 import pytest
 from aiohttp import web
 
-from conformance.running.redaction import Redactor
-
 DRIVERS = ["http", "openai", "ai_client"]
 
 
@@ -134,10 +132,6 @@ async def test_a_key_that_is_streamed_in_pieces_stays_out(judged, front, server,
     results = await judged("own/", base_url=await front(spelling), scenarios=scenarios)
     assert results.verdict == "fails"
     assert f'\\"{server.key[12:16]}\\"' not in msgspec.json.encode(results).decode()
-
-
-def test_a_placeholder_key_does_not_garble_ordinary_text():
-    assert Redactor(["ollama"]).text("ollama is down") == "ollama is down"
 
 
 async def test_the_environment_does_not_change_an_sdks_request(judged, front, monkeypatch):

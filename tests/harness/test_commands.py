@@ -8,9 +8,11 @@ from xml.etree import ElementTree
 import jsonschema
 import pytest
 from aiohttp import web
+from click.testing import CliRunner
 
 from conformance.running import baseline
 from tests.pages import ROOT, blocks
+from wetcheck.cli import main
 
 GOOD = "- {id: good, covers: [own.rule], apis: [chat]}\n"
 BAD = "- {id: bad, covers: [own.rule], apis: [chat], expect: {fields: {/model: aaron}}}\n"
@@ -96,9 +98,8 @@ async def test_xdist_workers_share_a_target_named_in_the_environment(command, se
 
 async def test_pytest_itself_runs_the_catalog_with_file_and_line(command, own):
     own(GOOD + BAD)
-    ran = await command(
-        "--wetcheck", "--wetcheck-scenarios", "own.yaml", "--wetcheck-via=http", "-k", "own.rule", module="pytest"
-    )
+    flags = ["--wetcheck", "--wetcheck-scenarios", "own.yaml", "--wetcheck-via=http", "-k", "own.rule"]
+    ran = await command(*flags, "-p", "no:schemathesis", module="pytest")
     assert ran.status == 1
     assert "own.yaml:4" in ran.output
     assert "2 failed, 2 passed" in ran.output
@@ -135,14 +136,22 @@ async def test_selecting_nothing_is_not_green(command, written):
     [
         (["--base-url", "localhost:8080"], "is not an http:// or https:// URL"),
         (["--base-url", ""], "is not an http:// or https:// URL"),
+        (["--base-url", "http://xn--a.invalid", "--dry-run"], "Error: --base-url: "),
+        (["--write-baseline", "."], "Error: .: "),
         (["--profile", "olama"], "did you mean `ollama`?"),
         (["--operator", "nowhere:Console"], "No module named 'nowhere'"),
-        (["--via", "http", "-k", "and and"], "Wrong expression"),
     ],
 )
-async def test_wrong_usage_exits_with_2(command, arguments, cause):
-    ran = await command("run", *arguments)
-    assert (ran.status, cause in ran.output) == (2, True), ran.output
+def test_wrong_usage_exits_with_2(arguments, cause, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr("gc.set_threshold", lambda *_: None)
+    ran = CliRunner().invoke(main, ["run", *arguments])
+    assert (ran.exit_code, cause in ran.output) == (2, True), ran.output
+
+
+async def test_a_selection_that_pytest_cannot_read_exits_with_2(command):
+    ran = await command("run", "--via", "http", "-k", "and and")
+    assert (ran.status, "Wrong expression" in ran.output) == (2, True), ran.output
 
 
 async def test_a_dry_run_lists_the_requests_and_sends_none(command, server):
@@ -176,10 +185,12 @@ async def test_an_interrupted_run_writes_its_results_so_far(launch, front, serve
     assert [case["outcome"] for case in written()["cases"]] == ["pass"]
 
 
-async def test_list_and_explain(command):
-    assert "endpoints/chat " in (await command("list")).output
-    assert "tools.choice.named " in (await command("list", "requirements")).output
-    explained = (await command("explain", "endpoint.chat")).output
-    assert "Level: must" in explained
-    assert "scenarios/endpoints.yaml:" in explained
-    assert "did you mean `endpoint.chat`?" in (await command("explain", "endpoint.chats")).output
+def test_list_and_explain():
+    def output(*arguments):
+        return CliRunner().invoke(main, arguments).output
+
+    assert "endpoints/chat " in output("list")
+    assert "tools.choice.named " in output("list", "requirements")
+    assert "Level: must" in output("explain", "endpoint.chat")
+    assert "scenarios/endpoints.yaml:" in output("explain", "endpoint.chat")
+    assert "did you mean `endpoint.chat`?" in output("explain", "endpoint.chats")

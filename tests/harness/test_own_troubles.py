@@ -138,3 +138,8 @@ async def test_a_long_list_of_models_is_read_once_for_each_key(judged, front, ow
     monkeypatch.setattr("conformance.running.first_look.parsed", lambda body: read.append(body) or {"data": models})
     await judged("own/", base_url=await front(listing, everything=True), scenarios=own(ONE), other_api_key="other")
     assert len(read) == 2
+
+
+async def test_a_name_that_is_not_utf8_does_not_cost_the_results(judged, own, tmp_path):
+    results.write(await judged("own/", scenarios=own(ONE), name="caf\udce9"), tmp_path)
+    assert results.read(tmp_path).target.name == r"caf\udce9"
