@@ -167,3 +167,40 @@ scenarios:
         operator:
           - {calls: [{name: f, arguments: {a: 0.35}}], refused: true}
           - {calls: [{name: f, arguments: {a: 0.3}}]}
+
+  # In many languages a bound of zero, or a constant of false or null, looks like no keyword at all.
+  - id: edge-values
+    covers: [wetware.arguments.schema]
+    stream: false
+    via: [http]
+    send:
+      user: Call f.
+      tools:
+        - name: f
+          parameters:
+            type: object
+            required: [unit]
+            properties:
+              unit: {type: string, default: metres}
+              least: {type: integer, minimum: 0}
+              most: {type: integer, maximum: 0}
+              text: {type: string, maxLength: 0}
+              list: {type: array, maxItems: 0}
+              "no": {type: boolean, const: false}
+              nothing: {type: "null"}
+    operator:
+      - {calls: [{name: f, arguments: {}}], refused: true}
+      - {calls: [{name: f, arguments: {unit: "", least: -1}}], refused: true}
+      - {calls: [{name: f, arguments: {unit: "", most: 1}}], refused: true}
+      - {calls: [{name: f, arguments: {unit: "", text: a}}], refused: true}
+      - {calls: [{name: f, arguments: {unit: "", list: [1]}}], refused: true}
+      - {calls: [{name: f, arguments: {unit: "", "no": true}}], refused: true}
+      - {calls: [{name: f, arguments: {unit: "", nothing: 0}}], refused: true}
+      - {calls: [{name: f, arguments: {unit: "", least: 0, most: 0, text: "", list: [], "no": false, nothing: null}}]}
+    accept:
+      exact-numbers:
+        covers: [wetware.arguments.by-value]
+        tools: [{name: f, parameters: {type: object, properties: {a: {type: integer, maximum: 9007199254740992}}}}]
+        operator:
+          - {calls: [{name: f, arguments: {a: 9007199254740993}}], refused: true}
+          - {calls: [{name: f, arguments: '{"a": 1.0}'}]}

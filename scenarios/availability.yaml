@@ -87,6 +87,31 @@ scenarios:
         operator: [{text: It is 18 degrees.}]
       - send: {user: Thank you.}
 
+  - id: refusals-hold-no-slot
+    covers: [wetware.capacity.not-leaked]
+    stream: false
+    via: [http]
+    given: one-slot
+    send: {tools: [get_weather], history: [{user: hello}, {result: "18", call_id: call_1}]}
+    operator: unseen
+    expect: {for: tools.history.unmatched, status: 4xx}
+    then:
+      - send: {history: [{user: hello}]}
+
+  # On one API only, since it waits for the deadline with the target to itself.
+  - id: the-deadline-frees-the-slot
+    covers: [wetware.capacity.not-leaked]
+    apis: [chat]
+    stream: false
+    via: [http]
+    given: short-deadline
+    send: {user: hello}
+    operator: silent
+    expect: {for: wetware.deadline, status: [504, 408, 200]}
+    then:
+      - given: one-slot
+        operator: [{text: Hello again.}]
+
   - id: hanging-up-frees-the-slot
     covers: [wetware.capacity.hang-up]
     given: one-slot

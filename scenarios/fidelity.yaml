@@ -118,7 +118,22 @@ scenarios:
       history: [*question, *called, {result: "18", call_id: call_1}]
     accept:
       image-alone: {history: [*question, {assistant: Show me.}, {user: [{image: png}]}]}
+      operator-is-checked:
+        tools: [get_weather, get_time]
+        tool_choice: {name: get_weather}
+        operator:
+          - {calls: [{name: get_time, arguments: {}}], refused: true}
+          - {calls: [*oslo, *oslo], refused: true}
+          - {text: Let me look., calls: [*oslo], refused: true}
+          - {calls: [{name: get_weather, arguments: '{"city": "Oslo", "a": 1e309}'}], refused: true}
+          - {calls: [*oslo]}
     refuse:
+      strict: {apis: [chat, responses], tools: [get_weather, {name: f, strict: true, parameters: {type: object}}]}
+      hosted-tool: {apis: [responses], responses: {tools: [{type: web_search}]}}
+      background: {apis: [responses], responses: {background: true}}
+      thinking: {apis: [messages], max_tokens: 2048, messages: {thinking: {type: enabled, budget_tokens: 1024}}}
+      pdf: {history: [{user: [Look., {image: {media_type: application/pdf, data: JVBERi0xLjQg}}]}]}
+      too-large: {pad_to: request_bytes+1, expect: {for: wetware.limits.request.status, status: 413}}
       result-without-call: {history: [*question, {result: "18", call_id: call_1}]}
       pattern: {tools: [get_weather, {name: f, parameters: {type: object, properties: {a: {pattern: ^a}}}}]}
       too-many-tools: {tools: {$make: list, size: tools+1, of: {name: "f{n}", parameters: {type: object}}}}

@@ -6,6 +6,7 @@ from conformance.judge.notes import Notes, Words
 from conformance.judge.shape import SECONDS
 from conformance.judge.values import as_object
 
+_NAMES = ("created", "created_at", "completed_at")
 _EARLIEST = 10**9  # September 2001
 _SKEW = 2 * 24 * 3600
 
@@ -15,8 +16,8 @@ def check(document: Any, sent_at: float, notes: Notes) -> None:
     # What is no Unix time at all is left to the check of the shape.
     times = {
         name: value
-        for name in ("created", "created_at", "completed_at")
-        if type(value := as_object(document).get(name)) in (int, float) and 0 <= value <= SECONDS["maximum"]
+        for name, value in as_object(document).items()
+        if name in _NAMES and type(value) in (int, float) and 0 <= value <= SECONDS["maximum"]
     }
     notes.at(None)
     for name, value in times.items():

@@ -154,8 +154,7 @@ class Referee:
             yield Breach(relay.DELIVERED, "the caller got a reply that the operator did not submit", "operator")
         elif succeeded and attempt.accepted:
             if observed.seen:
-                ignores_choice = self._plan.profile.gap("field.tool_choice") is not None
-                yield from relay.to_operator(attempt.outgoing, observed.seen, ignores_choice)
+                yield from relay.to_operator(attempt.outgoing, observed.seen, self._plan.profile.gap)
             body = attempt.outgoing.body or {}
             if body.get("logit_bias") and not self._plan.profile.human:
                 return  # the bias chooses the words

@@ -1,6 +1,6 @@
 """Checks that nothing changed on the way: to the operator, back to the wire, and on to the library's caller."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import msgspec
@@ -23,8 +23,8 @@ TRIMMED = "operator.outer-whitespace"
 _Piece = tuple[str, str, Any]
 
 
-def to_operator(outgoing: Outgoing, seen: Seen, ignores_choice: bool = False) -> Iterator[Breach]:
-    """Whatever the scenario said in an API's own words is left to its `seen` block."""
+def to_operator(outgoing: Outgoing, seen: Seen, gap: Callable[[str], object] = lambda _: None) -> Iterator[Breach]:
+    """Whatever the scenario said in an API's own words is left to its `seen` block. `gap` is the profile's."""
     send = outgoing.send
     if "raw" in send:
         return
@@ -33,7 +33,7 @@ def to_operator(outgoing: Outgoing, seen: Seen, ignores_choice: bool = False) ->
         yield from _history(send, seen)
     if "tools" not in own_words:
         yield from _tools(send.get("tools") or [], None, seen)
-    if not own_words & {"tool_choice", "parallel_tool_calls"} and send.get("tools") and not ignores_choice:
+    if not own_words & {"tool_choice", "parallel_tool_calls"} and send.get("tools") and not gap("field.tool_choice"):
         choice = send.get("tool_choice")
         if choice is not None and choice != seen.tool_choice:
             yield mismatch(SEES, "the operator sees another tool choice", "tool choice", choice, seen.tool_choice)
@@ -41,6 +41,7 @@ def to_operator(outgoing: Outgoing, seen: Seen, ignores_choice: bool = False) ->
             send.get("parallel_tool_calls") is False
             and choice in (None, "auto", "required")
             and seen.parallel_tool_calls
+            and not gap("tools.parallel.off")
         ):
             yield mismatch(SEES, "the operator may make parallel calls", "parallel_tool_calls", False, True)
 

@@ -62,6 +62,10 @@ requirements:
     level: must
     source: "Wetware: Schema and size limits"
     text: Arguments that break the schema are rejected, even when it is not strict.
+  - id: wetware.arguments.by-value
+    level: should
+    source: "JSON Schema 2020-12: Validation"
+    text: A number is checked by its exact value, so 1.0 is an integer and a large integer is not rounded.
   - id: wetware.arguments.decimal
     level: assumed
     source: "Wetware: Schema and size limits"

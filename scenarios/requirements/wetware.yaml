@@ -126,6 +126,10 @@ requirements:
     level: must
     source: "Wetware: Availability"
     text: A reply, whether text or calls, frees its slot.
+  - id: wetware.capacity.not-leaked
+    level: must
+    source: "Wetware: Availability"
+    text: A request that was refused or ran out of time holds no slot.
   - id: wetware.capacity.hang-up
     level: assumed
     source: "Wetware: Availability"

@@ -5,6 +5,8 @@ import re
 import pytest
 
 from mockserver import inference
+from mockserver.hooks import Fault
+from mockserver.rules import arguments
 from mockserver.settings import LimitChanges
 from tests.pages import ROOT
 
@@ -124,6 +126,34 @@ async def test_a_slot_that_is_never_freed_is_named(serve, play, monkeypatch):
     monkeypatch.setattr("conformance.running.player._SETTLE_SECONDS", 0)
     cases = await play(await serve(), {"availability/replies-free-the-slot"})
     assert all("wetware.capacity.released" in names for names in named(cases))
+
+
+@pytest.mark.parametrize(("status", "story"), [(400, "refusals-hold-no-slot"), (504, "the-deadline-frees-the-slot")])
+async def test_a_slot_that_a_failed_request_keeps_is_named(serve, play, monkeypatch, status, story):
+    class KeepsTheSlot(Fault):
+        def transform(self, visit, wire):
+            if wire.status == status:
+                server.availability.take("moses")
+            return wire
+
+    server = await serve()
+    server.faults.append(KeepsTheSlot())
+    monkeypatch.setattr("conformance.running.player._SETTLE_SECONDS", 0)
+    cases = await play(server, {f"availability/{story}"})
+    assert all("wetware.capacity.not-leaked" in names for names in named(cases))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "story", "requirement"),
+    [
+        (b'"minimum":0', b'"title":""', "arguments/edge-values", "wetware.arguments.schema"),
+        (b"9007199254740992", b"9007199254740993", "arguments/edge-values/exact-numbers", "wetware.arguments.by-value"),
+    ],
+)
+async def test_a_validator_that_misreads_a_bound_is_named(serve, play, monkeypatch, old, new, story, requirement):
+    validate = arguments.first_mismatch
+    monkeypatch.setattr(arguments, "first_mismatch", lambda schema, value: validate(schema.replace(old, new), value))
+    assert all(requirement in names for names in named(await play(await serve(), {story})))
 
 
 async def test_a_replay_with_new_call_ids_is_named(serve, play, monkeypatch):
