@@ -11,6 +11,7 @@ import json
 import random
 import re
 import sqlite3
+import subprocess
 import sys
 import tempfile
 from collections.abc import AsyncIterator
@@ -37,8 +38,7 @@ FORCED_CALLS: dict[str, dict[str, Any]] = {
 
 
 class Request(NamedTuple):
-    marker: str
-    """The user message, and the idempotency key."""
+    marker: str  # the user message, and the idempotency key
     path: str
     body: dict[str, Any]
 
@@ -70,15 +70,8 @@ def require(condition: object, problem: str) -> None:
 @contextlib.asynccontextmanager
 async def serving(folder: Path) -> AsyncIterator[tuple[asyncio.subprocess.Process, aiohttp.ClientSession]]:
     options = ["--port", "0", "--data-dir", str(folder), "--script", str(folder / "script.yaml")]
-    server = await asyncio.create_subprocess_exec(
-        sys.executable,
-        "-m",
-        "wetcheck",
-        "serve",
-        *options,
-        stdout=asyncio.subprocess.PIPE,
-        stderr=asyncio.subprocess.STDOUT,
-    )
+    command = [sys.executable, "-m", "wetcheck", "serve", *options]
+    server = await asyncio.create_subprocess_exec(*command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     try:
         assert server.stdout
         said = ""
@@ -97,37 +90,6 @@ async def serving(folder: Path) -> AsyncIterator[tuple[asyncio.subprocess.Proces
 def query(folder: Path, sql: str) -> list[Any]:
     with contextlib.closing(sqlite3.connect(folder / "wetcheck.sqlite3")) as database:
         return database.execute(sql).fetchall()
-
-
-async def load_and_kill(folder: Path, number: int, chance: random.Random, check: "Ledger") -> None:
-    async with serving(folder) as (server, http):
-        await check.after_restart(http)
-        flowing = asyncio.Event()
-
-        async def call(caller: int) -> None:
-            with contextlib.suppress(aiohttp.ClientError):
-                for count in itertools.count():
-                    request = make_request(f"round{number}-{caller}-{count}", chance)
-                    check.received.append((request, await send(http, request)))
-                    flowing.set()
-
-        async def wait(request: Request) -> None:
-            with contextlib.suppress(aiohttp.ClientError):
-                await send(http, request)
-
-        waiters = [make_request(f"waiter{number}-{index}", chance) for index in range(WAITERS)]
-        check.waiters += waiters
-        async with asyncio.timeout(60), asyncio.TaskGroup() as load:
-            for request in waiters:
-                load.create_task(wait(request))
-            while len(query(folder, "SELECT 1 FROM exchanges WHERE outcome = 'waiting'")) < WAITERS:
-                await asyncio.sleep(0.01)
-            for caller in range(CALLERS):
-                load.create_task(call(caller))
-            await flowing.wait()
-            await asyncio.sleep(chance.uniform(0, 0.4))
-            server.kill()
-        await server.wait()
 
 
 class Ledger:
@@ -153,6 +115,37 @@ class Ledger:
                 require(call["id"].encode() in content, f"the history has another call id for {request.marker}")
             require(await send(http, request) == content, f"{request.marker} replays differently")
         self.replayed = len(self.received)
+
+
+async def load_and_kill(folder: Path, number: int, chance: random.Random, ledger: Ledger) -> None:
+    async with serving(folder) as (server, http):
+        await ledger.after_restart(http)
+        flowing = asyncio.Event()
+
+        async def call(caller: int) -> None:
+            with contextlib.suppress(aiohttp.ClientError):
+                for count in itertools.count():
+                    request = make_request(f"round{number}-{caller}-{count}", chance)
+                    ledger.received.append((request, await send(http, request)))
+                    flowing.set()
+
+        async def wait(request: Request) -> None:
+            with contextlib.suppress(aiohttp.ClientError):
+                await send(http, request)
+
+        waiters = [make_request(f"waiter{number}-{index}", chance) for index in range(WAITERS)]
+        ledger.waiters += waiters
+        async with asyncio.timeout(60), asyncio.TaskGroup() as load:
+            for request in waiters:
+                load.create_task(wait(request))
+            while len(query(folder, "SELECT 1 FROM exchanges WHERE outcome = 'waiting'")) < WAITERS:
+                await asyncio.sleep(0.01)
+            for caller in range(CALLERS):
+                load.create_task(call(caller))
+            await flowing.wait()
+            await asyncio.sleep(chance.uniform(0, 0.4))
+            server.kill()
+        await server.wait()
 
 
 async def run(folder: Path, rounds: int, seed: int) -> str:

@@ -1,13 +1,13 @@
 """The catalog as text, for `wetcheck list` and `wetcheck explain`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from conformance.catalog import profile as profile_files
 from conformance.catalog.cases import Case
 from conformance.catalog.files import Catalog
 from conformance.catalog.profile import Profile
 from wetcheck.mistake import Mistake
-from wetcheck.printable import one_line, printable
+from wetcheck.printable import columns, printable
 from wetcheck.yamlfile import suggestion
 
 _LEVELS = {
@@ -24,7 +24,7 @@ _CHECKERS = {
 
 def profiles() -> str:
     loaded = map(profile_files.load, profile_files.names())
-    return _columns((profile.name, profile.title, ", ".join(_served(profile))) for profile in loaded)
+    return columns((profile.name, profile.title, ", ".join(_served(profile))) for profile in loaded)
 
 
 def _served(profile: Profile) -> list[str]:
@@ -33,7 +33,7 @@ def _served(profile: Profile) -> list[str]:
 
 
 def requirements(catalog: Catalog, profile: Profile) -> str:
-    return _columns(
+    return columns(
         (name, "unsupported" if profile.gap(name) else level, entry.requirement.text)
         for name, entry in sorted(catalog.ledger.items())
         if (level := profile.level(entry))
@@ -42,11 +42,11 @@ def requirements(catalog: Catalog, profile: Profile) -> str:
 
 def scenarios(chosen: Iterable[Case]) -> str:
     stories = dict.fromkeys(case.story for case in chosen)
-    return _columns((story.id, story.location, ", ".join(story.covers)) for story in stories)
+    return columns((story.id, story.location, ", ".join(story.covers)) for story in stories)
 
 
 def cases(chosen: Iterable[Case]) -> str:
-    return _columns((case.id, case.story.location) for case in chosen)
+    return columns((case.id, case.story.location) for case in chosen)
 
 
 def explanation(name: str, catalog: Catalog, profile: Profile) -> str:
@@ -62,10 +62,4 @@ def explanation(name: str, catalog: Catalog, profile: Profile) -> str:
     lines += [f"Tested on the reference server by {requirement.test}"] if requirement.test else []
     lines += [_CHECKERS[requirement.by]] if requirement.by in _CHECKERS else []
     tried = [(f"  {story.id}", story.location) for story in catalog.stories.values() if name in story.tries]
-    return printable("\n".join(lines + (["", "Scenarios:", _columns(tried)] if tried else [])))
-
-
-def _columns(rows: Iterable[Sequence[str]]) -> str:
-    cells = [[one_line(cell, 1000) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+    return printable("\n".join(lines + (["", "Scenarios:", columns(tried)] if tried else [])))

@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 import pytest
 
-from conformance import results
+from conformance import har, results
 from conformance.operators.control import ControlOperator
 from conformance.report import terminal
 from conformance.running import baseline, dry_run, verdict
@@ -114,16 +114,18 @@ class Harness:
         if not complete and not session.testsfailed:
             self._stop = self._stop or "the run ended before its last case"
         self.outcome = verdict.conclude(self.plan, played, self._began, self._stop, complete)
-        verdict.save(self.outcome, Path(options.out))
-        if options.har:
-            from conformance import har
+        session.exitstatus = self._save(self.outcome, played)
 
+    def _save(self, outcome: results.Results, played: list[Played]) -> int:
+        """Writes the run's files, and gives the exit status."""
+        options = self.plan.options
+        verdict.save(outcome, Path(options.out))
+        if options.har:
             har.write([exchange for each in played for exchange in each.exchanges], Path(options.out, "exchanges.har"))
-        session.exitstatus = results.EXIT_STATUS[self.outcome.verdict]
-        if options.write_baseline and self.outcome.complete and self.outcome.verdict != "unjudged":
-            path = Path(options.write_baseline)
-            baseline.write(verdict.failures(self.plan, self.outcome, self.plan.replaced_failures), path)
-            session.exitstatus = 0
+        if options.write_baseline and outcome.complete and outcome.verdict != "unjudged":
+            baseline.write(verdict.failures(self.plan, outcome), Path(options.write_baseline))
+            return 0
+        return results.EXIT_STATUS[outcome.verdict]
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if self.outcome:

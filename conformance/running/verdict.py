@@ -89,8 +89,9 @@ def save(outcome: Results, folder: Path) -> None:
     (folder / "summary.md").write_text(markdown.render([outcome]), encoding="utf-8")
 
 
-def failures(plan: Plan, outcome: Results, earlier: baseline.Failures) -> baseline.Failures:
+def failures(plan: Plan, outcome: Results) -> baseline.Failures:
     """A new baseline. It keeps the earlier entries of cases that this run did not judge."""
+    earlier = plan.replaced_failures
     kept = {case_id: listed for case_id, listed in earlier.items() if cases.exists(case_id, plan.catalog)}
     return kept | {
         case.id: [finding.requirement for finding in case.findings if plan.grader.fails(finding)]

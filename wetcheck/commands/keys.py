@@ -1,3 +1,5 @@
+"""`wetcheck keys`."""
+
 from __future__ import annotations
 
 import time
@@ -9,7 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from wetcheck.mistake import Mistake
-from wetcheck.printable import one_line, printable
+from wetcheck.printable import columns, printable
 
 if TYPE_CHECKING:
     from mockserver.store.keys import StoredKeys
@@ -58,11 +60,8 @@ def list_keys(data_dir: Path | None) -> None:
     rows = [("ID", "NAME", "MODELS", "CREATED", "STATUS")]
     for key in records:
         status = f"revoked {_date(key.revoked_at)}" if key.revoked_at else "active"
-        models = one_line(",".join(key.models or ["all"]))
-        rows.append((key.id, one_line(key.name) or "-", models, _date(key.created_at), status))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+        rows.append((key.id, key.name or "-", ",".join(key.models or ["all"]), _date(key.created_at), status))
+    click.echo(columns(rows))
 
 
 @command.command()

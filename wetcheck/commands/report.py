@@ -1,3 +1,5 @@
+"""`wetcheck report`."""
+
 import sys
 from pathlib import Path
 

@@ -6,6 +6,8 @@ from typing import Any
 
 import click
 
+from wetcheck.printable import columns
+
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
 
@@ -18,8 +20,7 @@ def _list_faults(context: click.Context, option: click.Parameter, wanted: bool) 
     if wanted:
         from mockserver.faults import LIBRARY
 
-        width = max(map(len, LIBRARY))
-        click.echo("\n".join(f"{name:{width}}  {fault.says}" for name, fault in LIBRARY.items()))
+        click.echo(columns((name, fault.says) for name, fault in LIBRARY.items()))
         context.exit()
 
 
