@@ -1,6 +1,6 @@
 """Known failures, by case and requirement."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -48,23 +48,19 @@ def _api(case_id: str) -> str:
     return case_id.partition(" [")[2].partition(",")[0]
 
 
-def stale(known: Failures, cases: Iterable[Case], exists: Callable[[str], bool]) -> list[str]:
-    """An entry is stale if its case no longer fails so, or no longer exists. A case that did not run proves nothing."""
-    played = {case.id: case for case in cases}
+def stale(known: Failures, cases: Sequence[Case], whole: Collection[str], exists: Callable[[str], bool]) -> list[str]:
+    """An entry is stale if its case no longer exists, or was judged `whole` and no longer fails so."""
+    excused = {case.id: _excused(case) for case in cases}
     # Only a run of all the cases that showed a repeated id can tell that it is gone.
-    unsettled = {_api(case_id) for case_id, case in played.items() if _WANDERING in _excused(case)} | {
-        _api(case_id)
-        for case_id, listed in known.items()
-        if _WANDERING in listed and not (case_id in played and played[case_id].is_judged)
-    }
+    unsettled = {_api(case_id) for case_id, broken in excused.items() if _WANDERING in broken}
+    unsettled |= {_api(case_id) for case_id, listed in known.items() if _WANDERING in listed and case_id not in whole}
     found = []
     for case_id, requirements in known.items():
-        case = played.get(case_id)
-        if case is None and not exists(case_id):
-            found.append(f"there is no case {case_id}")
-        elif case and case.is_judged:
-            failing = _excused(case) | ({_WANDERING} if _api(case_id) in unsettled else set())
+        if case_id in whole:
+            failing = excused[case_id] | ({_WANDERING} if _api(case_id) in unsettled else set())
             found += [f"{case_id} no longer fails {each}" for each in requirements if each not in failing]
+        elif case_id not in excused and not exists(case_id):
+            found.append(f"there is no case {case_id}")
     return found
 
 

@@ -22,6 +22,7 @@ CHOSE_OTHERWISE = "the target chose otherwise where the documentation is silent"
 class Played(Struct, omit_defaults=True):
     case: results.Case
     blocked: bool = False  # the target stayed busy or offline
+    cut_short: bool = False  # so what it did not break may only have gone untried
     stop: str = ""  # why the run cannot go on
     model: str = ""
     statuses: list[int] = []
@@ -71,7 +72,8 @@ class Transcript:
                     self._evidence(each, index, findings, plan, root) for index, each in enumerate(exchanges)
                 ]
                 played.case = redactor.value(result)
-        played.blocked, played.statuses = bool(self.blocked), [tap.response.status for tap, _ in self._rounds]
+        played.blocked, played.cut_short = bool(self.blocked), bool(note)
+        played.statuses = [tap.response.status for tap, _ in self._rounds]
         return played
 
     def _against_documentation(self, plan: Plan, findings: list[Finding]) -> str:

@@ -61,7 +61,8 @@ def conclude(plan: Plan, played: Sequence[Played], began: float, stop: str = "",
     gaps = [f"{plural(len(blocked), 'case')} could not be judged: {blocked[0].note}"] if blocked else []
     if plan.why_never_green:
         gaps.append(plan.why_never_green)
-    stale = baseline.stale(plan.known_failures, judged, lambda case_id: cases.exists(case_id, plan.catalog))
+    whole = {each.case.id for each in played if each.case.is_judged and not each.cut_short}
+    stale = baseline.stale(plan.known_failures, judged, whole, lambda case_id: cases.exists(case_id, plan.catalog))
     name = plan.options.name or (f"wetcheck serve --persona {plan.profile.persona}" if plan.embedded else plan.root)
     model = next((each.model for each in played if each.model), plan.options.model or "")
     target = Target(printable(name), plan.profile.name, plan.embedded, plan.root, model, plan.mode)

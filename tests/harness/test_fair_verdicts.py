@@ -121,3 +121,16 @@ def test_a_known_repeated_id_says_nothing_of_another_api():
     known = {"own/a [chat, plain, http]": ["ids.unique"]}
     assert baseline.excuses(known, "own/b [chat, stream, http]", "ids.unique")
     assert not baseline.excuses(known, "own/a [messages, plain, http]", "ids.unique")
+
+
+async def test_a_case_that_the_model_cut_short_makes_no_entry_stale(judged, front, own, tmp_path):
+    async def misnaming(request, forward):
+        return web.json_response(json.loads((await forward()).body) | {"object": "reply"})
+
+    calling = "send: {tools: [{name: look}]}, operator: [{calls: [{name: look}]}]"
+    scenarios = own(f"- {{id: one, covers: [own.rule], apis: [chat], stream: false, {calling}}}")
+    baseline.write({"own/one [chat, plain, http]": ["chat.shape", "own.rule"]}, tmp_path / "known.yaml")
+    options = {"scenarios": scenarios, "baseline": str(tmp_path / "known.yaml"), "operator": "model"}
+    results = await judged("own/", base_url=await front(misnaming), **options)
+    assert [(case.outcome, case.note) for case in results.cases] == [("fail", "the model made no call")]
+    assert (results.verdict, results.reasons) == ("conforms", [])
