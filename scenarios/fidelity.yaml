@@ -14,7 +14,8 @@ scenarios:
     send: {user: &markup "100% of %s & $1 &amp; {{x}} <think>no</think> ```json\n{}\n``` \e[0m \\u0041 C:\\new"}
     operator: [{text: *markup}]
     accept:
-      blank-runs: {operator: [{text: {$make: text, size: 300, text: "\n ", of: "a                                                  "}}]}
+      blank-runs:
+        operator: [{text: {$make: text, size: 300, text: "\n ", of: "a                                                  "}}]
       looks-like-null: {operator: [{text: "null"}]}
       long: {operator: [{text: {$make: text, size: 6000, of: "and so on, "}}]}
 
