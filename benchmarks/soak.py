@@ -30,6 +30,8 @@ SERVERS = {
     "vendors, script": ["--persona", "vendors", "--script", "script.yaml"],
     "wetware, script, data folder": ["--script", "script.yaml", "--data-dir", "data"],
 }
+# At its usual size the log takes longer than the soak to settle, as small entries replace those that filled it.
+SMALL_LOG = "from mockserver import control; control.MAX_LOG_BYTES = 2**20"
 PLANTS = {
     "memory": "from mockserver.script.journal import Journal; kept = [];"
     "Journal.add = lambda self, visit: kept.append(visit)",
@@ -44,7 +46,7 @@ class Soak:
         self.faults, self.outcomes, self.memory = Counter(), Counter(), []
 
     async def run(self):
-        program = f"{PLANTS.get(self.options.plant, '')}\nfrom wetcheck.cli import main; main()"
+        program = f"{SMALL_LOG}\n{PLANTS.get(self.options.plant, '')}\nfrom wetcheck.cli import main; main()"
         command = ["serve", "--port", "0", "--api-key", load.KEY, "--control-token", TOKEN, "--until-stdin-closes"]
         command += ["--capacity", str(CAPACITY), "--deadline", str(DEADLINE), *SERVERS[self.name]]
         with tempfile.TemporaryFile() as log:
@@ -99,7 +101,8 @@ class Soak:
             if len(underway) < CAPACITY - 8:
                 underway.add(task := asyncio.create_task(self._call(*random.choices(callers, weights))))
                 task.add_done_callback(underway.discard)
-            self.memory.append(process.memory_info().rss / 2**20)
+            memory = process.memory_info()  # less the pages of files, which the system takes back when it likes
+            self.memory.append((memory.rss - memory.shared) / 2**20)
             await asyncio.sleep(1 / self.options.rate)
         await asyncio.gather(*underway)
 

@@ -23,7 +23,7 @@ T = TypeVar("T")
 NULL = Raw(b"null")
 TEXT_HOLE = Raw(b"%b")
 """Deltas differ only in their text, so an event is encoded once with this in its place, and filled in with `%`."""
-CACHED_CATALOG_BYTES = 4 * MIB
+_CACHED_CATALOG_BYTES = 4 * MIB
 _CACHED_OPTIONS, _CACHED_OPTIONS_BYTES = 256, 1024
 _MISSING_OR_UNKNOWN = re.compile(r"Object (missing required|contains unknown) field `(.*)`", re.DOTALL)
 
@@ -86,7 +86,7 @@ class Codec(ABC):
             found.append(tool)
         tools.hold_catalog(found, turn.limits)
         self._cached_bytes += len(text) + 1024
-        if self._cached_bytes > CACHED_CATALOG_BYTES:
+        if self._cached_bytes > _CACHED_CATALOG_BYTES:
             self._catalogs, self._cached_bytes = {}, len(text)
         self._catalogs[text] = known = Catalog(tuple(found), self.echo(text))
         return known
