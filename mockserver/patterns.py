@@ -3,8 +3,10 @@
 import re
 import string
 import warnings
-from re import _parser  # type: ignore[attr-defined]  # the standard library has no public parser
+from importlib import import_module
 from typing import Any
+
+_parser = import_module("re._parser")  # the standard library has no public parser
 
 _LONGEST = 10_000
 _ALPHABET = string.ascii_lowercase + string.digits + string.ascii_uppercase + string.punctuation + " "
