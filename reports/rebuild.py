@@ -1,6 +1,7 @@
 """Measures the servers again and renders the reports: `python reports/rebuild.py [SERVER...]`."""
 
 import argparse
+import re
 import subprocess
 import sys
 import tempfile
@@ -50,7 +51,14 @@ def measure(name: str) -> None:
                 )
         if status not in (0, 1):
             sys.exit(f"{name} could not be judged, so its report stays as it was")
-        results.write(trimmed(results.read(Path(out))), FOLDER / name)
+        written = results.write(trimmed(results.read(Path(out))), FOLDER / name)
+        written.write_text(without_local_paths(written.read_text(encoding="utf-8")), encoding="utf-8")
+
+
+def without_local_paths(text: str) -> str:
+    """A server's stack trace names files on the machine that measured it. Only each file's own name stays."""
+    roots = "|".join(re.escape(str(root)) for root in (FOLDER.parent, sys.base_prefix, Path.home()))
+    return re.sub(rf"(?:{roots})/[\w./-]*?([\w-]+\.py|(?![\w./-]))", r"…/\1", text)
 
 
 def trimmed(run: results.Results) -> results.Results:
