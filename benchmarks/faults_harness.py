@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
 
-from conformance.catalog.cases import Case
+from conformance.catalog.cases import Case, playing_order
 from conformance.running.options import Options
 from conformance.running.plan import Plan
 from conformance.running.played import Played
@@ -68,7 +68,7 @@ class Harness:
             if ("unknown" in apis or case.api in apis) and (case.stream or scope.form != "stream")
         ]
         random.Random(0).shuffle(chosen)
-        return sorted(chosen, key=lambda case: case.story.scenario.given or "")
+        return sorted(chosen, key=playing_order)
 
     @cached_property
     def _one_plan(self) -> Plan:

@@ -52,8 +52,12 @@ def expand(catalog: Catalog, profile: Profile, apis: Collection[str] = (), via: 
         if (not apis or api in apis) and (api in profile.apis or _probes_gap(story, api, profile))
         for case in _cases(story, api, profile, via)
     ]
-    # Cases that change the whole target come last, and those that need the same state stand together.
-    return sorted(cases, key=lambda case: case.story.scenario.given or "")
+    return sorted(cases, key=playing_order)
+
+
+def playing_order(case: Case) -> str:
+    """Cases that change the whole target come last, and those that need the same state stand together."""
+    return case.story.scenario.given or ""
 
 
 def exists(case_id: str, catalog: Catalog) -> bool:

@@ -37,8 +37,8 @@ class Outgoing:
     def request(self, root: str, profile: Profile) -> Request:
         """As raw HTTP sends it."""
         if "raw" in self.send:
-            content = self.send["raw"] if isinstance(self.send["raw"], str) else bytes(self.send["raw"]).decode()
-            body = content.encode()
+            raw = self.send["raw"]
+            body = raw.encode() if isinstance(raw, str) else bytes(raw)
         else:
             body = b"" if self.body is None else msgspec.json.encode(self.body)
         has_body = self.body is not None or "raw" in self.send

@@ -13,6 +13,7 @@ import msgspec
 import pytest
 
 from conformance import har, results
+from conformance.catalog.cases import playing_order
 from conformance.operators.control import ControlOperator
 from conformance.report import terminal
 from conformance.running import baseline, dry_run, verdict
@@ -63,7 +64,7 @@ class Harness:
         return pytest.CollectReport(collector.nodeid, "passed", None, files)
 
     def pytest_collection_modifyitems(self, items: list[CaseItem]) -> None:
-        items.sort(key=lambda item: item.case.story.scenario.given or "")
+        items.sort(key=lambda item: playing_order(item.case))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool | None:

@@ -39,7 +39,7 @@ class Referee:
             return self._judge_unanswered(attempt)
         seen = attempt.seen[0] if attempt.seen and self._stage.seat and self._stage.seat.sees else None
         observed = Observed(tap.response, reply, self._previous, seen, self._plan.scripted)
-        if self._could_not_judge(attempt, observed):
+        if self._could_not_judge(attempt, observed, judgement.breaches):
             return False
         # How long a model may take is our choice, and no requirement.
         if tap.response.ending != "timeout" or self._plan.scripted:
@@ -96,7 +96,7 @@ class Referee:
             transcript.stop = f"{self._case.id}: {tap.trouble}{unseen}"
         return False
 
-    def _could_not_judge(self, attempt: Attempt, observed: Observed) -> bool:
+    def _could_not_judge(self, attempt: Attempt, observed: Observed, breaches: list[Breach]) -> bool:
         transcript, target, status = self._transcript, self._stage.target, observed.response.status
         is_valid = attempt.step.wants_operator(attempt.outgoing.api)
         if self._plan.mode == "offline" and is_valid and status in (200, 503):
@@ -104,7 +104,7 @@ class Referee:
                 transcript.stop = "somebody is online, although --operator offline says not"
                 return True
             self._note_acceptance(True)
-            transcript.add(judge(attempt.tap.exchange).breaches)
+            transcript.add(breaches)
             story = self._case.story
             if story.needs_script or len(story.steps) > 1 or attempt.step.expects or attempt.step.submissions:
                 transcript.undecided = "it got as far as 503, and no reply was judged (--operator offline)"
