@@ -13,7 +13,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from benchmarks.faults_harness import Harness
 from benchmarks.faults_peer import RELEASE, Llmprobe, ObligingOperator
-from mockserver.faults import LIBRARY
+from wetcheck_server.faults import LIBRARY
 
 
 @cache

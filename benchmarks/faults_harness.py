@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
 
-from conformance.catalog.cases import Case, playing_order
-from conformance.running.options import Options
-from conformance.running.plan import Plan
-from conformance.running.played import Played
-from conformance.running.run import Run
-from mockserver.faults import LIBRARY, named
-from mockserver.faults.kinds import Scope
-from mockserver.operators import Operator
-from mockserver.server import Server
-from mockserver.settings import KeyEntry, Settings
+from wetcheck.catalog.cases import Case, playing_order
+from wetcheck.planning.options import Options
+from wetcheck.planning.plan import Plan
+from wetcheck.play.case_result import Played
+from wetcheck.session.run import Run
+from wetcheck_server.faults import LIBRARY, named
+from wetcheck_server.faults.kinds import AppliesTo
+from wetcheck_server.operators.auto import Operator
+from wetcheck_server.server import Server
+from wetcheck_server.settings import KeyEntry, Settings
 
 KEY, OTHER_KEY, TOKEN, MODEL = "sk-bench-first-key", "sk-bench-second-key", "bench-control-token", "moses"
 
@@ -59,7 +59,7 @@ class Harness:
             self._clean[case] = _broken(played)
         return self._clean[case]
 
-    def _cases_for(self, scope: Scope) -> list[Case]:
+    def _cases_for(self, scope: AppliesTo) -> list[Case]:
         """Shuffled, because neighbours are alike and the first finding ends the run."""
         apis = {api.removesuffix("_models") for api in scope.apis}
         chosen = [

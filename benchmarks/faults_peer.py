@@ -10,10 +10,10 @@ from pathlib import Path
 
 from benchmarks import npm
 from benchmarks.faults_harness import KEY, MODEL, serve
-from mockserver.faults.draft import Draft
-from mockserver.faults.kinds import Editing, Scope
-from mockserver.operators import AutoOperator, make_call
-from mockserver.turn import Reply, Turn
+from wetcheck_server.faults.draft import Draft
+from wetcheck_server.faults.kinds import AppliesTo, Editing
+from wetcheck_server.operators.auto import AutoOperator, make_call
+from wetcheck_server.turn import Reply, Turn
 
 RELEASE = "llmprobe@0.6.12"
 
@@ -66,7 +66,7 @@ class Llmprobe:
         with tempfile.TemporaryDirectory() as home:
             saved = Path(home, "report.json")
             async with serve("vendors", faults, ObligingOperator()) as server:
-                server.faults.insert(0, Editing(Scope(("responses",)), "Meets Open Responses' schema.", _pad))
+                server.faults.insert(0, Editing(AppliesTo(("responses",)), "Meets Open Responses' schema.", _pad))
                 process = await asyncio.create_subprocess_exec(
                     *command(server.url, saved, "--timeout", "20"),
                     env={"PATH": os.environ["PATH"], "HOME": home},

@@ -1,7 +1,7 @@
 """Fuzzes the parsers that we wrote, and exits with 1 on a find: python benchmarks/fuzz.py [PARSER...]
 
 It needs atheris, and so Linux or macOS. A find is saved under .cache/fuzz/. To keep it as a test, move it to
-tests/hardening/finds/.
+tests/benchmarks/finds/.
 """
 
 import argparse

@@ -17,28 +17,28 @@ import httpx2
 import msgspec
 
 from ai_client import AiError, anthropic, ollama, openai
-from conformance import har
-from conformance.catalog import BUNDLED, files, profile
-from conformance.exchange import Exchange, Request, Response
-from conformance.judge import frames, judge
-from conformance.running import baseline
-from mockserver import persona
-from mockserver.apis.chat import Chat
-from mockserver.apis.messages import Messages
-from mockserver.apis.ollama import OllamaChat
-from mockserver.apis.ollama_models import ModelTable
-from mockserver.apis.responses import Responses
-from mockserver.errors import ApiError
-from mockserver.launch import read_config
-from mockserver.mint import Mint
-from mockserver.operators import AutoOperator
-from mockserver.script import loading
-from mockserver.script.book import Book
-from mockserver.storage import Key
-from mockserver.turn import Turn
-from mockserver.wire import Wire
-from wetcheck import yamlfile
-from wetcheck.mistake import Mistake
+from wetcheck import har
+from wetcheck.catalog import BUNDLED, files, profile
+from wetcheck.exchange import Exchange, Request, Response
+from wetcheck.judge import frames, judge
+from wetcheck.outcome import baseline
+from wetcheck_io import yamlfile
+from wetcheck_io.errors import InputError
+from wetcheck_server import persona
+from wetcheck_server.apis.chat import Chat
+from wetcheck_server.apis.messages import Messages
+from wetcheck_server.apis.ollama import OllamaChat
+from wetcheck_server.apis.ollama_models import ModelTable
+from wetcheck_server.apis.responses import Responses
+from wetcheck_server.encoded import Encoded
+from wetcheck_server.errors import ApiError
+from wetcheck_server.ids import IdSource
+from wetcheck_server.launch import read_config
+from wetcheck_server.operators.auto import AutoOperator
+from wetcheck_server.runtime.memory import Key
+from wetcheck_server.script import loading
+from wetcheck_server.script.rule_index import RuleIndex
+from wetcheck_server.turn import Turn
 
 HERE = Path(__file__).parent
 SEEDS = yamlfile.read(HERE / "fuzz_seeds.yaml", dict).value
@@ -65,10 +65,10 @@ def turn_of(api: str, body: bytes, name: str = "vendors") -> Turn:
     return turn
 
 
-def served(api: str, body: bytes, name: str = "vendors") -> Wire:
+def served(api: str, body: bytes, name: str = "vendors") -> Encoded:
     turn = turn_of(api, body, name)
     msgspec.json.encode(turn.view())
-    return CODECS[api].shortcut(turn) or CODECS[api].write(turn, AutoOperator().answer(turn), Mint(0, lambda: 0))
+    return CODECS[api].shortcut(turn) or CODECS[api].write(turn, AutoOperator().answer(turn), IdSource(0, lambda: 0))
 
 
 def request(data: bytes) -> None:
@@ -138,7 +138,7 @@ def client_stream(data: bytes) -> None:
 
 def from_file(read: Callable[[Path], object]) -> Callable[[bytes], None]:
     def check(data: bytes) -> None:
-        with TemporaryDirectory() as folder, suppress(Mistake):
+        with TemporaryDirectory() as folder, suppress(InputError):
             (path := Path(folder, "fuzzed.yaml")).write_bytes(data)
             read(path)
 
@@ -146,7 +146,7 @@ def from_file(read: Callable[[Path], object]) -> Callable[[bytes], None]:
 
 
 def play_script(path: Path) -> None:
-    book = Book()
+    book = RuleIndex()
     for rule in loading.from_file(path).rules:
         book.add(rule)
     with suppress(ApiError):

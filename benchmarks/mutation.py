@@ -16,11 +16,11 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from benchmarks.mutation_allowed import reason
 from benchmarks.mutation_operators import mutants, place, pointers
-from conformance import har
-from conformance.judge.judgement import Judgement
-from conformance.judge.values import parse_or_none
-from tests.judge.correct import CORRECT, recordings
-from tests.judge.sample import Sample, ledger
+from tests.conformance.judge.correct import CORRECT, recordings
+from tests.conformance.judge.sample import Sample, ledger
+from wetcheck import har
+from wetcheck.judge.judgement import Judgement
+from wetcheck.judge.values import parse_or_none
 
 # The profile that the reference server is run under, and the judge's groups that it requires.
 _SERVED = {"wetware": ("wire", "wetware"), "vendors": ("wire", "metered")}

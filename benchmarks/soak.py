@@ -33,9 +33,9 @@ SERVERS = {
 # At its usual size the log takes longer than the soak to settle, as small entries replace those that filled it.
 SMALL_LOG = "from mockserver import control; control.MAX_LOG_BYTES = 2**20"
 PLANTS = {
-    "memory": "from mockserver.script.journal import Journal; kept = [];"
+    "memory": "from wetcheck_server.script.journal import Journal; kept = [];"
     "Journal.add = lambda self, visit: kept.append(visit)",
-    "slot": "import itertools; from mockserver.availability import Availability as A; release = A.release;"
+    "slot": "import itertools; from wetcheck_server.runtime.availability import Availability as A; release = A.release;"
     "n = itertools.count(); A.release = lambda self, model: next(n) % 100 == 0 or release(self, model)",
 }
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmarks.speed_programs import WETCHECK, run
 from benchmarks.speed_tables import growth
-from conformance import results
+from wetcheck import results
 
 CASES_IN_A_SCENARIO = 6
 HEAD = """

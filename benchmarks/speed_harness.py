@@ -11,8 +11,8 @@ from benchmarks.faults_harness import KEY, MODEL, serve
 from benchmarks.faults_peer import ObligingOperator
 from benchmarks.speed_programs import WETCHECK, run
 from benchmarks.speed_tables import duration, heading, row
-from conformance import results
-from mockserver.turn import Reply, Turn
+from wetcheck import results
+from wetcheck_server.turn import Reply, Turn
 
 # Its name, the seconds for a reply, rounds, and the goal.
 TARGETS = [("answers at once", 0, 5, "2x"), ("takes 200 ms", 0.2, 1, "10x")]

@@ -5,11 +5,11 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.speed_tables import growth, timed
-from mockserver import persona
-from mockserver.storage import Key, Replay
-from mockserver.store.store import Store
-from mockserver.turn import Message, Reply, Turn
-from mockserver.wire import Wire
+from wetcheck_server import persona
+from wetcheck_server.encoded import Encoded
+from wetcheck_server.runtime.memory import Key, Replay
+from wetcheck_server.store.store import Store
+from wetcheck_server.turn import Message, Reply, Turn
 
 WETWARE = persona.load("wetware")
 
@@ -18,7 +18,7 @@ def keep(store: Store, number: int, size: int) -> None:
     messages = [Message("user", f"Question {number} ".ljust(size, "x"))]
     turn = Turn(str(number), "chat", WETWARE, WETWARE.limits, Key("key"), "", {}, b"", "moses", messages)
     store.history.accept(turn)
-    store.history.answer(turn, Reply("An answer."), Replay(turn.id, "", Wire(200, {}, [bytes(400)])))
+    store.history.answer(turn, Reply("An answer."), Replay(turn.id, "", Encoded(200, {}, [bytes(400)])))
 
 
 def _times(scratch: Path, count: int) -> dict[str, float]:

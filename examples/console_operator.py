@@ -13,7 +13,7 @@ from typing import Any
 import aiohttp
 import msgspec
 
-from conformance.operators import Operator, RejectedError, Seen
+from wetcheck.operators import Operator, RejectedError, Seen
 
 
 class ConsoleOperator(Operator):

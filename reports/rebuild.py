@@ -9,8 +9,8 @@ from pathlib import Path
 
 import servers
 
-from conformance import results
-from conformance.catalog import profile
+from wetcheck import results
+from wetcheck.catalog import profile
 
 FOLDER = Path(__file__).resolve().parent
 TITLES = {

@@ -3,15 +3,15 @@
 import asyncio
 import time
 
-from conformance.running import verdict
-from conformance.running.plan import Plan
-from conformance.running.run import Run
+from wetcheck.planning.plan import Plan
+from wetcheck.session import verdict
+from wetcheck.session.run import Run
 
 
 async def results_of(options, only=""):
     """Judges the stories whose id starts with `only`."""
     plan = Plan(options)
-    cases = [case for case in plan.cases if case.story.id.startswith(only)]
+    cases = [case for case in plan.cases if case.scenario.id.startswith(only)]
     assert cases
     async with Run(plan) as run:
         played = await asyncio.gather(*map(run.play, cases))

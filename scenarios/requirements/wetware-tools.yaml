@@ -204,4 +204,4 @@ requirements:
     source: "Wetware: Inline images"
     text: A deployment can raise its size limits, within bounds.
     unobservable: Only the deployment can change its own settings.
-    test: tests/catalog/test_unobservable.py::test_raised_limits_hold_under_a_profile_that_states_them
+    test: tests/conformance/catalog/test_unobservable.py::test_raised_limits_hold_under_a_profile_that_states_them

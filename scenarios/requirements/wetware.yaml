@@ -117,7 +117,7 @@ requirements:
     source: "Wetware: Availability"
     text: Only an authenticated operator can hold a lease.
     unobservable: The operator's side has no documented API.
-    test: tests/catalog/test_unobservable.py::test_an_api_key_cannot_take_the_operators_seat
+    test: tests/conformance/catalog/test_unobservable.py::test_an_api_key_cannot_take_the_operators_seat
   - id: wetware.capacity
     level: must
     source: "Wetware: Availability"
@@ -255,7 +255,7 @@ requirements:
     source: "Wetware: Inline images"
     text: No remote URL is fetched.
     unobservable: It takes a listener that the target can reach.
-    test: tests/catalog/test_unobservable.py::test_no_remote_url_is_fetched
+    test: tests/conformance/catalog/test_unobservable.py::test_no_remote_url_is_fetched
   - id: wetware.images.size
     level: must
     source: "Wetware: Inline images"
@@ -266,40 +266,40 @@ requirements:
     source: "Wetware: Security and data"
     text: A key is shown once and stored as a keyed digest.
     unobservable: Only the deployment can read its own storage.
-    test: tests/store/test_keys.py::test_a_key_is_shown_once_and_stored_as_a_keyed_digest
+    test: tests/mockserver/store/test_keys.py::test_a_key_is_shown_once_and_stored_as_a_keyed_digest
   - id: wetware.console.cookies
     level: must
     source: "Wetware: Security and data"
     text: An operator's session uses secure cookies.
     unobservable: The console has no documented API.
-    test: tests/console/test_access.py::test_the_cookie_is_secure_off_loopback
+    test: tests/mockserver/console/test_access.py::test_the_cookie_is_secure_off_loopback
   - id: wetware.console.csrf
     level: must
     source: "Wetware: Security and data"
     text: A change made from a browser needs a CSRF token.
     unobservable: The console has no documented API.
-    test: tests/console/test_access.py::test_every_mutation_needs_the_csrf_token
+    test: tests/mockserver/console/test_access.py::test_every_mutation_needs_the_csrf_token
   - id: wetware.history.durable
     level: must
     source: "Wetware: Security and data"
     text: Accepted text, images, tools, calls, results and replies are stored, whatever store says.
     unobservable: Only the deployment can read its own storage.
-    test: tests/store/test_history.py::test_requests_and_replies_are_kept_although_store_is_false
+    test: tests/mockserver/store/test_history.py::test_requests_and_replies_are_kept_although_store_is_false
   - id: wetware.history.private
     level: must
     source: "Wetware: Security and data"
     text: Stored prompts, definitions, arguments and results are private.
     unobservable: Only the deployment can read its own storage.
-    test: tests/console/test_access.py::test_nothing_but_the_sign_in_answers_without_a_session_even_to_an_api_key
+    test: tests/mockserver/console/test_access.py::test_nothing_but_the_sign_in_answers_without_a_session_even_to_an_api_key
   - id: wetware.history.no-hints
     level: must
     source: "Wetware: Security and data"
     text: Cache and client-metadata hints are not stored.
     unobservable: Only the deployment can read its own storage.
-    test: tests/store/test_history.py::test_discarded_hints_and_credentials_never_reach_the_disk
+    test: tests/mockserver/store/test_history.py::test_discarded_hints_and_credentials_never_reach_the_disk
   - id: wetware.data.no-provider
     level: must
     source: "Wetware: Security and data"
     text: No content is sent to an AI provider.
     unobservable: A caller cannot see the server's own connections.
-    test: tests/catalog/test_unobservable.py::test_the_server_opens_no_connection
+    test: tests/conformance/catalog/test_unobservable.py::test_the_server_opens_no_connection

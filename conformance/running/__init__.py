@@ -1,1 +1,0 @@
-"""Plays cases against a target, and draws the verdict."""

@@ -1,0 +1,137 @@
+"""Expands stories over APIs, streaming and drivers."""
+
+import zlib
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+from typing import Any, Literal, get_args
+
+from wetcheck.catalog.files import Catalog
+from wetcheck.catalog.profile import Profile
+from wetcheck.catalog.scenarios import INFERENCE, Round, Scenario
+from wetcheck.exchange import Api
+
+Client = Literal["sync", "async", "helper", "async-helper"]
+
+SPEAKS: dict[str, tuple[Api, ...]] = {
+    "openai": ("chat", "responses", "models", "embeddings"),
+    "anthropic": ("messages", "count_tokens", "models"),
+    "ai_client": ("chat", "messages", "count_tokens", "models", "embeddings", "ollama"),
+}
+DRIVERS = ("http", *SPEAKS)
+OLLAMA_CALLS = ("chat", "tags", "show", "ps", "pull", "copy", "delete")
+
+_RAW_KEYS = {"raw", "pad_to", "transfer"}
+_CLIENTS_OWN_HEADERS = {"authorization", "x-api-key", "anthropic-version", "content-type", "content-encoding"}
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    scenario: Scenario
+    api: Api
+    stream: bool
+    via: str
+    client: Client = "sync"
+    # The driver was our choice, so what it turns out unable to say goes over raw HTTP.
+    may_fall_back: bool = False
+
+    @cached_property
+    def id(self) -> str:
+        labels = [self.api, "stream" if self.stream else "plain", self.via]
+        return f"{self.scenario.id} [{', '.join(labels if self.client == 'sync' else [*labels, self.client])}]"
+
+
+def expand(catalog: Catalog, profile: Profile, apis: Collection[str] = (), via: Collection[str] = ()) -> list[Case]:
+    """With no `via`, each case is sent once: through an SDK where one can express it."""
+    cases = [
+        case
+        for scenario in catalog.scenarios.values()
+        if profile.level(catalog.ledger[scenario.covers[0]])
+        for api in scenario.apis
+        if (not apis or api in apis) and (api in profile.apis or _probes_gap(scenario, api, profile))
+        for case in _cases(scenario, api, profile, via)
+    ]
+    return sorted(cases, key=playing_order)
+
+
+def playing_order(case: Case) -> str:
+    """Cases that change the whole target come last, and those that need the same state stand together."""
+    return case.scenario.entry.given or ""
+
+
+def exists(case_id: str, catalog: Catalog) -> bool:
+    """Whether some run could have a case of this id."""
+    scenario = catalog.scenarios.get(case_id.partition(" [")[0])
+    return scenario is not None and any(
+        Case(scenario, api, stream, driver, client).id == case_id
+        for api in scenario.apis
+        for stream, driver, client in product(_streams(scenario, api), DRIVERS, get_args(Client))
+    )
+
+
+def _probes_gap(scenario: Scenario, api: Api, profile: Profile) -> bool:
+    return scenario.covers[0] == f"endpoint.{api}" and profile.gap(scenario.covers[0]) is not None
+
+
+def _cases(scenario: Scenario, api: Api, profile: Profile, via: Collection[str]) -> Iterator[Case]:
+    able = [driver for driver in (*SPEAKS, "http") if _can_express(driver, scenario, api, profile)]
+    official = [driver for driver in able if driver != "ai_client"]
+    drivers = [driver for driver in DRIVERS if driver in able and driver in via] if via else (official or able)[:1]
+    for stream in _streams(scenario, api):
+        for driver in drivers:
+            for client in _clients(scenario, driver, stream, every=bool(via)):
+                yield Case(scenario, api, stream, driver, client, may_fall_back=not via and "http" in able)
+
+
+def _streams(scenario: Scenario, api: Api) -> list[bool]:
+    if api not in INFERENCE and not any(
+        round_.send.get("path") in ("/api/chat", "/api/pull") for round_ in scenario.rounds
+    ):
+        return [False]
+    return [False, True] if scenario.entry.stream == "both" else [bool(scenario.entry.stream)]
+
+
+def _clients(scenario: Scenario, driver: str, stream: bool, every: bool) -> list[Client]:
+    if driver == "http":
+        return ["sync"]
+    plain: list[Client] = ["sync", "async"]
+    helpers: list[Client] = ["helper", "async-helper"] if stream else []
+    if every and not scenario.is_variant:
+        return plain + helpers
+    # One client is enough for a variant. The choice is stable, so that a baseline can name the case.
+    choices = plain + helpers if every else helpers or plain
+    return [choices[zlib.crc32(scenario.id.encode()) % len(choices)]]
+
+
+def _can_express(driver: str, scenario: Scenario, api: Api, profile: Profile) -> bool:
+    if scenario.entry.via and driver not in scenario.entry.via:
+        return False
+    if driver == "http":
+        return not any(
+            round_.send.get("sdk_defaults") or round_.send.get("replay") == "sdk" for round_ in scenario.rounds
+        )
+    return all(_has_call(driver, round_, round_.api or api, profile) for round_ in scenario.rounds)
+
+
+def _has_call(driver: str, round_: Round, api: Api, profile: Profile) -> bool:
+    send, path = round_.send, round_.send.get("path")
+    if api not in SPEAKS[driver] or _RAW_KEYS & send.keys() or send.get("key") == "none" or _holds_raw_json(send):
+        return False
+    if _CLIENTS_OWN_HEADERS & {name.lower() for name in send.get("headers", {})}:
+        return False
+    if {"model", "messages", "max_tokens"} & {*send.get("omit", [])}:
+        return False
+    if api == "ollama":
+        return str(path).removeprefix("/api/") in OLLAMA_CALLS
+    if api == "models":
+        retrieves = driver != "ai_client" and str(path).startswith("/v1/models/")
+        native = "openai" if driver == "ai_client" else driver
+        return native == profile.native and "method" not in send and (path in (None, "/v1/models") or retrieves)
+    return path is None and "method" not in send
+
+
+def _holds_raw_json(value: Any) -> bool:
+    if isinstance(value, dict):
+        return value.get("$make") in ("json", "number") or any(map(_holds_raw_json, value.values()))
+    return isinstance(value, list) and any(map(_holds_raw_json, value))

@@ -1,0 +1,205 @@
+"""The scenario language. `docs/scenarios.md` explains it, and its JSON Schema is made from these types."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import UNSET, Meta, Struct, UnsetType, field
+
+from wetcheck.exchange import Api
+from wetcheck.judge.judgement import Finish
+from wetcheck.results import Level
+
+Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$")]
+Condition = Literal["offline", "lease-expired", "short-deadline", "one-slot", "full", "rate-of-one"]
+Json = dict[str, Any]
+
+
+class Word(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    pass
+
+
+class Make(Word):
+    """A value that is too large to write out, or whose size follows one of the profile's limits."""
+
+    kind: Literal["text", "list", "deep_schema", "wide_schema", "padded_schema", "number", "json"] = field(name="$make")
+    size: int | str = 0
+    of: Any = None
+    text: str = ""
+
+
+Text = str | Make
+
+
+class Image(Word):
+    media_type: str = "image/png"
+    data: Text = ""
+    url: str = ""
+
+
+class Part(Word):
+    """One part of a message: text, an image, or a part in the API's own words."""
+
+    text: Text | None = None
+    image: str | Image | None = None
+    raw: Json | None = None
+
+
+Content = str | Make | list[str | Part]
+
+
+class Tool(Word):
+    """A function; a custom tool if `custom`; a namespace if it has `tools`."""
+
+    name: str
+    description: Text | None = None
+    parameters: Any = UNSET
+    strict: bool | None = None
+    custom: bool = False
+    format: Json | None = None
+    tools: "list[str | Tool] | Make | None" = None
+    extra: Json = {}
+
+
+class Call(Word):
+    name: str
+    id: str = ""
+    arguments: Any = UNSET
+    input: Text | None = None
+    namespace: str | None = None
+
+
+class Entry(Word):
+    """One message of a history. `result` answers the call `call_id`."""
+
+    system: Content | None = None
+    developer: Content | None = None
+    user: Content | None = None
+    assistant: Content | None = None
+    calls: list[Call] | Make | None = None
+    result: Content | None = None
+    call_id: str = ""
+    raw: Json | None = None
+
+
+class Named(Word):
+    name: str
+
+
+class Send(Word):
+    """A request. In a variant or a later round, each field replaces the one before it."""
+
+    model: str | UnsetType = UNSET
+    system: Text | UnsetType | None = UNSET
+    history: list[Entry] | Make | UnsetType = UNSET
+    user: Content | UnsetType | None = UNSET
+    results: list[Content] | UnsetType = UNSET
+    replay: Literal["wire", "sdk"] | UnsetType = UNSET
+    tools: list[str | Tool] | Make | UnsetType | None = UNSET
+    tool_choice: Literal["auto", "none", "required"] | Named | UnsetType | None = UNSET
+    parallel_tool_calls: bool | UnsetType | None = UNSET
+    max_tokens: int | UnsetType | None = UNSET
+    # In the API's own words, merged over the request.
+    body: Json | UnsetType = UNSET
+    chat: Json | UnsetType = UNSET
+    responses: Json | UnsetType = UNSET
+    messages: Json | UnsetType = UNSET
+    omit: list[str] | UnsetType = UNSET
+    # The raw escape.
+    key: Literal["valid", "other", "wrong", "none"] | UnsetType = UNSET
+    method: str | UnsetType = UNSET
+    path: str | UnsetType = UNSET
+    headers: dict[str, str | None] | UnsetType = UNSET
+    raw: Text | UnsetType = UNSET
+    pad_to: int | str | UnsetType = UNSET
+    transfer: Literal["plain", "chunked", "gzip"] | UnsetType = UNSET
+    sdk_defaults: bool | UnsetType = UNSET
+
+
+class Submission(Word):
+    text: Text | None = None
+    calls: list[Call] | Make | None = None
+    refused: bool = False
+    after: Annotated[float, Meta(ge=0, le=600)] = 0
+
+
+Operator = list[Submission] | Literal["unseen", "silent", "caller-hangs-up"] | None
+
+
+class Expect(Word):
+    """Each value is compared for equality, or is `{$is: JSON Schema}` or `{$absent: true}`."""
+
+    requirement: str = field(default="", name="for")
+    apis: list[Api] = []
+    provided: "Expect | None" = None
+    status: int | list[int] | Literal["4xx"] | None = None
+    error: dict[Literal["message", "type", "code", "param"], Any] = {}
+    text: str | Json | None = None
+    thinking: str | Json | None = None
+    calls: list[Json] | Json | None = None
+    finish: Finish | list[Finish] | None = None
+    fields: Json = {}
+    headers: dict[str, str | Json] = {}
+    absent: list[str] = []
+    seen: Json = {}
+    same: list[Literal["ids", "call_ids", "text"]] = []
+    differs: list[Literal["ids", "text"]] = []
+
+
+Expects = Expect | list[Expect]
+
+
+class RoundEntry(Word):
+    send: Send = field(default_factory=Send)
+    operator: Operator = None
+    expect: Expects = []
+    api: Api | None = None
+    given: Condition | None = None
+    lift: bool = False
+    always: bool = False
+
+
+class Variant(Send):
+    covers: list[str] = []
+    apis: list[Api] = []
+    operator: Operator = None
+    expect: Expects | None = None
+
+
+class ScenarioEntry(Word):
+    id: Name
+    covers: Annotated[list[str], Meta(min_length=1)]
+    apis: list[Api] = field(default_factory=lambda: ["chat", "responses", "messages"])
+    stream: bool | Literal["both"] = "both"
+    via: list[Literal["http", "openai", "anthropic", "ai_client"]] = []
+    given: Condition | None = None
+    scripted: bool = False
+    pulls: bool = False
+    send: Send = field(default_factory=Send)
+    operator: Operator = None
+    expect: Expects = []
+    then: list[RoundEntry] = []
+    accept: dict[Name, Variant] = {}
+    refuse: dict[Name, Variant] = {}
+    refusal: Expects = []
+
+
+class Requirement(Word):
+    id: Name
+    level: Level
+    source: str
+    text: str
+    by: Literal["scenario", "judge", "harness", "fuzz"] = "scenario"
+    unobservable: str = ""
+    test: str = ""
+
+
+class ScenarioFile(Word):
+    version: Literal[1] = 1
+    anchors: Any = None
+    requirements: list[Requirement] = []
+    tools: list[Tool] = []
+    images: dict[str, Image] = {}
+    scenarios: list[ScenarioEntry] = []
+
+
+def listed(expects: Expects | None) -> list[Expect]:
+    return [expects] if isinstance(expects, Expect) else expects or []

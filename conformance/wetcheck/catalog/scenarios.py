@@ -1,0 +1,128 @@
+"""A story is a scenario, or one of its variants, as a plain list of steps."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import msgspec
+
+from wetcheck.catalog.language import (
+    Condition,
+    Expect,
+    Json,
+    Operator,
+    RoundEntry,
+    ScenarioEntry,
+    Send,
+    Submission,
+    Variant,
+    listed,
+)
+from wetcheck.exchange import Api
+
+# The APIs on which a valid request reaches the operator.
+INFERENCE: tuple[Api, ...] = ("chat", "responses", "messages")
+
+
+@dataclass(frozen=True)
+class Round:
+    send: Json
+    operator: Operator
+    expects: list[Expect]
+    api: Api | None = None
+    lift: bool = False
+    always: bool = False
+    given: Condition | None = None
+
+    def status_expect(self, api: Api) -> Expect | None:
+        """The first expectation of a status, which says whether the request should succeed."""
+        return next((e for e in self.expects if e.status is not None and (not e.apis or api in e.apis)), None)
+
+    def fails(self, api: Api) -> bool:
+        expect = self.status_expect(api)
+        return expect is not None and not allows(expect, 200)
+
+    def wants_operator(self, api: Api) -> bool:
+        if self.operator is not None:
+            return self.operator != "unseen"
+        is_chat = api in INFERENCE or (api == "ollama" and self.send.get("path") == "/api/chat")
+        return is_chat and not self.fails(api)
+
+    @property
+    def submissions(self) -> list[Submission]:
+        return self.operator if isinstance(self.operator, list) else []
+
+
+def allows(expect: Expect, status: int) -> bool:
+    if expect.status == "4xx":
+        # A 401 or a 429 says nothing about the offending part.
+        return 400 <= status < 500 and status not in (401, 429)
+    return status in expect.status if isinstance(expect.status, list) else status == expect.status
+
+
+@dataclass(frozen=True, eq=False)
+class Scenario:
+    id: str
+    entry: ScenarioEntry
+    path: Path
+    location: str  # the file as the user knows it, and the line
+    line: int
+    covers: list[str]
+    apis: list[Api]
+    rounds: list[Round]
+    twin: "Scenario | None" = None  # of a refusal: the accepted request that differs only in the offending part
+
+    @property
+    def tries(self) -> list[str]:
+        """The requirements that it covers, and those that an expectation is for."""
+        cited = [expect.requirement for round_ in self.rounds for expect in round_.expects if expect.requirement]
+        return list(dict.fromkeys(self.covers + cited))
+
+    @property
+    def is_variant(self) -> bool:
+        return self.id.count("/") > 1
+
+    @property
+    def needs_script(self) -> bool:
+        """Whether only an operator who does as told can play it."""
+        return (self.entry.scripted and not self.twin) or any(
+            round_.operator in ("silent", "caller-hangs-up")
+            or any(each.refused or each.after for each in round_.submissions)
+            for round_ in self.rounds
+        )
+
+
+def base_steps(entry: ScenarioEntry) -> list[Round]:
+    first = Round(msgspec.to_builtins(entry.send), entry.operator, listed(entry.expect))
+    return [first, *map(_round, entry.then)]
+
+
+def _round(later: RoundEntry) -> Round:
+    send = msgspec.to_builtins(later.send)
+    return Round(send, later.operator, listed(later.expect), later.api, later.lift, later.always, later.given)
+
+
+def variants(base: Scenario) -> Iterator[tuple[str, str, Scenario]]:
+    """Each variant's key in the file (`accept` or `refuse`), its name and its story."""
+    entry, first = base.entry, base.rounds[0]
+    for name, variant in entry.accept.items():
+        expects = first.expects if variant.expect is None else listed(variant.expect)
+        round_ = Round(_patched(first, variant), variant.operator or first.operator, expects)
+        yield "accept", name, _scenario(base, name, variant, [round_, *base.rounds[1:]], None)
+    twin = replace(base, rounds=[first])
+    for name, variant in entry.refuse.items():
+        expects = listed(entry.refusal if variant.expect is None else variant.expect)
+        # The refusal itself is required first; a status stated for another requirement only refines it.
+        if not any(expect.status and not expect.requirement and not expect.apis for expect in expects):
+            expects = [Expect(status="4xx"), *expects]
+        yield "refuse", name, _scenario(base, name, variant, [Round(_patched(first, variant), "unseen", expects)], twin)
+
+
+def _patched(round_: Round, variant: Variant) -> Json:
+    patch = msgspec.to_builtins(variant)
+    return round_.send | {key: value for key, value in patch.items() if key in Send.__struct_fields__}
+
+
+def _scenario(base: Scenario, name: str, variant: Variant, rounds: list[Round], twin: Scenario | None) -> Scenario:
+    covers, apis = variant.covers or base.covers, variant.apis or base.apis
+    return replace(base, id=f"{base.id}/{name}", covers=covers, apis=apis, rounds=rounds, twin=twin)

@@ -1,0 +1,162 @@
+"""Checks that nothing changed on the way: to the operator, back to the wire, and on to the library's caller."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import msgspec
+
+from wetcheck.catalog.language import Json
+from wetcheck.checks.matching import mismatch, parsed, same, shown
+from wetcheck.drivers.dialects import arguments_text, content_of, role_of
+from wetcheck.drivers.driver import View
+from wetcheck.drivers.outgoing import Outgoing
+from wetcheck.drivers.views import said
+from wetcheck.judge.judgement import Breach, Reply
+from wetcheck.operators import Seen
+from wetcheck_io.printable import one_line
+
+SEES = "operator.sees-request"
+DELIVERED = "operator.reply-delivered"
+TRIMMED = "operator.outer-whitespace"
+
+# A piece of a history: who gave it, what kind it is, and its value.
+_Piece = tuple[str, str, Any]
+
+
+def to_operator(outgoing: Outgoing, seen: Seen, gap: Callable[[str], object] = lambda _: None) -> Iterator[Breach]:
+    """Whatever the scenario said in an API's own words is left to its `seen` block. `gap` is the profile's."""
+    send = outgoing.send
+    if "raw" in send:
+        return
+    own_words = {*send.get("body", {}), *send.get(outgoing.api, {}), *send.get("omit", [])}
+    if not own_words & {"messages", "input", "system", "instructions"}:
+        yield from _history(send, seen)
+    if "tools" not in own_words:
+        yield from _tools(send.get("tools") or [], None, seen)
+    if not own_words & {"tool_choice", "parallel_tool_calls"} and send.get("tools") and not gap("field.tool_choice"):
+        choice = send.get("tool_choice")
+        if choice is not None and choice != seen.tool_choice:
+            yield mismatch(SEES, "the operator sees another tool choice", "tool choice", choice, seen.tool_choice)
+        if (
+            send.get("parallel_tool_calls") is False
+            and choice in (None, "auto", "required")
+            and seen.parallel_tool_calls
+            and not gap("tools.parallel.off")
+        ):
+            yield mismatch(SEES, "the operator may make parallel calls", "parallel_tool_calls", False, True)
+
+
+def _history(send: Json, seen: Seen) -> Iterator[Breach]:
+    entries = [{"system": send["system"]}] if send.get("system") else []
+    wanted = [piece for entry in entries + send["history"] if "raw" not in entry for piece in _sent_pieces(entry)]
+    shown_pieces = list(_seen_pieces(seen))
+    # An API may put images and calls beside the text, so each kind keeps its own order.
+    for kind in ("text", "image", "call"):
+        rest = [piece for piece in shown_pieces if piece[1] == kind]
+        for role, _, value in (piece for piece in wanted if piece[1] == kind):
+            while rest and not (rest[0][0] == role and _holds(rest[0][2], value)):
+                del rest[0]
+            if not rest:
+                got = [each for who, what, each in shown_pieces if (who, what) == (role, kind)]
+                message = f"the operator does not see this {role} {kind} in its place"
+                yield Breach(SEES, message, "history", required=shown(value), got=shown(got))
+                return
+            text = rest[0][2] if kind == "text" else ""
+            if kind == "text" and value not in text:
+                yield mismatch(TRIMMED, f"the operator sees this {role} text trimmed", "history", value, text)
+                value = value.strip()
+            rest[0] = (role, kind, text[text.index(value) + len(value) :] if kind == "text" else None)
+
+
+def _holds(shown_value: Any, value: Any) -> bool:
+    return value.strip() in shown_value if isinstance(shown_value, str) else same(shown_value, value)
+
+
+def _role(role: str) -> str:
+    """Not every API tells these two apart."""
+    return "system" if role == "developer" else role
+
+
+def _sent_pieces(entry: Json) -> Iterator[_Piece]:
+    role, content = _role(role_of(entry)), content_of(entry)
+    for part in content if isinstance(content, list) else [content]:
+        text = part.get("text") if isinstance(part, dict) else part
+        if text and isinstance(text, str):
+            yield role, "text", text
+        elif isinstance(part, dict) and part.get("image", {}).get("data"):
+            yield role, "image", part["image"]["data"]
+    for call in entry.get("calls", []):
+        yield role, "call", [call["name"], call["input"] if "input" in call else parsed(arguments_text(call))]
+
+
+def _seen_pieces(seen: Seen) -> Iterator[_Piece]:
+    for message in seen.messages:
+        role = _role(message.role)
+        yield role, "text", message.text
+        yield from ((role, "image", image.data) for image in message.images)
+        for call in message.calls:
+            yield role, "call", [call.name, parsed(call.arguments) if call.input is None else call.input]
+
+
+def _tools(tools: list[Json], namespace: str | None, seen: Seen) -> Iterator[Breach]:
+    shown_tools = {tool.name: tool for tool in seen.tools if (tool.namespace or None) == namespace}
+    for tool in tools:
+        name = tool["name"]
+        if "tools" in tool:
+            yield from _tools(tool["tools"], name, seen)
+        elif name not in shown_tools:
+            yield mismatch(SEES, "the operator does not see a tool", "tools", name, list(shown_tools))
+        else:
+            for key in ("description", "parameters"):
+                wanted, got = parsed(msgspec.json.encode(tool.get(key))), getattr(shown_tools[name], key)
+                if wanted and key not in tool.get("extra", {}) and not same(wanted, got):
+                    yield mismatch(SEES, f"the operator sees other {key} for a tool", f"tool {name}", wanted, got)
+
+
+def to_caller(submission: Json, reply: Reply, may_be_cut: bool) -> Iterator[Breach]:
+    text = submission.get("text", "")
+    if reply.text != text and not (may_be_cut and text.startswith(reply.text)):
+        if reply.text in text and reply.text.strip() == text.strip():
+            yield mismatch(TRIMMED, "the operator's text is trimmed", "text", text, reply.text)
+        else:
+            yield mismatch(DELIVERED, "the text is not the operator's", "text", text, reply.text)
+    wanted = [_call(call) for call in submission.get("calls", [])]
+    got = [_call(msgspec.structs.asdict(call)) for call in reply.calls]
+    if not same(wanted, got) and not (may_be_cut and reply.finish == "length"):
+        yield mismatch(DELIVERED, "the calls are not the operator's", "calls", wanted, got)
+
+
+def _call(call: Json) -> Json:
+    fields = {key: call[key] for key in ("namespace", "name", "input") if call.get(key) is not None}
+    return fields if "input" in fields else fields | {"arguments": parsed(call.get("arguments") or "{}")}
+
+
+def to_library_user(outgoing: Outgoing, view: View, status: int, reply: Reply) -> Iterator[Breach]:
+    is_error = status >= 300 or reply.error is not None
+    if view.raised is not None:
+        # The openai helpers raise by design on a reply that was cut off.
+        if not is_error and reply.finish not in ("length", "filtered"):
+            got = one_line(f"{type(view.raised).__name__}: {view.raised}")
+            yield Breach("sdk.reads-reply", "the client crashed on the reply", required="a result", got=got)
+    elif status >= 400:
+        yield Breach("sdk.reads-reply", "the client did not raise on an error", required="an exception", got="a result")
+    elif not is_error:
+        yield from _compare_view(outgoing, view, reply)
+
+
+def _compare_view(outgoing: Outgoing, view: View, reply: Reply) -> Iterator[Breach]:
+    try:
+        read = said(outgoing.api, view)
+    except (LookupError, TypeError, AttributeError) as error:
+        yield Breach("sdk.agrees", "the client's result cannot be read", required="a reply", got=one_line(repr(error)))
+        return
+    if read is None:
+        return
+    if read.text != reply.text:
+        yield mismatch("sdk.agrees", "the client gives other text than the wire", "text", reply.text, read.text)
+    wanted = [
+        [call.name, parsed((call.arguments if call.input is None else call.input) or "{}")] for call in reply.calls
+    ]
+    got = [[name, parsed(payload or "{}")] for name, payload in read.calls]
+    if not same(wanted, got) and reply.finish != "length":
+        yield mismatch("sdk.agrees", "the client gives other calls than the wire", "calls", wanted, got)

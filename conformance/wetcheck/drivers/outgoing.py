@@ -1,0 +1,75 @@
+"""One request, complete, before any driver has touched it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from wetcheck.catalog.language import Json
+from wetcheck.catalog.profile import Profile
+from wetcheck.catalog.scenarios import INFERENCE
+from wetcheck.drivers import dialects
+from wetcheck.exchange import Api, Request
+
+PATHS: dict[Api, str] = {
+    "chat": "/v1/chat/completions",
+    "responses": "/v1/responses",
+    "messages": "/v1/messages",
+    "count_tokens": "/v1/messages/count_tokens",
+    "models": "/v1/models",
+    "embeddings": "/v1/embeddings",
+    "ollama": "/api/tags",
+}
+
+
+@dataclass(frozen=True)
+class Outgoing:
+    api: Api
+    send: Json
+    path: str
+    body: Json | None
+    key: str | None
+
+    @property
+    def stream(self) -> bool:
+        return self.body is not None and self.body.get("stream") is True
+
+    def request(self, root: str, profile: Profile) -> Request:
+        """As raw HTTP sends it."""
+        if "raw" in self.send:
+            raw = self.send["raw"]
+            body = raw.encode() if isinstance(raw, str) else bytes(raw)
+        else:
+            body = b"" if self.body is None else msgspec.json.encode(self.body)
+        has_body = self.body is not None or "raw" in self.send
+        headers: dict[str, str | None] = {"content-type": "application/json" if has_body else None}
+        if self.api in ("messages", "count_tokens") or (self.api == "models" and profile.native == "anthropic"):
+            headers |= {"anthropic-version": profile.anthropic_version or "2023-06-01", "x-api-key": self.key}
+        else:
+            headers["authorization"] = self.key and f"Bearer {self.key}"
+        headers |= {name.lower(): value for name, value in self.send.get("headers", {}).items()}
+        path = profile.prefix + self.path.removeprefix("/v1") if self.path.startswith("/v1/") else self.path
+        return Request(
+            self.send.get("method", "POST" if has_body else "GET").upper(),
+            root + path,
+            {name: value for name, value in headers.items() if value is not None},
+            body.ljust(self.send.get("pad_to", 0)),
+        )
+
+
+def compose(api: Api, send: Json, stream: bool, key: str | None, profile: Profile) -> Outgoing:
+    path = "/" + send.get("path", PATHS[api]).removeprefix("/")
+    body = dialects.body(api, send, profile)
+    if path in ("/api/chat", "/api/pull") or (stream and api in INFERENCE):
+        body["stream"] = stream
+    own_words = "messages" if api == "count_tokens" else api
+    body = _merged(_merged(body, send.get("body", {})), send.get(own_words, {}))
+    body = {name: value for name, value in body.items() if name not in send.get("omit", [])}
+    has_body = bool(body) and send.get("method", "").upper() not in ("GET", "HEAD")
+    return Outgoing(api, send, path, body if has_body else None, key)
+
+
+def _merged(base: Any, patch: Any) -> Any:
+    if not (isinstance(base, dict) and isinstance(patch, dict)):
+        return patch
+    return base | {key: _merged(base.get(key), value) for key, value in patch.items()}

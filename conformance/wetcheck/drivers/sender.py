@@ -1,0 +1,167 @@
+"""The one place where the harness talks to a target: bounded in time and size, recorded, and never redirected."""
+
+import asyncio
+import gzip
+import ipaddress
+import time
+import urllib.request
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
+from types import SimpleNamespace
+
+import aiohttp
+from yarl import URL
+
+from wetcheck.exchange import Exchange, Request, Response
+
+MAX_RESPONSE_BYTES = 8 * 1024 * 1024
+CONNECT_SECONDS = 10
+# A request may stand in the target's queue for this many timeouts, as long as other requests get their answers.
+QUEUE_FACTOR = 10
+_NAP_SECONDS = 0.25
+_NOT_CONNECTED = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError)
+# aiohttp sets these itself, or they would not be true of what it sends.
+_HOP_HEADERS = {"host", "content-length", "connection", "accept-encoding", "transfer-encoding"}
+
+
+class UnreachableError(Exception):
+    pass
+
+
+@dataclass
+class Trace:
+    """What is known of one exchange so far. A status of 0 means that no response has come."""
+
+    transfer: str = "plain"
+    extra_seconds: float = 0
+    request: Request | None = None
+    response: Response = field(default_factory=lambda: Response(0, {}, b""))
+    chunks: list[bytes] = field(default_factory=list)
+    problem: str = ""  # why there is no response, or not all of it
+    started: float = 0
+    seconds: float = 0
+    progressed: float = 0
+    reused_connection: bool = False
+
+    @property
+    def exchange(self) -> Exchange:
+        assert self.request is not None
+        return Exchange(self.request, self.response, self.started, self.seconds)
+
+
+class Sender:
+    def __init__(self, root: str, head_seconds: float, body_seconds: float, tokens: int = 0) -> None:
+        """A model may be slow, so each of a body's first `tokens` pieces buys it time, up to three times as much."""
+        self._tokens = tokens
+        self._root, self._head_seconds, self._body_seconds = root, head_seconds, body_seconds
+        self._last_answer = 0.0
+        tracing = aiohttp.TraceConfig()
+        tracing.on_connection_reuseconn.append(_note_reuse)
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0),
+            timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            headers={"accept-encoding": "identity", "user-agent": "wetcheck"},
+            skip_auto_headers=["content-type"],
+            proxy=proxy_for(root),
+            trace_configs=[tracing],
+        )
+
+    async def aclose(self) -> None:
+        await self._session.close()
+
+    async def send(self, request: Request, trace: Trace) -> None:
+        trace.request, trace.started = request, time.time()
+        began = trace.progressed = time.monotonic()
+        transfer = asyncio.create_task(self._transfer(request, trace))
+        try:
+            await self._wait_for(transfer, trace)
+        finally:
+            transfer.cancel()
+            trace.response.body, trace.seconds = b"".join(trace.chunks), time.monotonic() - began
+
+    async def _wait_for(self, transfer: asyncio.Task[None], trace: Trace) -> None:
+        # Time in which we were not listening, as while an SDK is imported, is not held against the target.
+        began, overslept = time.monotonic(), 0.0
+        while not transfer.done():
+            allowed = (self._body_seconds if trace.response.status else self._head_seconds) + trace.extra_seconds
+            latest = began + QUEUE_FACTOR * max(allowed, self._head_seconds)
+            deadline = min(max(trace.progressed, self._last_answer) + allowed + overslept, latest)
+            if time.monotonic() >= deadline:
+                what = "the response did not end" if trace.response.status else "no response came"
+                trace.response.ending, trace.problem = "timeout", f"{what} within {allowed:g} s (--timeout)"
+                return
+            due = time.monotonic() + _NAP_SECONDS
+            await asyncio.wait([transfer], timeout=_NAP_SECONDS)
+            overslept += max(time.monotonic() - due, 0)
+        transfer.result()
+        self._last_answer = time.monotonic()
+
+    async def _transfer(self, request: Request, trace: Trace) -> None:
+        while True:
+            trace.reused_connection = False
+            try:
+                return await self._attempt(request, trace)
+            except _NOT_CONNECTED as error:
+                raise UnreachableError(f"cannot reach {self._root}: {cause_of(error)}") from None
+            except (aiohttp.ClientError, aiohttp.http.HttpProcessingError) as error:
+                # A server may close an idle connection at the moment when we use it again.
+                is_stale = trace.reused_connection and isinstance(error, aiohttp.ClientConnectionError)
+                if trace.response.status or not is_stale:
+                    trace.response.ending, trace.problem = "cut", f"the connection broke: {error}"
+                    return None
+
+    async def _attempt(self, request: Request, trace: Trace) -> None:
+        headers = {name: value for name, value in request.headers.items() if name not in _HOP_HEADERS}
+        data: bytes | AsyncIterator[bytes] | None = request.body or None
+        if trace.transfer == "gzip":
+            data, headers["content-encoding"] = gzip.compress(request.body, 1), "gzip"
+        elif trace.transfer == "chunked":
+            data = _pieces(request.body)
+        async with self._session.request(
+            request.method, URL(request.url), headers=headers, data=data, allow_redirects=False, trace_request_ctx=trace
+        ) as response:
+            trace.response.status = response.status
+            trace.progressed = head_at = time.monotonic()
+            trace.response.headers = {
+                name.lower(): ", ".join(response.headers.getall(name)) for name in response.headers
+            }
+            size = 0
+            async for chunk in response.content.iter_any():
+                size += len(chunk)
+                if size > MAX_RESPONSE_BYTES:
+                    trace.response.ending = "oversize"
+                    trace.problem = f"the response is larger than {MAX_RESPONSE_BYTES >> 20} MiB"
+                    response.close()
+                    return
+                trace.chunks.append(chunk)
+                if len(trace.chunks) <= self._tokens and b"{" in chunk and b"ping" not in chunk:
+                    trace.progressed = min(time.monotonic(), max(head_at, self._last_answer) + 2 * self._body_seconds)
+
+
+def cause_of(error: Exception) -> str:
+    if isinstance(error, aiohttp.ClientHttpProxyError):
+        return f"the proxy answered {error.status}"  # aiohttp's own words hold the proxy's password
+    cause = getattr(error, "os_error", None) or error
+    return "the connection was refused" if isinstance(cause, ConnectionRefusedError) else str(cause)
+
+
+def proxy_for(url: str) -> str | None:
+    """The environment's proxy, except for loopback."""
+    target = URL(url)
+    host = target.host or ""
+    try:
+        is_local = ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        is_local = host == "localhost"
+    return None if is_local or urllib.request.proxy_bypass(host) else urllib.request.getproxies().get(target.scheme)
+
+
+async def _note_reuse(session: aiohttp.ClientSession, context: SimpleNamespace, params: object) -> None:
+    context.trace_request_ctx.reused_connection = True
+
+
+async def _pieces(body: bytes) -> AsyncIterator[bytes]:
+    round_ = min(max(len(body) // 3, 1), 16384)
+    for start in range(0, len(body), round_):
+        yield body[start : start + round_]

@@ -1,0 +1,43 @@
+"""Lets Hypothesis, which is not asynchronous, play one scenario after another in a single run."""
+
+import asyncio
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from wetcheck.catalog import cases, files
+from wetcheck.catalog.language import Json, ScenarioFile
+from wetcheck.fuzz import writing
+from wetcheck.planning.plan import Plan
+from wetcheck.play.case_result import Played
+from wetcheck.session.run import Run
+from wetcheck_io import yamlfile
+
+
+@dataclass
+class Session:
+    plan: Plan
+    _run: Run
+    _runner: asyncio.Runner
+    _examples: int = 0
+
+    def play(self, scenario: Json, path: Path) -> list[Played]:
+        """It is read from the very text that would be kept at `path`."""
+        self._examples += 1
+        # A run remembers by id whether a refusal's twin was accepted.
+        text = writing.as_file(scenario | {"id": f"example-{self._examples}"})
+        catalog = replace(self.plan.catalog, scenarios={})
+        files.add_stories(catalog, path, path.as_posix(), yamlfile.Document(path.name, text, ScenarioFile))
+        expanded = cases.expand(catalog, self.plan.profile, via=["http"])
+        return [self._runner.run(self._run.play(case)) for case in expanded]
+
+
+@contextlib.contextmanager
+def opened(plan: Plan) -> Iterator[Session]:
+    with asyncio.Runner() as runner:
+        resources = contextlib.AsyncExitStack()
+        try:
+            yield Session(plan, runner.run(resources.enter_async_context(Run(plan))), runner)
+        finally:
+            runner.run(resources.aclose())

@@ -1,0 +1,7 @@
+"""The judge: an exchange goes in, and the requirements that it breaks come out. It does no I/O and knows no profile."""
+
+from wetcheck.judge.envelope import judge
+from wetcheck.judge.framing import frames
+from wetcheck.judge.run import RunJudge
+
+__all__ = ["RunJudge", "frames", "judge"]

@@ -1,0 +1,38 @@
+"""Anthropic's citations."""
+
+from wetcheck.judge.breach_log import BreachLog
+from wetcheck.judge.parsed_request import ParsedRequest
+from wetcheck.judge.shape import COUNT, STRING, is_misnamed, kinds, nullable
+from wetcheck.judge.values import Json, as_objects, as_text, member
+
+_IN_DOCUMENT = {"cited_text": STRING, "document_index": COUNT, "document_title~": nullable(STRING)}
+_KINDS = {
+    "char_location": {**_IN_DOCUMENT, "start_char_index": COUNT, "end_char_index": COUNT},
+    "page_location": {**_IN_DOCUMENT, "start_page_number": COUNT, "end_page_number": COUNT},
+    "content_block_location": {**_IN_DOCUMENT, "start_block_index": COUNT, "end_block_index": COUNT},
+}
+CITATION = kinds(_KINDS)
+
+
+def check(content: list[Json], request: ParsedRequest, log: BreachLog) -> None:
+    cited = {
+        f"/content/{place}/citations/{number}": citation
+        for place, block in enumerate(content)
+        if block.get("type") == "text"
+        for number, citation in enumerate(block.get("citations") or [])
+    }
+    if not cited or not request.body:
+        return
+    blocks = [block for entry in as_objects(request.body.get("messages")) for block in as_objects(entry.get("content"))]
+    # Documents in the results of tools are counted too, in a way that the documentation does not give.
+    if any(block.get("type", "") not in ("text", "image", "document") for block in blocks):
+        return
+    texts = [as_text(member(block, "source", "data")) for block in blocks if block.get("type") == "document"]
+    for where, citation in cited.items():
+        is_misnamed(citation, _KINDS, where, log)
+        numbers = [citation.get(name) for name in ("document_index", "start_char_index", "end_char_index")]
+        if citation.get("type") == "char_location" and None not in numbers and "cited_text" in citation:
+            index, start, end = (int(number or 0) for number in numbers)
+            passage = texts[index][start:end] if index < len(texts) else ""
+            message = "cited_text is not what the document has at that place"
+            log.same("messages.citation", message, where, passage.strip(), citation["cited_text"].strip())

@@ -1,0 +1,243 @@
+"""Responses: the shapes, and the meaning of a Response."""
+
+import math
+from collections import Counter
+from typing import Any
+
+from wetcheck.judge import answer, usage
+from wetcheck.judge.answer import Answer
+from wetcheck.judge.breach_log import NOTHING, BreachLog, Words
+from wetcheck.judge.judgement import Call, Refusal, Reply
+from wetcheck.judge.parsed_request import ParsedRequest
+from wetcheck.judge.shape import (
+    BOOLEAN,
+    COUNT,
+    NAME,
+    NUMBER,
+    OBJECT,
+    SECONDS,
+    STRING,
+    Shape,
+    array,
+    fields,
+    is_misnamed,
+    kinds,
+    nullable,
+    strictly,
+    word,
+)
+from wetcheck.judge.values import Json, as_objects, as_text, member
+
+# Each type of call, and the member that holds its payload.
+PAYLOADS = {"function_call": "arguments", "custom_tool_call": "input"}
+SETTINGS = ("instructions", "tools", "tool_choice", "parallel_tool_calls", "temperature", "top_p", "max_output_tokens")
+_OWN_TOOLS = ("function", "custom", "namespace")
+_HINTS = ("prompt_cache_key", "prompt_cache_retention", "prompt_cache_options", "client_metadata")
+
+_TIME = {**SECONDS, "type": ["number"], "title": "a Unix time in seconds"}
+_EFFORT = strictly(word("none", "minimal", "low", "medium", "high", "xhigh", "max"))
+_CUT_BY = strictly(
+    word("max_output_tokens", "content_filter", "max_messages", "steered", "reasoning_deadline_exceeded")
+)
+_STATUS = word("in_progress", "completed", "incomplete")
+_MESSAGE_PARTS = {
+    "output_text": {"text": STRING, "annotations": array(fields({"type": NAME})), "logprobs?": array(OBJECT)},
+    "refusal": {"refusal": STRING},
+}
+_REASONING_PARTS = {"reasoning_text": {"text": STRING}, "summary_text": {"text": STRING}}
+PART = kinds(_MESSAGE_PARTS | _REASONING_PARTS, tag=word(*_MESSAGE_PARTS, *_REASONING_PARTS))
+_CALL = {"id~": NAME, "call_id": STRING, "name": NAME, "namespace?": STRING, "status?": _STATUS}
+_ITEMS: dict[str, dict[str, Json]] = {
+    "message": {
+        "id": NAME,
+        "role": word("assistant"),
+        "status": _STATUS,
+        "content": array(kinds(_MESSAGE_PARTS, tag=word(*_MESSAGE_PARTS))),
+    },
+    "reasoning": {
+        "id": NAME,
+        "summary": array(fields({"type": word("summary_text"), "text": STRING})),
+        "content?": array(fields({"type": word("reasoning_text"), "text": STRING})),
+        "encrypted_content?": STRING,
+        "status?": _STATUS,
+    },
+    **{kind: {**_CALL, payload: STRING} for kind, payload in PAYLOADS.items()},
+}
+ITEM = kinds(_ITEMS)
+_TOOLS = {
+    "function": {"name": NAME, "description?": STRING, "parameters~": nullable(OBJECT), "strict?": BOOLEAN},
+    "custom": {"name": NAME, "description?": STRING, "format?": OBJECT},
+}
+RESPONSE = fields(
+    {
+        "id": NAME,
+        "object": word("response"),
+        "created_at": _TIME,
+        "completed_at?": _TIME,
+        "model": NAME,
+        "status~": word("completed", "failed", "in_progress", "cancelled", "queued", "incomplete"),
+        "output": array(ITEM),
+        "error~": nullable(fields({"code": STRING, "message": STRING})),
+        "incomplete_details~": nullable(fields({"reason~": _CUT_BY})),
+        "instructions~": {"type": ["string", "array", "null"], "items": OBJECT, "title": "a string, an array or null"},
+        "metadata~": nullable(OBJECT),
+        "temperature~": nullable({**NUMBER, "minimum": 0, "title": "a number from 0 up"}),
+        "top_p~": nullable({**NUMBER, "minimum": 0, "maximum": 1, "title": "a number from 0 to 1"}),
+        "tools": array(kinds({**_TOOLS, "namespace": {"name": NAME, "tools": array(kinds(_TOOLS))}})),
+        "tool_choice": {
+            **kinds({"function": {"name": NAME}, "custom": {"name": NAME}}),
+            "type": ["string", "object"],
+            "pattern": "^(none|auto|required)$",
+            "title": '"none", "auto", "required" or an object',
+        },
+        "parallel_tool_calls": BOOLEAN,
+        "text?": fields(
+            {"format?": fields({"type": word("text", "json_object", "json_schema")}), "verbosity?": STRING}
+        ),
+        "reasoning?": fields({"effort?": _EFFORT, "summary?": STRING}),
+        "truncation?": word("auto", "disabled"),
+        **{f"{name}?": BOOLEAN for name in ("store", "background")},
+        **{f"{name}?": COUNT for name in ("max_output_tokens", "max_tool_calls", "top_logprobs")},
+        **{f"{name}?": STRING for name in ("previous_response_id", "service_tier", "user", "safety_identifier")},
+        "usage?": fields(
+            {
+                "input_tokens": COUNT,
+                "output_tokens": COUNT,
+                "total_tokens": COUNT,
+                "input_tokens_details": fields({"cached_tokens": COUNT, "cache_write_tokens~": COUNT}),
+                "output_tokens_details": fields({"reasoning_tokens": COUNT}),
+            }
+        ),
+    }
+)
+_BODY = Shape("responses.shape", RESPONSE)
+
+
+def body(document: Any, request: ParsedRequest, log: BreachLog) -> Reply:
+    response = _BODY.check(document, log)
+    check_settings(response, "", request, log)
+    reply = meaning(response, request, log)
+    reply.document = document
+    return reply
+
+
+def check_settings(response: Json, where: str, request: ParsedRequest, log: BreachLog) -> None:
+    """What a Response says of its request, which holds in every snapshot of a stream."""
+    for name in SETTINGS:
+        sent = request.body.get(name)
+        if name == "tools":
+            # The tools of input items may be listed after the request's own, and hosted ones are rewritten.
+            sent = [tool if tool.get("type") in _OWN_TOOLS else {} for tool in as_objects(sent)]
+        if name in response and sent != "" and (lost := _unrepeated(sent, response[name], f"{where}/{name}")):
+            log.add("responses.echo", f"{name} is not the request's", *lost)
+    # These may be left out of the echo.
+    for path in (("text", "format"), ("reasoning", "effort"), ("store",)):
+        echoed = member(response, *path)
+        if echoed is not None and (lost := _unrepeated(member(request.body, *path), echoed, "/".join((where, *path)))):
+            log.add("responses.echo", f"{path[0]} is not the request's", *lost)
+    # A stored prompt or conversation may bring instructions of its own.
+    for name in ("background", "previous_response_id", *(() if request.other_tools else ("instructions",))):
+        if request.body and response.get(name) and not request.body.get(name):
+            log.add("responses.echo", f"{name} is not the request's", f"{where}/{name}", NOTHING, response[name])
+    for name in _HINTS:
+        hint = request.body.get(name)
+        if hint and (hint == response.get(name) or hint == response.get("metadata") != request.body.get("metadata")):
+            log.add("wetware.reply.no-hints", f"{name} is echoed", f"{where}/{name}", None, hint)
+    if response.get("store"):
+        log.add("wetware.reply.not-stored", "the Response says that it is stored", f"{where}/store", False, True)
+
+
+def _unrepeated(sent: Any, echoed: Any, where: str) -> tuple[str, Any, Any] | None:
+    """The first thing sent that the echo lacks. An echo may add to it: defaults, or what makes a schema strict."""
+    if sent is None or sent == echoed:
+        return None
+    if isinstance(sent, dict) and isinstance(echoed, dict):
+        pairs = [(name, sent[name], echoed.get(name)) for name in sent]
+    elif isinstance(sent, list) and isinstance(echoed, list) and len(echoed) >= len(sent):
+        if where.endswith("/required"):
+            return None if Counter(map(str, echoed)) == Counter({*map(str, sent + echoed)}) else (where, sent, echoed)
+        if len(echoed) > len(sent) and not where.endswith("/tools"):
+            return where, sent, echoed
+        pairs = [(place, *both) for place, both in enumerate(zip(sent, echoed, strict=False))]
+    elif where.endswith("/instructions") and isinstance(echoed, list):
+        return None
+    elif isinstance(sent, float) and isinstance(echoed, float) and math.isclose(sent, echoed, rel_tol=1e-6):
+        return None  # through a float32
+    else:
+        return where, sent, echoed
+    return next(filter(None, (_unrepeated(one, other, f"{where}/{step}") for step, one, other in pairs)), None)
+
+
+def meaning(response: Json, request: ParsedRequest, log: BreachLog) -> Reply:
+    """Of a Response whose members, where present, have the right types."""
+    found = _answer(response, log)
+    if request.token_limit:
+        found.ran_out = member(response, "usage", "output_tokens") == request.token_limit[1]
+    _check_status(response, request, log)
+    for place, item in enumerate(response.get("output", []) if found.calls and found.whole else []):
+        if item.get("type") == "message" and all(part.get("text") == "" for part in item.get("content", [{}])):
+            answer.note_empty("message", f"/output/{place}", log)
+    ids = [as_text(each.get("id")) for each in (response, *response.get("output", []))]
+    seen = set()
+    for identity in filter(None, ids):
+        if identity in seen:
+            log.add("ids.unique", "two items share an id", "/output", Words("an id of its own"), identity)
+        seen.add(identity)
+    answer.check(found, request, log)
+    answer.check_whole(found, found.finish and response.get("status"), "/status", request, log)
+    answer.check_model(response.get("model"), request, log)
+    usage.check_openai(response, ("input_tokens", "output_tokens"), [found], request, log)
+    reply = found.reply(response, *ids)
+    if error := response.get("error"):
+        reply.error = Refusal(error.get("message", ""), code=error.get("code"))
+    return reply
+
+
+def _answer(response: Json, log: BreachLog) -> Answer:
+    found = Answer("/output", other="output" not in response)
+    texts, thoughts = [], []
+    for place, item in enumerate(response.get("output", [])):
+        kind, where = item.get("type"), f"/output/{place}"
+        if kind == "message":
+            parts = item.get("content", [{}])
+            texts += [part.get("text", "") for part in parts if part.get("type") == "output_text"]
+            found.other |= any(part.get("type") != "output_text" for part in parts)
+            if any(part.get("type") == "refusal" for part in parts):
+                answer.note_other_kind("refusal", f"{where}/content", log)
+        elif kind == "reasoning":
+            thoughts += [part.get("text", "") for part in item.get("content") or item.get("summary", [])]
+            if item.get("encrypted_content"):
+                log.add("wetware.reply.no-reasoning", "the reply has encrypted reasoning", where)
+        elif kind in PAYLOADS:
+            payload = {PAYLOADS[kind]: item.get(PAYLOADS[kind])}
+            namespace = item.get("namespace") or None
+            found.calls[where] = Call(item.get("call_id", ""), item.get("name", ""), namespace=namespace, **payload)
+        else:
+            found.other |= not is_misnamed(item, _ITEMS, where, log)
+            answer.note_other_kind(kind, where, log)
+    found.text, found.thinking = "".join(texts), "".join(thoughts)
+    status = response.get("status") or "completed"
+    if status == "completed":
+        found.finish = "calls" if found.calls else "stop"
+    elif status == "incomplete":
+        filtered = (response.get("incomplete_details") or {}).get("reason") == "content_filter"
+        found.finish = "filtered" if filtered else "length"
+    return found
+
+
+def _check_status(response: Json, request: ParsedRequest, log: BreachLog) -> None:
+    status = response.get("status")
+    if status is None:
+        return
+    if status in ("in_progress", "queued", "cancelled") and request.body and not request.body.get("background"):
+        finished = Words("completed, incomplete or failed")
+        log.add("responses.status", "the Response is not finished", "/status", finished, status)
+    for name, due in (("error", "failed"), ("incomplete_details", "incomplete")):
+        if status == due and response.get(name) is None:
+            log.add("responses.status", f"the status is {due}, without {name}", f"/{name}", Words("an object"), None)
+        elif status != due and any((response.get(name) or {}).values()):
+            log.add("responses.status", f"the status does not fit {name}", "/status", due, status)
+    for place, item in enumerate(response.get("output", []) if status == "completed" else []):
+        if item.get("type") in ("message", *PAYLOADS) and item.get("status") not in (None, "completed"):
+            message = "a completed Response has an unfinished item"
+            log.add("responses.status", message, f"/output/{place}/status", "completed", item["status"])

@@ -1,0 +1,1 @@
+"""Turns breaches into findings and evidence that are safe to store."""

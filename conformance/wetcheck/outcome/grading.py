@@ -1,0 +1,63 @@
+"""Turns breaches into findings and an outcome, as the profile and the baseline say."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from wetcheck.catalog.ledger import Ledger
+from wetcheck.catalog.profile import Profile
+from wetcheck.judge.judgement import Breach
+from wetcheck.outcome import baseline
+from wetcheck.results import Finding, Level, Outcome, Requirement
+
+
+@dataclass(frozen=True)
+class Grader:
+    profile: Profile
+    ledger: Ledger
+    # Our own server is held to our own choices too.
+    embedded: bool = False
+    known_failures: baseline.Failures = field(default_factory=dict)
+
+    def level(self, requirement: str) -> Level | None:
+        return self.profile.level(self.ledger[requirement])
+
+    def fails(self, finding: Finding) -> bool:
+        is_grave = finding.level == "must" or (finding.level == "assumed" and self.embedded)
+        return is_grave and finding.excused != "unsupported"
+
+    def findings(self, case_id: str, api: str, breaches: Iterable[tuple[int, Breach]]) -> list[Finding]:
+        """Each breach comes with the index of its exchange."""
+        findings = [
+            Finding(
+                breach.requirement,
+                level,
+                breach.message,
+                breach.where,
+                index,
+                breach.event,
+                breach.required,
+                breach.got,
+            )
+            for index, breach in breaches
+            if (level := self.level(breach.requirement))
+        ]
+        # What a target sends in place of an endpoint that it does not claim to have is not ours to judge.
+        lacks_endpoint = self.profile.gap(f"endpoint.{api}")
+        for finding in findings:
+            if lacks_endpoint or self.profile.gap(finding.requirement):
+                finding.excused = "unsupported"
+            elif self.fails(finding) and baseline.excuses(self.known_failures, case_id, finding.requirement):
+                finding.excused = "baseline"
+        return findings
+
+    def outcome(self, findings: Sequence[Finding]) -> Outcome:
+        if any(map(self.fails, findings)):
+            return "fail"
+        if any(finding.excused for finding in findings):
+            return "unsupported"
+        return "warn" if any(finding.level == "should" for finding in findings) else "pass"
+
+    def described(self, requirement: str, unjudged: str = "") -> Requirement:
+        entry, gap = self.ledger[requirement].requirement, self.profile.gap(requirement)
+        unsupported = f"{gap.source}: {gap.text}".removesuffix(": ") if gap else ""
+        return Requirement(self.level(requirement) or entry.level, entry.text, entry.source, unsupported, unjudged)

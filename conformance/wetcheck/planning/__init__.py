@@ -1,0 +1,1 @@
+"""What is decided before a request is sent: the options, the cases and the target."""

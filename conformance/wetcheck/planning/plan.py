@@ -1,0 +1,166 @@
+"""Everything about a run that is decided before a request is sent."""
+
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, get_args
+
+from yarl import URL
+
+from wetcheck.catalog import cases, files
+from wetcheck.catalog import profile as profiles
+from wetcheck.catalog.cases import DRIVERS, Case
+from wetcheck.catalog.scenarios import INFERENCE
+from wetcheck.exchange import Api
+from wetcheck.operators import adapter
+from wetcheck.operators.control import ControlOperator
+from wetcheck.operators.human import HumanOperator
+from wetcheck.outcome import baseline
+from wetcheck.outcome.grading import Grader
+from wetcheck.planning.options import Options
+from wetcheck_io.errors import InputError
+from wetcheck_io.yamlfile import suggestion
+
+MODES = ("control", "model", "offline", "none", "human")
+# Seconds to wait for a response's head, and then for its end.
+_TIMEOUTS = {"control": (20, 10), "offline": (20, 10), "none": (20, 10), "model": (60, 20), "human": (900, 900)}
+_ADAPTER_TIMEOUTS = (60, 30)
+_BUSY_SECONDS = 30
+
+
+class Plan:
+    """Raises Mistake for wrong usage."""
+
+    def __init__(self, options: Options) -> None:
+        self.options = options = _with_clean_keys(options)
+        self.embedded = options.base_url is None
+        self.profile = profiles.load(options.profile)
+        self.catalog = files.load(options.scenarios)
+        self.root = _root("--base-url", options.base_url, self.profile.prefix) if options.base_url is not None else ""
+        self.control_url = _root("--control-url", options.control_url, "") if options.control_url else self.root
+        self.mode = self._mode()
+        self.adapter = self._adapter()
+        self.limits = (self.profile.reference_limits if self.embedded else {}) | self.profile.limits
+        self.known_failures = baseline.read(Path(options.baseline)) if options.baseline else {}
+        self.replaced_failures = baseline.read_if_there(Path(options.write_baseline)) if options.write_baseline else {}
+        self.grader = Grader(self.profile, self.catalog.ledger, self.embedded, self.known_failures)
+        self._apis = _chosen("--api", options.api, get_args(Api))
+        via = _chosen("--via", options.via, (*DRIVERS, "all"))
+        self._via = DRIVERS if "all" in via or (self.embedded and not via) else via
+
+    @cached_property
+    def cases(self) -> list[Case]:
+        return cases.expand(self.catalog, self.profile, self._apis, self._via)
+
+    @property
+    def scripted(self) -> bool:
+        return self.adapter is not None
+
+    @property
+    def timeouts(self) -> tuple[float, float]:
+        given = self.options.timeout
+        return (given, given) if given else _TIMEOUTS.get(self.mode, _ADAPTER_TIMEOUTS)
+
+    @property
+    def busy_seconds(self) -> float:
+        return self.options.timeout or _BUSY_SECONDS
+
+    @property
+    def why_never_green(self) -> str:
+        """Empty, unless the run judges no reply and nobody asked for so little."""
+        if self.mode == "none" and not self.options.operator:
+            return "no reply was judged; say who answers with --operator, or choose --operator none"
+        return ""
+
+    def can(self, method: str) -> bool:
+        return self.adapter is not None and adapter.defines(self.adapter, method)
+
+    def why_skipped(self, case: Case) -> str:
+        """Why this run cannot play the case; empty if it can."""
+        scenario, entry = case.scenario, case.scenario.entry
+        if entry.pulls and not (self.embedded or self.options.allow_pull):
+            return "it makes the target download a model (--allow-pull)"
+        keys = {round_.send.get("key") for round_ in scenario.rounds}
+        if "other" in keys and not (self.embedded or self.options.other_api_key):
+            return "it needs a second key (--other-api-key)"
+        may_be_keyless = not (self.embedded or self.options.api_key or self.profile.human)
+        if may_be_keyless and keys & {"wrong", "none"}:
+            return "a server that was started with no key checks none (--api-key)"
+        if entry.given:
+            states = [entry.given, *filter(None, (round_.given for round_ in scenario.rounds))]
+            return next(filter(None, (self._why_not_given(state, case) for state in states)), "")
+        if self.mode == "none":
+            if any(round_.wants_operator(round_.api or case.api) for round_ in scenario.rounds):
+                return "it would reach the operator (--operator none)"
+            is_promised = self.profile.level(self.catalog.ledger[scenario.covers[0]]) == "must"
+            if scenario.twin and case.api in INFERENCE and not is_promised:
+                return "a conforming target may pass it to the operator (--operator none)"
+        if self.mode == "model" and scenario.needs_script:
+            return "it needs an operator who does as told (--operator model)"
+        return ""
+
+    def _why_not_given(self, given: str, case: Case) -> str:
+        if self.mode == "offline" and given == "offline" and not any(round_.lift for round_ in case.scenario.rounds):
+            return ""
+        needed = {"offline": "set_online", "lease-expired": "let_lease_expire"}.get(given, "configure")
+        stated = {
+            "short-deadline": "deadline" in self.limits,
+            "full": "capacity" in self.limits and self.mode != "human",
+            "one-slot": self.limits.get("capacity") == 1,
+        }
+        if self.can(needed) or (self.scripted and stated.get(given)):
+            return ""
+        return f"it needs the state `{given}`, which this operator cannot bring about (--operator {self.mode})"
+
+    def _mode(self) -> str:
+        options = self.options
+        if self.embedded and options.control_url:
+            raise InputError("--control-url needs --base-url")
+        if options.operator and ":" in options.operator:
+            return options.operator
+        controlled = self.embedded or options.control_url or options.control_token
+        mode = options.operator or ("control" if controlled else "none" if self.profile.human else "model")
+        mode = _chosen("--operator", (mode,), (*MODES, "module:Class"))[0]
+        if mode == "control" and not (self.embedded or options.control_token):
+            raise InputError("--operator control needs --control-token")
+        if mode == "human" and self.embedded:
+            raise InputError("--operator human needs --base-url")
+        return mode
+
+    def _adapter(self) -> type[adapter.Operator] | None:
+        if ":" in self.mode:
+            return adapter.load(self.mode)
+        bundled: dict[str, type[adapter.Operator]] = {"control": ControlOperator, "human": HumanOperator}
+        return bundled.get(self.mode)
+
+
+def _with_clean_keys(options: Options) -> Options:
+    """A secret often comes with a line break after it."""
+    keys: dict[str, Any] = {}
+    for name in ("api_key", "other_api_key", "control_token"):
+        key = (getattr(options, name) or "").strip()
+        if not (key.isascii() and key.isprintable()):
+            raise InputError(f"--{name.replace('_', '-')} holds a character that cannot go in an HTTP header")
+        keys[name] = key or None
+    return replace(options, **keys)
+
+
+def _chosen(flag: str, given: tuple[str, ...], known: tuple[str, ...]) -> tuple[str, ...]:
+    words = tuple(word.strip().lower() for each in given for word in each.split(","))
+    for word in words:
+        if word not in known:
+            raise InputError(f"{flag}: unknown value `{word}`{suggestion(word, known)}")
+    return words
+
+
+def _root(flag: str, given: str, prefix: str) -> str:
+    try:
+        url = URL(given.strip())
+        host = url.host  # decoded only now
+    except ValueError as error:
+        raise InputError(f"{flag}: {error}") from None
+    if url.user or url.password or url.query_string or url.fragment:
+        raise InputError(f"{flag} takes no credentials, query or fragment; give the key with --api-key")
+    if url.scheme not in ("http", "https") or not host:
+        raise InputError(f"{flag}: `{given}` is not an http:// or https:// URL")
+    return str(url).rstrip("/").removesuffix(prefix)

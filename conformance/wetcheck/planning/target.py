@@ -1,0 +1,43 @@
+"""The target of a run: its address, keys and models."""
+
+from dataclasses import dataclass, field
+
+from wetcheck_io.printable import one_line
+
+# The key of Wetware's quick start. It also serves where a server wants no key and an SDK insists on one.
+EXAMPLE_KEY = "sk-live-example"
+WRONG_KEY = "wrong-0000000000000000"
+
+
+@dataclass
+class Target:
+    root: str
+    key: str = field(repr=False)
+    other_key: str | None = field(repr=False)
+    model: str
+    embedding_model: str | None = None
+    hidden_model: str | None = None  # listed for the key, and not for the other key
+    listed: list[str] = field(default_factory=list)
+
+    def credential(self, which: str) -> str | None:
+        return {"valid": self.key, "other": self.other_key, "wrong": WRONG_KEY, "none": None}[which]
+
+    @property
+    def lists_model(self) -> bool:
+        return self.model in self.listed or f"{self.model}:latest" in self.listed
+
+    @property
+    def lacks_model(self) -> str:
+        return f"the target has no model `{self.model}`; it lists {one_line(', '.join(self.listed), 200)}"
+
+    @property
+    def words(self) -> dict[str, str | None]:
+        """The values of a scenario's placeholders."""
+        return {
+            "model": self.model,
+            "embedding_model": self.embedding_model,
+            "hidden_model": self.hidden_model,
+            "key": self.key,
+            # An id with a slash is the one that servers fail to route.
+            "listed_model": max(self.listed, key=lambda name: "/" in name, default=self.model),
+        }

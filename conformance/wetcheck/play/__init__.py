@@ -1,0 +1,1 @@
+"""Plays one case against the target, round by round."""

@@ -1,0 +1,86 @@
+"""Puts the whole target into the state that a scenario is `given`, and takes it out again."""
+
+import asyncio
+import contextlib
+
+from wetcheck.catalog.cases import Case
+from wetcheck.catalog.language import Condition
+from wetcheck.drivers.driver import Driver
+from wetcheck.drivers.outgoing import compose
+from wetcheck.drivers.sender import Trace
+from wetcheck.operators.dispatcher import Dispatcher, new_marker
+from wetcheck.planning.plan import Plan
+from wetcheck.planning.target import Target
+
+SHORT_DEADLINE = 0.5
+_SETTINGS: dict[Condition, dict[str, float]] = {
+    "short-deadline": {"deadline": SHORT_DEADLINE},
+    "one-slot": {"capacity": 1},
+    "full": {"capacity": 1},
+    "rate-of-one": {"rate": 1},
+}
+_FILL_ATTEMPTS = 30
+
+
+class NotBroughtAboutError(Exception):
+    pass
+
+
+def runs_alone(case: Case) -> bool:
+    """Other cases that need the same state can run beside it."""
+    given = case.scenario.entry.given
+    return given in ("one-slot", "full", "rate-of-one") or any(
+        round_.lift or round_.given for round_ in case.scenario.rounds
+    )
+
+
+class Conditions:
+    def __init__(self, plan: Plan, target: Target, dispatcher: Dispatcher | None, http: Driver) -> None:
+        self._plan, self._target, self._dispatcher, self._http = plan, target, dispatcher, http
+        self.current: Condition | None = None
+        self._undo = contextlib.AsyncExitStack()
+
+    @property
+    def deadline(self) -> float:
+        return SHORT_DEADLINE if self._plan.can("configure") else self._plan.limits.get("deadline", 0)
+
+    async def enter(self, condition: Condition | None) -> None:
+        self.current = None
+        await self._undo.aclose()
+        if condition and self._dispatcher:
+            await self._bring_about(condition, self._dispatcher)
+        self.current = condition
+
+    async def _bring_about(self, condition: Condition, dispatcher: Dispatcher) -> None:
+        operator, can_configure = dispatcher.operator, self._plan.can("configure")
+        if condition == "offline":
+            self._undo.push_async_callback(dispatcher.ask, operator.set_online, True)
+            await dispatcher.ask(operator.set_online, False)
+        elif condition == "lease-expired":
+            self._undo.push_async_callback(dispatcher.ask, operator.set_online, True)
+            await dispatcher.ask(operator.let_lease_expire)
+        elif can_configure:
+            self._undo.push_async_callback(dispatcher.ask, operator.configure, {})
+            await dispatcher.ask(operator.configure, _SETTINGS[condition])
+        if condition == "full":
+            for _ in range(1 if can_configure else self._plan.limits["capacity"]):
+                await self._hold_a_slot(dispatcher)
+
+    async def _hold_a_slot(self, dispatcher: Dispatcher) -> None:
+        marker, profile = new_marker(), self._plan.profile
+        send = {"model": self._target.model, "history": [{"user": f"This request holds a slot. [{marker}]"}]}
+        outgoing = compose("chat" if "chat" in profile.apis else "messages", send, False, self._target.key, profile)
+        self._undo.enter_context(dispatcher.watching(marker))
+        shown = asyncio.create_task(dispatcher.next(marker))
+        self._undo.callback(shown.cancel)
+        for _ in range(_FILL_ATTEMPTS):
+            sending = asyncio.create_task(self._http.send(outgoing, "sync", Trace()))
+            self._undo.callback(sending.cancel)
+            await asyncio.wait([sending, shown], return_when=asyncio.FIRST_COMPLETED)
+            if not sending.done():
+                self._undo.push_async_callback(dispatcher.submit, shown.result(), {"text": "Done."})
+                return
+            sending.result()
+            # The slot of a caller who has just hung up may not be free yet.
+            await asyncio.sleep(0.1)
+        raise NotBroughtAboutError("the target stayed too busy for our requests to fill its capacity")

@@ -1,0 +1,1 @@
+"""Runs the catalog as pytest items."""

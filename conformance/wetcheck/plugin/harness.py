@@ -1,0 +1,143 @@
+"""The pytest plugin that runs the catalog in place of a project's tests."""
+
+import asyncio
+import contextlib
+import tempfile
+import time
+from collections.abc import Generator
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import pytest
+
+from wetcheck import har, results
+from wetcheck.catalog.cases import playing_order
+from wetcheck.operators.control import ControlOperator
+from wetcheck.outcome import baseline
+from wetcheck.planning.plan import Plan
+from wetcheck.play.case_result import Played
+from wetcheck.plugin.background import Background
+from wetcheck.plugin.items import BACKGROUND, MARKERS, CaseItem, ScenarioFile
+from wetcheck.report import terminal
+from wetcheck.session import dry_run, verdict
+
+
+class Harness:
+    __name__ = "wetcheck-harness"  # the name under which pytest registers it
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        if not plan.options.dry_run:
+            verdict.make_room(Path(plan.options.out))
+        self.outcome: results.Results | None = None
+        self._played: dict[str, Played] = {}
+        self._began = time.time()
+        self._stop = ""
+        self._lock_folder: tempfile.TemporaryDirectory[str] | None = None
+
+    def pytest_configure(self, config: pytest.Config) -> None:
+        for marker in MARKERS:
+            config.addinivalue_line("markers", f"{marker}: a kind of wetcheck case")
+        if config.getoption("numprocesses", None) and self.plan.scripted and self.plan.mode != "control":
+            raise pytest.UsageError(f"workers cannot share --operator {self.plan.mode}; leave out -n")
+        lock_path = getattr(config, "workerinput", {}).get("wetcheck_lock")
+        config.stash[BACKGROUND] = Background(self.plan, Path(lock_path) if lock_path else None)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        """Each xdist worker starts its own embedded server, but they share any other target."""
+        if self.plan.scripted and not self.plan.embedded:
+            self._lock_folder = self._lock_folder or tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+            node.workerinput["wetcheck_lock"] = str(Path(self._lock_folder.name, "lock"))
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> pytest.CollectReport | None:
+        if not isinstance(collector, pytest.Session):
+            return None
+        by_file = groupby(sorted(self.plan.cases, key=lambda case: case.scenario.path), lambda case: case.scenario.path)
+        files: list[pytest.Item | pytest.Collector] = []
+        for path, group in by_file:
+            cases = list(group)
+            label = cases[0].scenario.location.rpartition(":")[0]
+            files.append(ScenarioFile.from_parent(collector, path=path, nodeid=label, plan=self.plan, cases=cases))
+        return pytest.CollectReport(collector.nodeid, "passed", None, files)
+
+    def pytest_collection_modifyitems(self, items: list[CaseItem]) -> None:
+        items.sort(key=lambda item: playing_order(item.case))
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool | None:
+        cases = [item.case for item in session.items if isinstance(item, CaseItem)]
+        if self.plan.options.dry_run:
+            with contextlib.suppress(BrokenPipeError):  # the list is long, and is often piped to `head`
+                print("\n".join(dry_run.lines(self.plan, cases)), flush=True)
+            return True
+        # An xdist worker learns its items one at a time, so it cannot work ahead.
+        if cases and not _is_worker(session.config) and not session.config.option.collectonly:
+            session.config.stash[BACKGROUND].start(cases)
+        return None
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(self, item: CaseItem, call: pytest.CallInfo[None]) -> Generator[None, Any, Any]:
+        report = yield
+        if call.when == "call" and item.played:
+            # xdist carries a report's attributes to the controller.
+            report.wetcheck = msgspec.json.encode(item.played).decode()
+        return report
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if hasattr(report, "wetcheck"):
+            played = msgspec.json.decode(report.wetcheck, type=Played)
+            self._played[played.case.id] = played
+        elif report.failed:
+            self._stop = f"{report.nodeid}: {report.longreprtext[-500:]}"
+
+    def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        self._stop = f"an error of wetcheck's own: {excinfo.exconly()}"
+
+    def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        # pytest and xdist raise subclasses to stop a session after -x.
+        if excinfo.type is KeyboardInterrupt:
+            self._stop = "interrupted"
+
+    def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
+        background, options = session.config.stash[BACKGROUND], self.plan.options
+        finished = background.finished() if self._stop else []
+        background.close()
+        is_listing = options.dry_run or session.config.option.collectonly
+        if _is_worker(session.config) or is_listing or exitstatus == pytest.ExitCode.USAGE_ERROR:
+            return
+        if self._lock_folder and self.plan.mode == "control":
+            asyncio.run(self._give_seat_back())
+        played = list((self._played | {each.case.id: each for each in finished}).values())
+        complete = len(played) >= session.testscollected
+        if not complete and not session.testsfailed:
+            self._stop = self._stop or "the run ended before its last case"
+        self.outcome = verdict.conclude(self.plan, played, self._began, self._stop, complete)
+        session.exitstatus = self._save(self.outcome, played)
+
+    def _save(self, outcome: results.Results, played: list[Played]) -> int:
+        """Writes the run's files, and gives the exit status."""
+        options = self.plan.options
+        verdict.save(outcome, Path(options.out))
+        if options.har:
+            har.write([exchange for each in played for exchange in each.exchanges], Path(options.out, "exchanges.har"))
+        if options.write_baseline and outcome.complete and outcome.verdict != "unjudged":
+            baseline.write(verdict.failures(self.plan, outcome), Path(options.write_baseline))
+            return 0
+        return results.EXIT_STATUS[outcome.verdict]
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        if self.outcome:
+            terminalreporter.write_sep("=", "wetcheck")
+            terminalreporter.write(terminal.summary_text(self.outcome))
+
+    async def _give_seat_back(self) -> None:
+        with contextlib.suppress(ConnectionError):
+            await ControlOperator(self.plan.control_url, self.plan.options.control_token or "").close()
+
+
+def _is_worker(config: pytest.Config) -> bool:
+    return hasattr(config, "workerinput")

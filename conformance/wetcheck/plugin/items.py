@@ -1,0 +1,63 @@
+"""Cases as pytest items."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, get_args
+
+import pytest
+
+from wetcheck.catalog.cases import DRIVERS, Case
+from wetcheck.exchange import Api
+from wetcheck.planning.plan import Plan
+from wetcheck.play.case_result import Played
+from wetcheck.plugin.background import Background
+from wetcheck.report.summary import is_known_failure
+from wetcheck.report.terminal import explained
+from wetcheck.results import Level
+
+MARKERS = (*get_args(Api), *DRIVERS, *get_args(Level), "stream", "plain", "refusal")
+BACKGROUND = pytest.StashKey[Background]()
+
+
+class NotConformingError(Exception):
+    pass
+
+
+class ScenarioFile(pytest.File):
+    def __init__(self, *, plan: Plan, cases: list[Case], **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self._plan, self._cases = plan, cases
+
+    def collect(self) -> Iterator["CaseItem"]:
+        marks = {name: getattr(pytest.mark, name) for name in MARKERS}
+        for case in self._cases:
+            item = CaseItem.from_parent(self, name=case.id, nodeid=f"{self.nodeid}::{case.id}", case=case)
+            level = self._plan.grader.level(case.scenario.covers[0])
+            names = [case.api, case.via, level, "stream" if case.stream else "plain", case.scenario.twin and "refusal"]
+            for name in filter(None, names):
+                item.add_marker(marks[name])
+            item.extra_keyword_matches.update(case.scenario.covers)
+            yield item
+
+
+class CaseItem(pytest.Item):
+    def __init__(self, *, case: Case, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.case = case
+        self.played: Played | None = None
+
+    def runtest(self) -> None:
+        self.played = self.config.stash[BACKGROUND].result(self.case)
+        result = self.played.case
+        if result.outcome == "fail" and is_known_failure(result):
+            pytest.xfail("the baseline lists it")
+        if result.outcome in ("fail", "error"):
+            raise NotConformingError(explained(result))
+        if result.outcome not in ("pass", "warn"):
+            pytest.skip(f"{result.outcome}: {result.note}")
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        return str(excinfo.value) if isinstance(excinfo.value, NotConformingError) else super().repr_failure(excinfo)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, self.case.scenario.line - 1, self.name

@@ -1,0 +1,37 @@
+"""The `--wetcheck` option. Without it, this plugin does nothing and imports nothing more."""
+
+import pytest
+
+from wetcheck.planning.options import SPECS
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("wetcheck")
+    group.addoption("--wetcheck", action="store_true", help="Run the wetcheck catalog in place of the tests.")
+    for spec in SPECS:
+        if spec.kind is bool:
+            group.addoption(f"--wetcheck-{spec.flag}", action="store_true", help=spec.text)
+        else:
+            group.addoption(f"--wetcheck-{spec.flag}", action="append", metavar=spec.metavar, help=spec.text)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if not config.getoption("wetcheck") or config.pluginmanager.has_plugin("wetcheck-harness"):
+        return
+    import click
+
+    from wetcheck.planning import click_options
+    from wetcheck.planning.plan import Plan
+    from wetcheck.plugin.harness import Harness
+    from wetcheck_io.errors import InputError
+
+    arguments = []
+    for spec in SPECS:
+        given = config.getoption(f"wetcheck_{spec.name}")
+        arguments += [f"--{spec.flag}"] if given is True else [f"--{spec.flag}={value}" for value in given or []]
+    try:
+        values = click.Command("pytest", params=click_options.parameters()).make_context("pytest", arguments).params
+        harness = Harness(Plan(click_options.options_from(values)))
+    except (InputError, click.UsageError) as mistake:
+        raise pytest.UsageError(str(mistake)) from None
+    config.pluginmanager.register(harness)

@@ -1,0 +1,59 @@
+"""JUnit XML: a suite for each topic, and a test case for each case."""
+
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from wetcheck.report.causes import counted, gravity
+from wetcheck.report.explanation import explanation
+from wetcheck.report.summary import VERDICTS, by_topic, caveats, is_known_failure, title
+from wetcheck.results import CaseResult, Results
+from wetcheck_io.printable import one_line, printable
+
+
+def render(results: Results) -> str:
+    root = Element("testsuites", name=printable(f"wetcheck: {title(results)}"), time=f"{results.seconds:.3f}")
+    for topic, cases in by_topic(results).items():
+        suite = SubElement(root, "testsuite", name=printable(topic), time=f"{sum(c.seconds for c in cases):.3f}")
+        suite.extend(map(_case, cases))
+    root.append(_verdict(results))
+    for element in [root, *root]:
+        for attribute, tag in ("tests", "testcase"), ("failures", "failure"), ("errors", "error"):
+            element.set(attribute, str(len(element.findall(f".//{tag}"))))
+    for suite in root:
+        suite.set("skipped", str(len(suite.findall(".//skipped"))))
+    indent(root)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'
+
+
+def _case(case: CaseResult) -> Element:
+    element = Element("testcase", classname=printable(case.topic), name=printable(case.id), time=f"{case.seconds:.3f}")
+    file, _, line = case.location.rpartition(":")
+    if file and line.isdigit():
+        element.attrib |= {"file": printable(file), "line": line}
+    findings = sorted(counted(case), key=gravity)
+    details = "\n\n".join(explanation(case, finding) for finding in findings)
+    if is_known_failure(case):
+        SubElement(element, "skipped", message="a known failure, listed in the baseline")
+    elif case.outcome == "fail":
+        message = f"{findings[0].requirement}: {findings[0].message}" if findings else case.note
+        SubElement(element, "failure", message=one_line(message)).text = details
+    elif case.outcome == "error":
+        SubElement(element, "error", message=one_line(case.note)).text = printable(case.note)
+    elif case.outcome not in ("pass", "warn"):
+        SubElement(element, "skipped", message=one_line(f"{case.outcome}: {case.note}".removesuffix(": ")))
+    elif details or case.note:
+        SubElement(element, "system-out").text = details or printable(case.note)
+    return element
+
+
+def _verdict(results: Results) -> Element:
+    """A run can be red with no failing case (a stale baseline, nothing judged), and must not look green then."""
+    suite = Element("testsuite", name="wetcheck")
+    element = SubElement(suite, "testcase", classname="wetcheck", name="verdict")
+    failing = any(case.outcome == "fail" and not is_known_failure(case) for case in results.cases)
+    shown_by_cases = results.verdict == "fails" and failing
+    if results.verdict != "conforms" and (results.reasons or not shown_by_cases):
+        tag = "failure" if results.verdict == "fails" else "error"
+        SubElement(element, tag, message=VERDICTS[results.verdict]).text = printable("\n".join(caveats(results)))
+    elif shown_by_cases:
+        SubElement(element, "skipped", message="The failing cases give the verdict.")
+    return suite

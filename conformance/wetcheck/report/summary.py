@@ -1,0 +1,93 @@
+"""The words and counts that every renderer shares."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from wetcheck.results import CaseResult, Outcome, Results, Verdict
+
+# The gravest first.
+OUTCOMES: tuple[Outcome, ...] = ("fail", "error", "warn", "inconclusive", "unsupported", "skipped", "pass")
+VERDICTS: dict[Verdict, str] = {"conforms": "Conforms", "fails": "Does not conform", "unjudged": "Could not judge"}
+
+
+class NotMeasured(NamedTuple):
+    name: str
+    command: str  # that would measure it
+
+
+def title(results: Results) -> str:
+    """A persona's title never starts with, or passes for, the name of the provider that it plays."""
+    target = results.target
+    return f"Reference server ({target.profile} persona)" if target.embedded else target.name
+
+
+def is_known_failure(case: CaseResult) -> bool:
+    """Whether the case fails only in ways that the baseline lists."""
+    excuses = {finding.excused for finding in case.findings if finding.excused or finding.level == "must"}
+    return "baseline" in excuses and None not in excuses
+
+
+def known_failures(results: Results) -> int:
+    return sum(map(is_known_failure, results.cases))
+
+
+def caveats(results: Results) -> list[str]:
+    """What a reader must know before trusting the verdict."""
+    said = list(results.reasons)
+    if not results.complete:
+        said.append("The run is incomplete.")
+    if known := known_failures(results):
+        said.append(f"The baseline excuses {plural(known, 'known failure')}.")
+    if results.target.embedded:
+        said.append("This is wetcheck's own server playing a persona. It is no measurement of a provider.")
+    return said
+
+
+def titles(runs: Sequence[Results]) -> list[str]:
+    """A distinct title for each run. Runs of one target are told apart by their versions, then by their start."""
+    told = [title(run) for run in runs]
+    for name in set(told):
+        same = [index for index, other in enumerate(told) if other == name]
+        if len(same) > 1:
+            for index, detail in zip(same, _differences([runs[index] for index in same]), strict=True):
+                told[index] = f"{name}, {detail}"
+    return told
+
+
+def _differences(runs: Sequence[Results]) -> list[str]:
+    facts = [{**run.versions, "model": run.target.model, "operator": run.target.operator} for run in runs]
+    differing = {key for fact in facts for key in fact if any(other.get(key) != fact[key] for other in facts)}
+    by_facts = [", ".join(f"{key} {fact[key]}" for key in fact if key in differing) for fact in facts]
+    for details in by_facts, [run.started for run in runs]:
+        if all(details) and len(set(details)) == len(runs):
+            return details
+    return [f"run {number}" for number in range(1, len(runs) + 1)]
+
+
+def tally(cases: Iterable[CaseResult]) -> dict[Outcome, int]:
+    counts = Counter(case.outcome for case in cases)
+    return {outcome: counts[outcome] for outcome in OUTCOMES if counts[outcome]}
+
+
+def tally_words(cases: Iterable[CaseResult]) -> str:
+    return ", ".join(f"{count} {outcome}" for outcome, count in tally(cases).items()) or "no cases"
+
+
+def by_topic(results: Results) -> dict[str, list[CaseResult]]:
+    topics: dict[str, list[CaseResult]] = {}
+    for case in results.cases:
+        topics.setdefault(case.topic, []).append(case)
+    return topics
+
+
+def topic_rows(runs: Sequence[Results]) -> dict[str, list[list[CaseResult]]]:
+    """Each run's cases in each topic. The topics that most runs share come first."""
+    columns = [by_topic(run) for run in runs]
+    shared = Counter(topic for column in columns for topic in column)
+    ordered = sorted(shared, key=lambda topic: (-shared[topic], topic))
+    return {topic: [column.get(topic, []) for column in columns] for topic in ordered}
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"

@@ -1,0 +1,123 @@
+"""`results.json`: the one file that a run writes and every renderer reads."""
+
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from wetcheck_io.errors import InputError
+
+VERSION = 1
+
+Level = Literal["must", "should", "assumed"]
+Outcome = Literal["pass", "fail", "warn", "unsupported", "inconclusive", "skipped", "error"]
+Verdict = Literal["conforms", "fails", "unjudged"]
+
+EXIT_STATUS: dict[Verdict, int] = {"conforms": 0, "fails": 1, "unjudged": 3}
+
+
+class Finding(Struct, omit_defaults=True):
+    requirement: str
+    level: Level
+    message: str
+    where: str = ""
+    exchange: int = 0  # index into the case's evidence
+    event: int | None = None  # counted from 1, over that exchange's events
+    required: str | None = None
+    got: str | None = None
+    # Why it does not count: the provider documents the gap, or the baseline lists it.
+    excused: Literal["unsupported", "baseline"] | None = None
+
+
+class Evidence(Struct, omit_defaults=True):
+    """One exchange, with keys removed and long bodies clipped."""
+
+    method: str
+    path: str
+    request_headers: dict[str, str]
+    request_body: str
+    status: int
+    response_headers: dict[str, str]
+    reproduce: str  # a shell command, with variables such as $BASE_URL and $API_KEY
+    response_body: str = ""  # empty for a stream
+    events: list[str] = []  # a stream's frames as they came; a clipped one keeps its place
+
+
+class CaseResult(Struct, omit_defaults=True):
+    id: str  # "streaming/function-call [responses, stream, openai]"
+    api: str
+    via: str
+    outcome: Outcome
+    findings: list[Finding]
+    scenario: str = ""  # "streaming/function-call"; the topic stands before the first slash
+    stream: bool = False
+    covers: list[str] = []
+    location: str = ""  # "scenarios/streaming.yaml:41"
+    note: str = ""  # why it was skipped, inconclusive, unsupported or an error; or that it did better than documented
+    seconds: float = 0.0
+    evidence: list[Evidence] = []
+
+    @property
+    def topic(self) -> str:
+        return (self.scenario or self.api).partition("/")[0]
+
+    @property
+    def is_judged(self) -> bool:
+        return self.outcome in ("pass", "warn", "fail", "unsupported")
+
+
+class Requirement(Struct, omit_defaults=True):
+    level: Level
+    text: str
+    source: str
+    unsupported: str = ""  # where the provider documents that it lacks this
+    unjudged: str = ""  # why this run could not judge it
+
+
+class Target(Struct, omit_defaults=True):
+    name: str  # a label for reports, such as "Ollama 0.24.0"
+    profile: str
+    embedded: bool = False  # our own server playing a persona, which is no measurement of a provider
+    base_url: str = ""
+    model: str = ""
+    operator: str = ""
+
+
+class Results(Struct, kw_only=True):
+    version: int = VERSION
+    verdict: Verdict
+    reasons: list[str] = []  # why the verdict is not `conforms`, where the cases alone do not show it
+    complete: bool = True
+    target: Target
+    started: str  # ISO 8601, UTC
+    seconds: float
+    versions: dict[str, str] = {}  # of wetcheck, Python and the SDKs
+    requirements: dict[str, Requirement] = {}
+    cases: list[CaseResult]
+
+
+class _Versioned(Struct):
+    version: int
+
+
+def read(path: Path) -> Results:
+    """Read a results file, or the one in a folder."""
+    path = path / "results.json" if path.is_dir() else path
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        version = msgspec.json.decode(text, type=_Versioned).version
+        if version > VERSION:
+            raise InputError(f"{path}: results of version {version} need a newer wetcheck")
+        return msgspec.json.decode(text, type=Results)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise InputError(f"{path}: not a results file: {error}") from None
+
+
+def write(results: Results, folder: Path) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    draft = folder / "results.json.part"
+    draft.write_bytes(msgspec.json.encode(results) + b"\n")
+    return draft.replace(folder / "results.json")

@@ -1,0 +1,117 @@
+"""A first look at the target, so that one wrong setting gives one message."""
+
+import asyncio
+import itertools
+import time
+from dataclasses import dataclass
+
+from wetcheck.catalog.language import Json
+from wetcheck.catalog.profile import Profile
+from wetcheck.catalog.scenarios import INFERENCE
+from wetcheck.checks.matching import at, parsed
+from wetcheck.drivers.outgoing import compose
+from wetcheck.drivers.sender import Sender, Trace, UnreachableError
+from wetcheck.exchange import Api
+from wetcheck.judge import judge
+from wetcheck.planning.target import Target
+from wetcheck.play.pacing import BUSY, Pacer
+from wetcheck_io.printable import one_line
+
+_MODELS_TRIED = 8
+# What a proxy answers when the server behind it is down.
+_DOWN = (502, 504)
+
+
+@dataclass
+class Preflight:
+    """Nothing that it sends can page a person."""
+
+    target: Target
+    sender: Sender
+    profile: Profile
+
+    async def take(self, patience: float) -> None:
+        """Raises UnreachableError unless an API answers and takes the key. Fills in the target's models."""
+        self.target.listed = _ids(await self._reach(patience))
+        await self._choose_models()
+        if self.target.other_key and not self.profile.gap("endpoint.models"):
+            self.target.hidden_model = await self._hidden_model()
+
+    async def _reach(self, patience: float) -> Trace:
+        """Sends an empty request, and asks for the list of models, which it returns."""
+        api: Api = next((api for api in self.profile.apis if api in INFERENCE), "models")
+        key, pacer, began = self.target.key, Pacer(1, patience), time.monotonic()
+        for tries in itertools.count(1):
+            empty, models = await asyncio.gather(
+                self._ask(api, {"raw": "{}"} if api in INFERENCE else {}, key), self._ask("models", {}, key)
+            )
+            retry_after = models.response.headers.get("retry-after")
+            if models.response.status not in BUSY or not await pacer.waited(retry_after, tries, began):
+                break
+        if self.profile.human and models.response.status == 401:
+            empty = models  # A target may look at the body before the key. Wetware's list needs the same key.
+        if problem := _problem(empty, models):
+            raise UnreachableError(f"{empty.exchange.request.url} {problem}")
+        return models
+
+    async def _choose_models(self) -> None:
+        target = self.target
+        chat_models = [name for name in target.listed if not _embeds(name)]
+        target.model = target.model or next(iter(chat_models or target.listed), "")
+        target.embedding_model = target.embedding_model or next(filter(_embeds, target.listed), None)
+        if not target.model:
+            raise UnreachableError(f"{target.root} lists no model; name one with --model")
+        is_doubtful = self.profile.human and target.listed and not target.lists_model
+        if is_doubtful and await self._retrieve(target.model, target.key) in (400, 403, 404, 422):
+            raise UnreachableError(target.lacks_model)
+
+    async def _hidden_model(self) -> str | None:
+        target = self.target
+        others = await self._ask("models", {}, target.other_key)
+        if others.response.status in (401, 403):
+            raise UnreachableError(f"{target.root} refused the key given with --other-api-key")
+        visible = set(_ids(others) if others.response.status == 200 else target.listed)
+        if hidden := [name for name in target.listed if name not in visible]:
+            return hidden[0]
+        # A list that wrongly shows everything would otherwise switch off the very cases that could tell.
+        for name in target.listed[:_MODELS_TRIED]:
+            if name != target.model and await self._retrieve(name, target.other_key) in (403, 404):
+                return name
+        return None
+
+    async def _retrieve(self, model: str, key: str | None) -> int:
+        return (await self._ask("models", {"path": f"/v1/models/{model}"}, key)).response.status
+
+    async def _ask(self, api: Api, send: Json, key: str | None) -> Trace:
+        trace, outgoing = Trace(), compose(api, {"model": "", "history": []} | send, False, key, self.profile)
+        await self.sender.send(outgoing.request(self.target.root, self.profile), trace)
+        return trace
+
+
+def _problem(empty: Trace, models: Trace) -> str:
+    response = empty.response
+    if response.status in (401, 403):
+        return f"refused the API key ({response.status}); give a valid one with --api-key"
+    if 300 <= response.status < 400:
+        return f"redirects to {one_line(response.headers.get('location', 'nowhere'))}; redirects are not followed"
+    if response.status < 300 and "html" in response.headers.get("content-type", ""):
+        return f"answers with an HTML page and status {response.status}, so it is not the API; check --base-url"
+    if empty.problem and (response.ending != "cut" or models.problem):
+        return f"cannot be judged: {empty.problem}"
+    if response.status in (404, 405) and models.response.status in (404, 405):
+        return f"answers {response.status}, and so does the list of models; check --base-url"
+    if response.status in (*BUSY, *_DOWN) and models.response.status in (*BUSY, *_DOWN):
+        error = judge(empty.exchange).reply.error
+        said = one_line(error.message if error else "", 200)
+        return f"stays busy or down ({response.status}: {said}), and so does the list of models"
+    return ""
+
+
+def _ids(models: Trace) -> list[str]:
+    listed = at(parsed(models.response.body), "/data")
+    ids = [at(model, "/id") for model in listed] if isinstance(listed, list) else []
+    return [name for name in ids if isinstance(name, str) and name and name.isprintable()]
+
+
+def _embeds(model: str) -> bool:
+    return "embed" in model.lower() or "minilm" in model.lower()

@@ -1,0 +1,1 @@
+"""Reads and writes users' files and terminal text, for both the harness and the server."""

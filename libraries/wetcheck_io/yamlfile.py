@@ -1,0 +1,190 @@
+"""Reads the YAML that users write into typed values, and reports a mistake with its file, line and cause.
+
+PyYAML's own loaders turn `no` into False and `2024-01-01` into a date, and keep the last of two equal keys.
+Here the target type decides: where text is wanted, a scalar is the text that was typed.
+"""
+
+import difflib
+import math
+import re
+from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import msgspec
+import msgspec.inspect as types
+
+from wetcheck_io.errors import InputError
+from wetcheck_io.yamltree import MAX_DEPTH, Node, Tree
+
+T = TypeVar("T", covariant=True)
+
+MAX_BYTES = 64 * 1024 * 1024
+
+_WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
+_SWITCHES = {"yes": True, "on": True, "no": False, "off": False}
+_NUMBER = re.compile(r"[-+]?(0|[1-9][0-9]{0,400})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+_type_info: Callable[[Any], types.Type] = cache(types.type_info)
+_ANY = types.AnyType()
+_ANY_MAPPING = types.DictType(_ANY, _ANY)
+
+
+class Document(Generic[T]):
+    """A file's value, and where each part of it stands."""
+
+    def __init__(self, name: str, source: bytes | str, target: type[T]) -> None:
+        self.name = name
+        self._tree = Tree(name, source)
+        plain = self._build(self._tree.root, _type_info(target))
+        try:
+            self.value: T = msgspec.convert(plain, target)
+        except msgspec.ValidationError as error:
+            raise self._invalid(str(error), plain, target) from None
+
+    def _invalid(self, error: str, plain: Any, target: type[T]) -> InputError:
+        cause, _, where = error.partition(" - at `$")
+        steps: list[str | int] = []
+        value = plain
+        for key, index in re.findall(r"\.([^.\[`]+)|\[(\d+|\.\.\.)]", where):
+            if index == "...":
+                key = _offending_key(value, plain, target, error)
+            steps.append(int(index) if index.isdecimal() else key)
+            value = value[steps[-1]]
+        field = next((f"`{step}`: " for step in reversed(steps) if isinstance(step, str)), "")
+        return self.mistake(field + cause, *steps)
+
+    def line(self, *steps: str | int) -> int:
+        """The line of the value at these keys and indexes, or of its nearest ancestor."""
+        node = self._tree.root
+        for step in steps:
+            if isinstance(node.value, list) and isinstance(step, int) and step < len(node.value):
+                node = node.value[step]
+            elif isinstance(node.value, dict) and step in node.value:
+                node = node.value[str(step)]
+            else:
+                break
+        return node.line
+
+    def mistake(self, cause: str, *steps: str | int) -> InputError:
+        return self._tree.mistake(self.line(*steps), cause)
+
+    def _build(self, node: Node, wanted: types.Type, depth: int = 0) -> Any:
+        if depth > MAX_DEPTH:
+            raise self._tree.mistake(node.line, f"nested more than {MAX_DEPTH} deep")
+        options = _options(wanted)
+        if isinstance(node.value, str):
+            return self._scalar(node, node.value, options)
+        if isinstance(node.value, list):
+            item = next((kind.item_type for kind in options if isinstance(kind, types.CollectionType)), _ANY)
+            return [self._build(child, item, depth + 1) for child in node.value]
+        struct = next((kind for kind in options if isinstance(kind, types.StructType)), None)
+        if struct is None:
+            mapping = next((kind for kind in options if isinstance(kind, types.DictType)), _ANY_MAPPING)
+            return {
+                self._key(key, child.line, mapping.key_type): self._build(child, mapping.value_type, depth + 1)
+                for key, child in node.value.items()
+            }
+        fields, built = _fields(struct.cls), {}
+        for key, child in node.value.items():
+            name = key if key in fields else key.lower()
+            if name not in fields:
+                raise self._tree.mistake(child.line, f"unknown key `{key}`{suggestion(name, fields)}")
+            if name in built:
+                raise self._tree.mistake(child.line, f"the key `{name}` stands twice")
+            built[name] = self._build(child, fields[name], depth + 1)
+        return built
+
+    def _key(self, key: str, line: int, wanted: types.Type) -> Any:
+        if isinstance(wanted, types.StrType) and wanted.pattern and not re.search(wanted.pattern, key):
+            raise self._tree.mistake(line, f"the name `{key}` does not fit {wanted.pattern}")
+        return self._scalar(Node(key, line), key, (wanted,)) if isinstance(wanted, types.LiteralType) else key
+
+    def _scalar(self, node: Node, text: str, options: tuple[types.Type, ...]) -> Any:
+        kinds = {type(kind) for kind in options}
+        if node.plain:
+            value = _typed(text)
+            if types.AnyType in kinds or kinds & _ACCEPTS.get(type(value), set()):
+                return value
+            if types.BoolType in kinds and text.lower() in _SWITCHES:
+                return _SWITCHES[text.lower()]
+        elif types.StrType not in kinds and text and kinds & _ACCEPTS.get(type(value := _typed(text)), set()):
+            return value  # in quotes, but text is not allowed here
+        words = {str(word): word for kind in options if isinstance(kind, types.LiteralType) for word in kind.values}
+        if not words or types.StrType in kinds:
+            return None if node.plain and not text and types.StrType not in kinds else text
+        if text in words or text.lower() in words:
+            return words.get(text, words.get(text.lower()))
+        if all(word.isdecimal() for word in words) and text.isdecimal():
+            cause = f"this wetcheck reads version {', '.join(words)}; version {text} needs another"
+        else:
+            cause = f"{f'`{text}`' if text else 'an empty value'} is not one of: {', '.join(words)}"
+        raise self._tree.mistake(node.line, cause)
+
+
+_ACCEPTS: dict[type, set[type[types.Type]]] = {
+    type(None): {types.NoneType},
+    bool: {types.BoolType},
+    int: {types.IntType, types.FloatType},
+    float: {types.FloatType},
+}
+
+
+def _offending_key(mapping: dict[str, Any], whole: Any, target: Any, error: str) -> str:
+    """msgspec does not name a mapping's key in an error, so halve the mapping until one entry is left."""
+    while len(mapping) > 1:
+        entries = list(mapping.items())
+        mapping.clear()
+        mapping.update(entries[: len(entries) // 2])
+        try:
+            msgspec.convert(whole, target)
+        except msgspec.ValidationError as again:
+            if str(again) == error:
+                continue
+        mapping.clear()
+        mapping.update(entries[len(entries) // 2 :])
+    return next(iter(mapping))
+
+
+def _typed(text: str) -> Any:
+    """An unquoted scalar as JSON would read it."""
+    if len(text) <= 5 and text.lower() in _WORDS:
+        return _WORDS[text.lower()]
+    number = _NUMBER.fullmatch(text)
+    if number and not number[2] and not number[3]:
+        return int(text)
+    return float(text) if number and math.isfinite(float(text)) else text
+
+
+def _options(wanted: types.Type) -> tuple[types.Type, ...]:
+    if isinstance(wanted, types.Metadata):
+        return _options(wanted.type)
+    if isinstance(wanted, types.UnionType):
+        return tuple(kind.type if isinstance(kind, types.Metadata) else kind for kind in wanted.types)
+    return (wanted,)
+
+
+@cache
+def _fields(struct: type) -> dict[str, types.Type]:
+    info = _type_info(struct)
+    assert isinstance(info, types.StructType)
+    return {field.encode_name: field.type for field in info.fields}
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown word: the nearest known one, or else a short list."""
+    known = list(known)
+    if nearest := difflib.get_close_matches(word, known, n=1):
+        return f"; did you mean `{nearest[0]}`?"
+    return f"; expected one of: {', '.join(known)}" if 0 < len(known) <= 30 else ""
+
+
+def read(path: Path, target: type[T]) -> Document[T]:
+    try:
+        with path.open("rb") as file:
+            source = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    if len(source) > MAX_BYTES:
+        raise InputError(f"{path}: larger than {MAX_BYTES >> 20} MiB")
+    return Document(str(path), source, target)

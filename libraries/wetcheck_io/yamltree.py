@@ -1,0 +1,101 @@
+"""Parses YAML into nodes that know their lines. Every scalar stays text, and anchors and merges are resolved."""
+
+import re
+from typing import Any, NamedTuple
+
+import yaml
+
+from wetcheck_io.errors import InputError
+
+MAX_DEPTH = 200
+MAX_VALUES = 5_000_000  # with aliases expanded
+
+_PASTED_SPACE = re.compile(r"(^[ -]*|:)\xa0")
+
+
+class Node(NamedTuple):
+    value: "str | list[Node] | dict[str, Node]"
+    line: int
+    plain: bool = False  # a scalar without quotes
+    size: int = 1
+
+
+class Tree:
+    def __init__(self, name: str, source: bytes | str) -> None:
+        self._name, self._source = name, source
+        self._anchors: dict[str, Node] = {}
+        self.root = self._parse(source)
+
+    def mistake(self, line: int, cause: str) -> InputError:
+        source = self._source.decode(errors="replace") if isinstance(self._source, bytes) else self._source
+        # A parser often notices one line late.
+        if any(map(_PASTED_SPACE.search, source.split("\n", line)[max(line - 2, 0) : line])):
+            cause += " (a no-break space stands here where a space belongs)"
+        return InputError(f"{self._name}:{line}: {cause}")
+
+    def _parse(self, source: bytes | str) -> Node:
+        parser = yaml.CBaseLoader(source)
+        roots: list[Node] = []
+        try:
+            while not isinstance(event := parser.get_event(), yaml.StreamEndEvent):
+                if isinstance(event, yaml.NodeEvent) and (node := self._node(event, parser, 0)).value != "":
+                    roots.append(node)
+        except yaml.MarkedYAMLError as error:
+            line = error.problem_mark.line + 1 if error.problem_mark else 1
+            hint = " (indent with spaces, and quote text that starts with a symbol)"
+            cause = str(error.problem) + (hint if "cannot start any token" in str(error.problem) else "")
+            raise self.mistake(line, f"not valid YAML: {cause}") from None
+        except yaml.YAMLError as error:
+            raise self.mistake(1, f"not UTF-8 text: {str(error).splitlines()[0]}") from None
+        if len(roots) != 1:
+            raise (
+                self.mistake(roots[1].line, "a second YAML document") if roots else self.mistake(1, "the file is empty")
+            )
+        return roots[0]
+
+    def _node(self, event: Any, parser: Any, depth: int) -> Node:
+        line, kind = event.start_mark.line + 1, type(event)
+        if kind is yaml.AliasEvent:
+            if event.anchor not in self._anchors:
+                raise self.mistake(line, f"no anchor named &{event.anchor} stands before this alias")
+            return self._anchors[event.anchor]
+        if event.tag not in (None, "tag:yaml.org,2002:str"):
+            raise self.mistake(line, f"the tag {event.tag} is not supported; quote text that starts with !")
+        if kind is yaml.ScalarEvent:
+            node = Node(event.value, line, event.implicit[0])
+        elif depth >= MAX_DEPTH:
+            raise self.mistake(line, f"nested more than {MAX_DEPTH} deep")
+        else:
+            children = []
+            while not isinstance(child := parser.get_event(), yaml.CollectionEndEvent):
+                children.append(self._node(child, parser, depth + 1))
+            size = 1 + sum(child.size for child in children)
+            if size > MAX_VALUES:
+                raise self.mistake(line, f"more than {MAX_VALUES:,} values")
+            value = children if kind is yaml.SequenceStartEvent else self._pairs(children, event.flow_style)
+            node = Node(value, line, size=size)
+        if event.anchor:
+            self._anchors[event.anchor] = node
+        return node
+
+    def _pairs(self, children: list[Node], in_braces: bool) -> dict[str, Node]:
+        own: dict[str, Node] = {}
+        merged: dict[str, Node] = {}
+        for key, value in zip(children[::2], children[1::2], strict=True):
+            if not isinstance(key.value, str):
+                raise self.mistake(key.line, "a key must be text; quote a value that starts with {{")
+            if key.plain and _PASTED_SPACE.match(key.value):
+                raise self.mistake(key.line, f"the key `{key.value.strip()}` is not indented with spaces")
+            if in_braces and value.plain and not value.value:
+                hint = "put a space after each colon, and quote a value that starts with {{ or holds a comma"
+                raise self.mistake(key.line, f"`{key.value}` has no value; {hint}")
+            if key.value == "<<" and key.plain:
+                for base in value.value if isinstance(value.value, list) else [value]:
+                    if not isinstance(base.value, dict):
+                        raise self.mistake(key.line, "<< merges mappings only")
+                    merged = base.value | merged
+            elif key.value in own:
+                raise self.mistake(key.line, f"the key `{key.value}` stands twice")
+            else:
+                own[key.value] = value if value.line == key.line else value._replace(line=key.line)
+        return merged | own if merged else own

@@ -1,0 +1,120 @@
+"""Anthropic Messages: a reply as one object, or as the events that build it."""
+
+import base64
+import hashlib
+import re
+from functools import lru_cache
+from typing import Any
+
+from msgspec import Raw
+from msgspec.json import encode
+
+from wetcheck_server import tokens
+from wetcheck_server.apis.codec import TEXT_HOLE, event_stream, named_event
+from wetcheck_server.apis.envelopes import json_wire
+from wetcheck_server.encoded import Encoded
+from wetcheck_server.ids import IdSource
+from wetcheck_server.turn import Reply, Turn
+
+Json = dict[str, Any]
+
+_STOP = {"stop": "end_turn", "length": "max_tokens", "stop_sequence": "stop_sequence", "content_filter": "refusal"}
+_DELTAS = {
+    "text": ("text_delta", "text"),
+    "thinking": ("thinking_delta", "thinking"),
+    "tool_use": ("input_json_delta", "partial_json"),
+}
+_LAST_EVENT = named_event({"type": "message_stop"})
+_SENTENCE = re.compile(r".*?[.!?](?:\s+|$)|.*", re.DOTALL)
+
+
+def write(turn: Turn, reply: Reply, usage: Json, ids: IdSource) -> Encoded:
+    reason = "refusal" if reply.refusal is not None else _STOP[reply.finish]
+    ending = {
+        "stop_reason": "tool_use" if reply.calls and reason == "end_turn" else reason,
+        "stop_sequence": reply.stop_sequence,
+    }
+    head = {"id": ids.id("msg_"), "type": "message", "role": "assistant", "model": turn.model}
+    blocks = _blocks(turn, reply)
+    made = tokens.reply_tokens(turn, reply)
+    if not turn.stream:
+        return marked(turn, json_wire({**head, "content": blocks, **ending, "usage": {**usage, "output_tokens": made}}))
+    opening = {**head, "content": (), "stop_reason": None, "stop_sequence": None, "usage": usage | {"output_tokens": 0}}
+    frames = [named_event({"type": "message_start", "message": opening})]
+    for index, block in enumerate(blocks):
+        frames += _block_events(index, block, reply)
+    frames += (named_event({"type": "message_delta", "delta": ending, "usage": {"output_tokens": made}}), _LAST_EVENT)
+    return marked(turn, event_stream(frames))
+
+
+def marked(turn: Turn, encoded: Encoded) -> Encoded:
+    """Wetware says that its counts are no tokenizer's."""
+    if not turn.persona.has("usage"):
+        encoded.headers["X-Wetware-Token-Counting"] = "approximate"
+    return encoded
+
+
+def signature(thinking: str) -> str:
+    """The same on every server, so that a saved conversation still replays, and an edited one does not."""
+    return base64.b64encode(hashlib.blake2b(thinking.encode(), person=b"thinking").digest()).decode()
+
+
+def _blocks(turn: Turn, reply: Reply) -> list[Json]:
+    blocks: list[Json] = []
+    if reply.thinking and turn.thinking:
+        blocks.append({"type": "thinking", "thinking": reply.thinking, "signature": signature(reply.thinking)})
+    if text := reply.text or reply.refusal:
+        blocks.append({"type": "text", "text": text})
+        if turn.persona.has("documents") and (citations := _citations(turn)):
+            blocks[-1]["citations"] = citations
+    for call in reply.calls:
+        # Raw keeps the operator's numbers exact.
+        arguments = Raw(call.arguments or "{}")
+        blocks.append({"type": "tool_use", "id": call.id, "name": call.name, "input": arguments})
+    return blocks
+
+
+def _block_events(index: int, block: Json, reply: Reply) -> list[bytes]:
+    kind = block["type"]
+    if kind == "text":
+        text, begun = block["text"], {**block, "text": ""}
+    elif kind == "thinking":
+        text, begun = block["thinking"], {**block, "thinking": "", "signature": ""}
+    else:
+        text, begun = str(block["input"], "utf-8"), {**block, "input": {}}
+    if citations := block.get("citations", ()):
+        begun["citations"] = ()
+    frames = [named_event({"type": "content_block_start", "index": index, "content_block": begun})]
+    for citation in citations:
+        frames.append(_delta(index, {"type": "citations_delta", "citation": citation}))
+    form, stop = _fixed_events(index, kind)
+    frames += [form % encode(piece) for piece in tokens.pieces(text, reply)]
+    if kind == "thinking":
+        frames.append(_delta(index, {"type": "signature_delta", "signature": block["signature"]}))
+    frames.append(stop)
+    return frames
+
+
+@lru_cache(maxsize=256)
+def _fixed_events(index: int, kind: str) -> tuple[bytes, bytes]:
+    """The form of a block's deltas, and its last event."""
+    name, field = _DELTAS[kind]
+    return _delta(index, {"type": name, field: TEXT_HOLE}), named_event({"type": "content_block_stop", "index": index})
+
+
+def _delta(index: int, delta: Json) -> bytes:
+    return named_event({"type": "content_block_delta", "index": index, "delta": delta})
+
+
+def _citations(turn: Turn) -> list[Json]:
+    """The first sentence of each text that asks to be cited, and the first page of each such PDF, which is not read."""
+    citations = []
+    for index, document in enumerate(document for message in turn.messages for document in message.documents):
+        if not document.citations:
+            continue
+        place: Json = {"type": "page_location", "cited_text": "", "start_page_number": 1, "end_page_number": 2}
+        if document.media_type == "text/plain":
+            cited = _SENTENCE.findall(document.data[:2000])[0]
+            place = {"type": "char_location", "cited_text": cited, "start_char_index": 0, "end_char_index": len(cited)}
+        citations.append({**place, "document_index": index, "document_title": document.title})
+    return citations

@@ -1,0 +1,146 @@
+"""Responses: a reply as one object, or as the events that build it."""
+
+from typing import Any
+
+from msgspec import Raw
+from msgspec.json import encode
+
+from wetcheck_server import tokens
+from wetcheck_server.apis.codec import TEXT_HOLE, event_stream, named_event
+from wetcheck_server.apis.envelopes import json_wire
+from wetcheck_server.encoded import Encoded
+from wetcheck_server.ids import IdSource
+from wetcheck_server.turn import Call, Reply, Turn
+
+Json = dict[str, Any]
+
+_INCOMPLETE = {"length": {"reason": "max_output_tokens"}, "content_filter": {"reason": "content_filter"}}
+_PLAIN_TEXT = {"type": "text"}
+_NUMBER_HOLE = Raw(b"%d")
+_BEGUN: dict[str, Json] = {
+    "message": {"status": "in_progress", "content": ()},
+    "reasoning": {"summary": ()},
+    "function_call": {"status": "in_progress", "arguments": ""},
+    "custom_tool_call": {"status": "in_progress", "input": ""},
+}
+
+
+def write(turn: Turn, reply: Reply, ids: IdSource) -> Encoded:
+    options, now = turn.options, ids.now()
+    incomplete = _INCOMPLETE.get(reply.finish)
+    status = "incomplete" if incomplete else "completed"
+    choice = options.get("tool_choice", "auto")
+    response = {
+        "id": ids.id("resp_"),
+        "object": "response",
+        "created_at": now,
+        "completed_at": None if incomplete else now,
+        "status": status,
+        "error": None,
+        "incomplete_details": incomplete,
+        "model": turn.model,
+        "output": (output := _output(reply, status, ids)),
+        "instructions": options.get("instructions"),
+        "max_output_tokens": turn.max_tokens,
+        "parallel_tool_calls": turn.parallel_tool_calls,
+        "previous_response_id": None,
+        "reasoning": {"effort": turn.effort, "summary": None},
+        "store": options.get("store", False),
+        "background": False,
+        "temperature": options.get("temperature"),
+        "top_p": options.get("top_p"),
+        "text": {"format": options["text"]["format"] if turn.json_output else _PLAIN_TEXT},
+        "tool_choice": {"type": choice["type"], "name": turn.named_tool} if turn.named_tool else choice,
+        "tools": options.get("tools", ()),
+        "truncation": "disabled",
+        "metadata": options.get("metadata", {}),
+        "usage": _usage(turn, reply) if turn.persona.has("usage") else None,
+    }
+    if not turn.stream:
+        return json_wire(response)
+    opening = response | {"status": "in_progress", "output": (), "usage": None}
+    opening["completed_at"] = opening["incomplete_details"] = None
+    encoded = Raw(encode(opening))
+    frames: list[bytes] = []
+    _add(frames, {"type": "response.created", "response": encoded})
+    _add(frames, {"type": "response.in_progress", "response": encoded})
+    for index, item in enumerate(output):
+        _add_item(frames, item, index, reply)
+    _add(frames, {"type": f"response.{status}", "response": response})
+    return event_stream(frames)
+
+
+def _output(reply: Reply, status: str, ids: IdSource) -> list[Json]:
+    items: list[Json] = []
+    if reply.thinking:
+        summary = [{"type": "summary_text", "text": reply.thinking}]
+        items.append({"id": ids.id("rs_"), "type": "reasoning", "summary": summary})
+    if reply.text or not reply.calls:
+        part: Json = {"type": "output_text", "text": reply.text or "", "annotations": (), "logprobs": ()}
+        if reply.refusal is not None:
+            part = {"type": "refusal", "refusal": reply.refusal}
+        message = {"id": ids.id("msg_"), "type": "message", "status": status, "role": "assistant", "content": [part]}
+        items.append(message)
+    for call in reply.calls:
+        items.append(_call(call, ids))
+    return items
+
+
+def _call(call: Call, ids: IdSource) -> Json:
+    item: Json
+    if call.input is None:
+        item = {"id": ids.id("fc_"), "type": "function_call", "arguments": call.arguments or ""}
+    else:
+        item = {"id": ids.id("ctc_"), "type": "custom_tool_call", "input": call.input}
+    item |= {"status": "completed", "call_id": call.id, "name": call.name}
+    return item | {"namespace": call.namespace} if call.namespace else item
+
+
+def _add(frames: list[bytes], event: Json) -> None:
+    event["sequence_number"] = len(frames)
+    frames.append(named_event(event))
+
+
+def _add_item(frames: list[bytes], item: Json, index: int, reply: Reply) -> None:
+    kind = item["type"]
+    at: Json = {"item_id": item["id"], "output_index": index}
+    _add(frames, {"type": "response.output_item.added", "output_index": index, "item": item | _BEGUN[kind]})
+    if kind == "message":
+        part, at["content_index"] = item["content"][0], 0
+        if part["type"] == "refusal":
+            _add_part(frames, "content_part", "refusal", "refusal", part, at, at, reply)
+        else:
+            _add_part(frames, "content_part", "output_text", "text", part, at, {**at, "logprobs": ()}, reply)
+    elif kind == "reasoning":
+        part, at["summary_index"] = item["summary"][0], 0
+        _add_part(frames, "reasoning_summary_part", "reasoning_summary_text", "text", part, at, at, reply)
+    elif kind == "function_call":
+        _add_text(frames, "function_call_arguments", "arguments", item["arguments"], at, reply, name=item["name"])
+    else:
+        _add_text(frames, "custom_tool_call_input", "input", item["input"], at, reply)
+    _add(frames, {"type": "response.output_item.done", "output_index": index, "item": item})
+
+
+def _add_part(
+    frames: list[bytes], wrapper: str, stem: str, field: str, part: Json, at: Json, text_at: Json, reply: Reply
+) -> None:
+    _add(frames, {"type": f"response.{wrapper}.added", **at, "part": {**part, field: ""}})
+    _add_text(frames, stem, field, part[field], text_at, reply)
+    _add(frames, {"type": f"response.{wrapper}.done", **at, "part": part})
+
+
+def _add_text(frames: list[bytes], stem: str, field: str, text: str, at: Json, reply: Reply, **last: str) -> None:
+    form = named_event({"type": f"response.{stem}.delta", **at, "delta": TEXT_HOLE, "sequence_number": _NUMBER_HOLE})
+    frames += [form % (encode(piece), number) for number, piece in enumerate(tokens.pieces(text, reply), len(frames))]
+    _add(frames, {"type": f"response.{stem}.done", **at, field: text, **last})
+
+
+def _usage(turn: Turn, reply: Reply) -> Json:
+    given, made = tokens.prompt_tokens(turn), tokens.reply_tokens(turn, reply)
+    return {
+        "input_tokens": given,
+        "input_tokens_details": {"cached_tokens": 0, "cache_write_tokens": 0},
+        "output_tokens": made,
+        "output_tokens_details": {"reasoning_tokens": tokens.count(len((reply.thinking or "").encode()))},
+        "total_tokens": given + made,
+    }

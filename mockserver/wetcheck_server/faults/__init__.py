@@ -1,0 +1,24 @@
+"""Named, composable ways to be wrong. Nothing here is imported until a fault is asked for."""
+
+from collections.abc import Iterable
+
+from wetcheck_io.errors import InputError
+from wetcheck_io.yamlfile import suggestion
+from wetcheck_server.faults.kinds import LibraryFault, Reframing
+from wetcheck_server.faults.library import chat, errors, framing, lists, meaning, messages, ollama, requests, responses
+from wetcheck_server.hooks import Fault
+
+LIBRARY: dict[str, LibraryFault] = {
+    name: fault
+    for table in (framing, chat, responses, messages, ollama, lists, errors, requests, meaning)
+    for name, fault in table.FAULTS.items()
+}
+
+
+def named(names: Iterable[str]) -> list[Fault]:
+    """Those that break the framing come last, so that the others still find events to edit."""
+    wanted = dict.fromkeys(name.strip().lower() for name in names)
+    for name in wanted:
+        if name not in LIBRARY:
+            raise InputError(f"there is no fault named `{name}`{suggestion(name, LIBRARY)}")
+    return sorted((LIBRARY[name] for name in wanted), key=lambda fault: isinstance(fault, Reframing))

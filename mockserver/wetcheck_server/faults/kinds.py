@@ -1,0 +1,120 @@
+"""The steps of a request at which a fault can act, and the scope that says where it does."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+
+from wetcheck_server.encoded import Encoded
+from wetcheck_server.errors import ApiError
+from wetcheck_server.faults.draft import Draft
+from wetcheck_server.faults.edits import Edit
+from wetcheck_server.hooks import Fault, Visit
+from wetcheck_server.turn import Reply, Turn
+
+GENERATING = ("chat", "responses", "messages")
+
+
+@dataclass(frozen=True)
+class AppliesTo:
+    """`persona` is set for a fault that needs that persona's features, or that only its documentation forbids.
+
+    A `legal` variation is unusual but allowed: a client must bear it, and a harness must not report it.
+    """
+
+    apis: tuple[str, ...] = GENERATING
+    form: Literal["reply", "body", "stream", "error"] = "reply"
+    persona: str | None = None
+    legal: bool = False
+    request: str = ""  # a pattern that the request's body must hold
+
+    def takes(self, api: str, body: bytes) -> bool:
+        return api in self.apis and re.search(self.request.encode(), body, re.DOTALL) is not None
+
+    def covers(self, visit: Visit, encoded: Encoded) -> bool:
+        forms = ("error",) if encoded.status >= 400 else ("reply", "stream" if encoded.streamed else "body")
+        return self.form in forms and self.takes(visit.api, visit.body)
+
+
+class LibraryFault(Fault):
+    def __init__(self, scope: AppliesTo, says: str) -> None:
+        self.scope, self.says = scope, says
+
+
+class Editing(LibraryFault):
+    """Edits the JSON, status or headers of a correct response."""
+
+    def __init__(self, scope: AppliesTo, says: str, *edits: Edit) -> None:
+        super().__init__(scope, says)
+        self._edits = edits
+
+    def transform(self, visit: Visit, encoded: Encoded) -> Encoded:
+        if not self.scope.covers(visit, encoded):
+            return encoded
+        draft = Draft.read(visit, encoded)
+        for edit in self._edits:
+            # Another fault may have changed the type of what this one edits, or removed it.
+            with suppress(TypeError, ValueError, LookupError, AttributeError):
+                edit(draft)
+        return draft.finished()
+
+
+class Reframing(LibraryFault):
+    """Substitutes in the bytes of each frame."""
+
+    def __init__(self, scope: AppliesTo, says: str, pattern: bytes, replacement: bytes) -> None:
+        super().__init__(scope, says)
+        self._pattern, self._replacement = pattern, replacement
+
+    def transform(self, visit: Visit, encoded: Encoded) -> Encoded:
+        if self.scope.covers(visit, encoded):
+            encoded.frames = [re.sub(self._pattern, self._replacement, frame) for frame in encoded.frames]
+        return encoded
+
+
+class Refusing(LibraryFault):
+    """Refuses a valid request, with a well-formed error."""
+
+    def __init__(self, scope: AppliesTo, says: str, status: int = 400) -> None:
+        super().__init__(scope, says)
+        self._status = status
+
+    def inspect(self, turn: Turn) -> None:
+        if self.scope.takes(turn.api, turn.body):
+            raise ApiError(self._status, "The request could not be processed.", "invalid_value")
+
+
+class Accepting(LibraryFault):
+    """Answers a request that should be refused. `refusal` is a pattern over "STATUS CODE PARAM MESSAGE"."""
+
+    def __init__(self, scope: AppliesTo, says: str, refusal: str = "^4(00|22)") -> None:
+        super().__init__(scope, says)
+        self._refusal = refusal
+
+    def excuses_request(self, visit: Visit, error: ApiError) -> bool:
+        told = f"{error.status} {error.code} {error.param} {error.message}"
+        return self.scope.takes(visit.api, visit.body) and re.search(self._refusal, told) is not None
+
+
+class Misreading(LibraryFault):
+    """Loses or changes one part of a request before the operator sees it."""
+
+    def __init__(self, scope: AppliesTo, says: str, field: str, new: Callable[[Turn], object]) -> None:
+        super().__init__(scope, says)
+        self._field, self._new = field, new
+
+    def inspect(self, turn: Turn) -> None:
+        if self.scope.takes(turn.api, turn.body):
+            setattr(turn, self._field, self._new(turn))
+
+
+class Misquoting(LibraryFault):
+    """Sends something else than the operator submitted, in a form that is right in itself."""
+
+    def __init__(self, scope: AppliesTo, says: str, new: Callable[[Reply], Reply]) -> None:
+        super().__init__(scope, says)
+        self._new = new
+
+    def alter(self, turn: Turn, reply: Reply) -> Reply:
+        return self._new(reply) if self.scope.takes(turn.api, turn.body) else reply

@@ -1,0 +1,55 @@
+"""Ways to watch the server, and to make it wrong on purpose."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from wetcheck_server.encoded import Encoded
+from wetcheck_server.errors import ApiError, Rejection
+from wetcheck_server.turn import Reply, Turn
+
+
+class Visit(Struct):  # not gc=False: its error's cause can lead back to it, through a traceback
+    """One request to a model API, refused or not. `turn` is set once the request has passed validation.
+
+    `api` is `chat`, `responses`, `messages`, `count_tokens`, `models`, `embeddings`, `ollama` (its native chat),
+    `ollama_models` or, for a path that nothing serves, `unknown`. `status` is 0 if the caller hung up.
+    """
+
+    id: str
+    api: str
+    method: str
+    path: str
+    headers: Mapping[str, str]
+    body: bytes = b""
+    turn: Turn | None = None
+    reply: Reply | None = None
+    error: ApiError | None = None
+    status: int = 0
+    replayed: bool = False
+
+    def __repr__(self) -> str:
+        return f"Visit({self.method} {self.path}, status={self.status})"
+
+
+class Fault:
+    """A way to be wrong. Override the steps that it needs; they run in this order."""
+
+    def excuses_request(self, visit: Visit, error: ApiError) -> bool:
+        """True answers a request that was refused with a plain text reply."""
+        return False
+
+    def inspect(self, turn: Turn) -> None:
+        """Sees a valid request before the operator does. May change it, or raise ApiError to refuse it."""
+
+    def excuses_reply(self, turn: Turn, rejection: Rejection) -> bool:
+        """True sends a reply that breaks a rule."""
+        return False
+
+    def alter(self, turn: Turn, reply: Reply) -> Reply:
+        """Changes a reply after it is checked and before it is encoded. Return a copy."""
+        return reply
+
+    def transform(self, visit: Visit, encoded: Encoded) -> Encoded:
+        """Changes any encoded response, errors and model lists included. `wire` is the fault's own to edit."""
+        return encoded

@@ -1,0 +1,1 @@
+"""Reads HTTP requests and writes HTTP responses."""

@@ -1,0 +1,135 @@
+"""A persona is data: how the server behaves when it stands in for one provider."""
+
+from __future__ import annotations
+
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from wetcheck_io import yamlfile
+from wetcheck_io.errors import InputError
+from wetcheck_server.settings import Limits
+
+FOLDER = Path(__file__).parent / "personas"
+
+Endpoint = Literal["chat", "responses", "messages", "count_tokens", "models", "embeddings", "ollama"]
+Kind = Literal["string", "integer", "number", "boolean", "array", "object"]
+
+# What a persona may have beyond Wetware's behaviour. docs/personas.md explains each.
+Feature = Literal[
+    "allowed_tools",
+    "any_key",
+    "any_model",
+    "both_credentials",
+    "documents",
+    "dotted_names",
+    "full_schema",
+    "hosted_tools",
+    "json_must_be_mentioned",
+    "model_first",
+    "models_need_x_api_key",
+    "no_auth",
+    "prompt_cache",
+    "reasoning_content_field",
+    "reasoning_field",
+    "refusal",
+    "remote_images",
+    "text_with_calls",
+    "thinking",
+    "truncation",
+    "unknown_fields",
+    "usage",
+]
+
+
+class Source(Struct, forbid_unknown_fields=True):
+    title: str
+    how: Literal["measured", "read"]
+
+
+class Field(Struct, forbid_unknown_fields=True):
+    """What an optional request field may hold, and what becomes of it. Null always means absent."""
+
+    source: str = ""
+    use: Literal["honour", "ignore", "hint", "refuse"] = "honour"
+    """A hint is ignored too, but its size is bounded."""
+    type: tuple[Kind, ...] = ()
+    required: bool = False
+    minimum: float | None = None
+    maximum: float | None = None
+    cap: float | None = None
+    values: list[Any] | None = None
+    only: list[Any] | None = None
+    """The valid values that are also supported."""
+    longest: int | None = None
+    most: int | None = None
+    longest_key: int | None = None
+    each: Field | None = None
+    fields: dict[str, Field] = {}
+    needs: str | None = None
+    excludes: str | None = None
+    late_range: bool = False
+    """The range is checked last. That refusal has no code, and names the top-level field."""
+
+
+class _File(Struct):
+    summary: str
+    version: int = 1
+    extends: tuple[str, ...] = ()
+    sources: dict[str, Source] = {}
+    prefix: str | None = None
+    endpoints: dict[str, str | None] = {}
+    features: dict[str, str | None] = {}
+    limits: dict[str, Any] = {}
+    fields: dict[str, dict[str, dict[str, Any]]] = {}
+
+
+class Persona(Struct, eq=False):
+    """`endpoints` and `features` map each name to the source of the claim."""
+
+    name: str
+    summary: str
+    sources: dict[str, Source]
+    prefix: str | None
+    endpoints: dict[Endpoint, str]
+    features: dict[Feature, str]
+    limits: Limits
+    fields: dict[str, dict[str, Field]]
+
+    def has(self, feature: Feature) -> bool:
+        return feature in self.features
+
+    def __repr__(self) -> str:
+        return f"Persona({self.name!r})"
+
+
+def names() -> list[str]:
+    return sorted(path.stem for path in FOLDER.glob("*.yaml"))
+
+
+@cache
+def load(name: str) -> Persona:
+    if name not in names():
+        raise InputError(f"no persona is named `{name}`{yamlfile.suggestion(name, names())}")
+    merged = _merged(name)
+    for claims in ("endpoints", "features"):
+        merged[claims] = {claim: source for claim, source in merged[claims].items() if source}
+    return msgspec.convert({"prefix": None, **merged, "name": name}, Persona)
+
+
+def _merged(name: str) -> dict[str, Any]:
+    file = yamlfile.read(FOLDER / f"{name}.yaml", _File).value
+    merged: dict[str, Any] = {}
+    for base in file.extends:
+        merged = _overlay(merged, _merged(base))
+    return _overlay(merged, {key: value for key, value in msgspec.to_builtins(file).items() if value is not None})
+
+
+def _overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    return base | {
+        key: _overlay(base[key], value) if isinstance(value, dict) and isinstance(base.get(key), dict) else value
+        for key, value in changes.items()
+    }

@@ -1,0 +1,71 @@
+"""Rules on the conversation that a caller sends."""
+
+from collections.abc import Collection
+
+from wetcheck_server import tokens
+from wetcheck_server.errors import ApiError, clip, invalid
+from wetcheck_server.rules import numbers
+from wetcheck_server.turn import Call, Turn
+
+
+def hold_history(turn: Turn, param: str) -> None:
+    """Each call has exactly one result, before the conversation goes on."""
+    pending: set[str] = set()
+    seen: set[str] = set()
+    # Responses lists an assistant's text and calls as separate items, in any order.
+    interjects = "assistant" if turn.api == "responses" else None
+    lenient = turn.api != "messages" and turn.persona.has("full_schema")
+    for message in turn.messages:
+        if message.call_id is not None:
+            if message.call_id not in pending:
+                check_result_has_call(message.call_id, pending, param)
+            pending.discard(message.call_id)
+            continue
+        if pending and message.role != interjects:
+            check_calls_have_results(pending, param)
+        for call in message.calls:
+            if not call.id or call.id in (pending if lenient else seen):
+                check_call_id(call.id, pending if lenient else seen, param)
+            pending.add(call.id)
+            seen.add(call.id)
+            if not lenient:
+                check_past_arguments(call, param)
+    check_calls_have_results(pending, param)
+
+
+def check_result_has_call(call_id: str, pending: Collection[str], param: str) -> None:
+    if call_id not in pending:
+        message = f"The tool result for '{clip(call_id)}' answers no earlier call, or one that is already answered."
+        raise invalid(message, param, "unmatched_tool_result")
+
+
+def check_calls_have_results(pending: Collection[str], param: str) -> None:
+    if pending:
+        message = f"The tool call '{clip(min(pending))}' needs a result before the conversation continues."
+        raise invalid(message, param, "unmatched_tool_call")
+
+
+def check_call_id(call_id: str, taken: Collection[str], param: str) -> None:
+    if not call_id or call_id in taken:
+        raise invalid(f"The tool call id '{clip(call_id)}' is empty or used twice.", param, "duplicate_call_id")
+
+
+def check_past_arguments(call: Call, param: str) -> None:
+    if call.arguments is not None:
+        try:
+            numbers.scan_object(call.arguments)
+        except ValueError as error:
+            message = f"The arguments of the call '{clip(call.id)}' must be a JSON object: {clip(error, 200)}."
+            raise invalid(message, param, "invalid_tool_arguments") from None
+
+
+def check_prompt_size(turn: Turn) -> None:
+    # A prompt is never larger than the body that carried it, so most are not measured.
+    limit = turn.limits.prompt_bytes
+    if len(turn.body) > limit and tokens.prompt_bytes(turn) > limit:
+        raise ApiError(413, f"The prompt is larger than {limit} bytes.", "prompt_too_large")
+
+
+def check_json_is_mentioned(turn: Turn, param: str) -> None:
+    if not any("json" in message.text.lower() for message in turn.messages):
+        raise invalid(f"'{param}' must contain the word 'json' for output of the type 'json_object'.", param, None)

@@ -1,0 +1,1 @@
+"""The state of a running server, and the way of a valid request through it."""

@@ -1,0 +1,71 @@
+"""Turns what a rule says into the server's Reply."""
+
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+from msgspec import UNSET
+
+from wetcheck_io.yamlfile import suggestion
+from wetcheck_server.errors import Rejection
+from wetcheck_server.operators.auto import make_call
+from wetcheck_server.script.format import Content, Invalid, ToolCall
+from wetcheck_server.turn import Call, Reply, Turn
+
+
+def check(content: Content, *steps: str) -> None:
+    if content.text is not UNSET and content.json is not UNSET:
+        raise Invalid("give `text` or `json`, not both", *steps)
+    if content == Content():
+        raise Invalid("the reply is empty; give `text`, `json`, `calls` or `refusal`", *steps)
+    for index, call in enumerate(content.calls):
+        if isinstance(call, ToolCall) and call.arguments is not UNSET and call.input is not UNSET:
+            raise Invalid("give `arguments` for a function or `input` for a custom tool", *steps, "calls", index)
+
+
+def with_strings(content: Content, change: Callable[[str], str]) -> Content:
+    """A copy with every string changed, however deep it lies."""
+    return msgspec.convert(_changed(msgspec.to_builtins(content), change), Content)
+
+
+def _changed(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return {key: _changed(item, change) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_changed(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value
+
+
+def to_reply(content: Content, turn: Turn) -> Reply:
+    """Raises Rejection for a call to a tool that is not offered."""
+    return Reply(
+        _given(content.text) if content.json is UNSET else _json(content.json),
+        [_call(ToolCall(name=call) if isinstance(call, str) else call, turn) for call in content.calls],
+        _given(content.thinking),
+        _given(content.refusal),
+        content.finish,
+    )
+
+
+def _call(call: ToolCall, turn: Turn) -> Call:
+    name = call.name if call.namespace is UNSET else f"{call.namespace}.{call.name}"
+    tools = [tool for tool in turn.tools if tool.full_name == name] or [
+        tool for tool in turn.tools if tool.name == name
+    ]
+    if len(tools) > 1:
+        raise Rejection(f"`{name}` stands in several namespaces; give the call a `namespace`.")
+    if not tools:
+        hint = suggestion(name, [tool.full_name for tool in turn.tools]) if turn.tools else "; it offers none."
+        raise Rejection(f"The request offers no tool named `{name}`{hint}")
+    if call.arguments is UNSET and call.input is UNSET:
+        return make_call(tools[0])
+    arguments = _json(call.arguments) if isinstance(call.arguments, dict) else _given(call.arguments)
+    return Call(tools[0].name, arguments, "", _given(call.input), tools[0].namespace)
+
+
+def _given(value: str | msgspec.UnsetType) -> str | None:
+    return None if value is UNSET else value
+
+
+def _json(value: Any) -> str:
+    return msgspec.json.encode(value).decode()

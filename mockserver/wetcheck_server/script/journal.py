@@ -1,0 +1,89 @@
+"""The latest requests and what answered them."""
+
+from collections import deque
+from typing import Any
+
+import msgspec
+
+from wetcheck_io.printable import one_line
+from wetcheck_server.errors import ApiError
+from wetcheck_server.hooks import Visit
+from wetcheck_server.script.request import Request, is_secret
+from wetcheck_server.script.rule import ScriptedError
+from wetcheck_server.tokens import reply_bytes
+
+MAX_ENTRIES = 1000
+MAX_BYTES = 32 * 1024 * 1024
+_MISTAKES = ("script_error", "internal_error")
+
+
+class Entry(Request):
+    """A request that has been answered. `status` is 0 if the caller hung up first."""
+
+    def __init__(self, visit: Visit) -> None:
+        super().__init__(visit)
+        self.status = visit.status
+        self.reply = visit.reply
+        self.error = visit.error
+        self._unscripted = "idempotent replay" if visit.replayed else "upstream" if visit.turn else None
+
+    @property
+    def rule(self) -> str | None:
+        """The name and place of the rule that answered; else `auto`, `upstream`, `idempotent replay` or None."""
+        if isinstance(self.error, ScriptedError):
+            return self.error.source
+        if self.reply:
+            return self.reply.source
+        return self._unscripted if self.status and not self.error else None
+
+    def __str__(self) -> str:
+        asked = f"{self.api} {self.model} {one_line(repr(self.user), 60)}" if self.messages else self.path
+        result = f" + result of {self.results[-1].tool}" if self.results else ""
+        outcome = self.rule or (self.error.message if self.error else "")
+        return one_line(f"{self.status or 'hung up'} {asked}{result}{' -> ' if outcome else ''}{outcome}", 700)
+
+    def as_json(self) -> dict[str, Any]:
+        """The control API's form, with no credentials. Encode it with msgspec."""
+        names = ("api", "path", "model", "stream", "user", "system", "turn", "step", "tools", "messages", "body")
+        reply = self.reply and msgspec.structs.asdict(self.reply)
+        return {name: getattr(self, name) for name in (*names, "status", "rule")} | {
+            "headers": {name: "REDACTED" if is_secret(name) else value for name, value in self.headers.items()},
+            "reply": reply and {name: reply[name] for name in ("text", "calls", "thinking", "refusal", "finish")},
+            "error": self.error and {"code": self.error.code, "message": self.error.message},
+        }
+
+
+class Journal:
+    """Forgets the oldest requests past MAX_ENTRIES or MAX_BYTES of bodies and replies, and counts them in `dropped`.
+
+    A mistake is a request that no rule matched, or whose rule could not give its reply. The first few are kept apart,
+    so that no amount of later traffic hides them.
+    """
+
+    def __init__(self) -> None:
+        self.clear()
+
+    def clear(self) -> None:
+        self._visits: deque[Visit] = deque()
+        self._bytes = 0
+        self.dropped = 0
+        self.mistakes: list[ApiError] = []
+        self.mistake_count = 0
+
+    def add(self, visit: Visit) -> None:
+        self._visits.append(visit)
+        self._bytes += _size(visit)
+        while len(self._visits) > MAX_ENTRIES or (self._bytes > MAX_BYTES and len(self._visits) > 1):
+            self._bytes -= _size(self._visits.popleft())
+            self.dropped += 1
+        if (error := visit.error) and error.code in _MISTAKES and not isinstance(error, ScriptedError):
+            self.mistake_count += 1
+            if len(self.mistakes) < 10:
+                self.mistakes.append(error)
+
+    def entries(self) -> list[Entry]:
+        return [Entry(visit) for visit in self._visits.copy()]
+
+
+def _size(visit: Visit) -> int:
+    return len(visit.body) + (reply_bytes(visit.reply) if visit.reply else 0)

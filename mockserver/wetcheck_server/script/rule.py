@@ -1,0 +1,156 @@
+"""One rule, checked and ready to answer."""
+
+import asyncio
+import inspect
+import threading
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any
+
+import msgspec
+from msgspec import UNSET, UnsetType
+
+from wetcheck_server.errors import ApiError, script_error
+from wetcheck_server.operators.auto import AutoOperator
+from wetcheck_server.script import content, failures, matching
+from wetcheck_server.script.format import Content, Invalid, RuleEntry
+from wetcheck_server.script.request import Request
+from wetcheck_server.turn import Reply, Turn
+
+_COUNTING = threading.Lock()
+
+
+class ScriptedError(ApiError):
+    """The error that a rule asked for, with the rule's name for the journal."""
+
+    source: str
+
+
+class Rule:
+    """`uses` counts the requests that it has answered. Only Python can give `test`, `function` and `gate`."""
+
+    def __init__(
+        self,
+        entry: RuleEntry,
+        place: str,
+        test: Callable[[Request], object] | None = None,
+        function: Callable[[Request], Any] | None = None,
+        gate: failures.Gate | None = None,
+    ) -> None:
+        self.entry = entry
+        self.source = f"{entry.name} ({place})" if entry.name else place
+        self.uses = 0
+        self.position = 0
+        self.conditions = [] if entry.when is UNSET else matching.conditions(entry.when)
+        self.test = test
+        self._function = function
+        self._gate = gate
+        self._spoils = failures.spoils(entry) or gate is not None
+        self._faults = failures.faults(entry)
+        self._fails = entry.error is not UNSET and entry.error_after is None
+        given = entry.reply if entry.template is UNSET else entry.template
+        self._content = Content(text=given) if isinstance(given, str) else given
+        self._check()
+        self._ready: Reply | None = None
+        """A reply that is the same for every request is made once."""
+
+    def __repr__(self) -> str:
+        return f"Rule({self.source}, uses={self.uses})"
+
+    @property
+    def spent(self) -> bool:
+        return self.entry.times is not None and self.uses >= self.entry.times
+
+    def matches(self, request: Request) -> bool:
+        for condition in self.conditions:
+            if not condition.holds(request):
+                return False
+        try:
+            return self.test is None or bool(self.test(request))
+        except Exception as error:
+            raise self._mistake(f"its test raised {error!r}") from error
+
+    def take(self) -> bool:
+        """Counts a use, unless none is left."""
+        with _COUNTING:
+            free = not self.spent
+            self.uses += free
+        return free
+
+    def answer(self, turn: Turn, request: Request) -> Reply | Awaitable[Reply]:
+        if self._ready and not self.entry.delay:
+            return self._ready
+        given = self._content
+        if given is not UNSET and self.entry.template is not UNSET:
+            given = self._rendered(given, request)
+        return self._later(given, turn, request) if self.entry.delay or self._function else self._reply(given, turn)
+
+    async def _later(self, given: Content | UnsetType, turn: Turn, request: Request) -> Reply:
+        await asyncio.sleep(self.entry.delay)
+        if self._function is None:
+            return self._reply(given, turn)
+        try:
+            # On a thread of its own, so that a function which blocks holds up no other request.
+            made = await asyncio.to_thread(self._function, request)
+            made = await made if inspect.isawaitable(made) else made
+            given = Content(text=made) if isinstance(made, str) else msgspec.convert(made, Content)
+            content.check(given)
+        except (asyncio.CancelledError, GeneratorExit):
+            raise
+        except BaseException as error:  # pytest.fail raises no Exception
+            raise self._mistake(f"its function failed with {error!r}") from error
+        return self._reply(given, turn)
+
+    def _reply(self, given: Content | UnsetType, turn: Turn) -> Reply:
+        if self._fails:
+            asked = failures.error(self.entry, turn)
+            error = ScriptedError(
+                asked.status, asked.message, asked.code, asked.param, kind=asked.kind, headers=asked.headers
+            )
+            error.source = self.source
+            raise error
+        try:
+            reply = AutoOperator().answer(turn) if given is UNSET else content.to_reply(given, turn)
+        except (ValueError, TypeError) as error:
+            raise self._mistake(str(error)) from None
+        reply.source = self.source
+        if self._spoils:
+            reply.delivery = failures.delivery(self.entry, turn, self._faults, self._gate)
+        elif given is not UNSET and given is self._content and not given.calls:
+            self._ready = reply
+        return reply
+
+    def _rendered(self, template: Content, request: Request) -> Content:
+        from wetcheck_server.script import templates
+
+        groups: dict[str | int, str] = {}
+        for condition in reversed(self.conditions):
+            groups |= condition.groups(request)
+        values = templates.variables(request, groups)
+        try:
+            return content.with_strings(template, partial(templates.render, values=values))
+        except ValueError as error:
+            raise self._mistake(str(error)) from None
+
+    def _mistake(self, cause: str) -> ApiError:
+        return script_error(f"{self.source}: {cause}")
+
+    def _check(self) -> None:
+        entry = self.entry
+        failures.check(entry)
+        answers = self._content is not UNSET or self._function is not None
+        if entry.reply is not UNSET and entry.template is not UNSET:
+            raise Invalid("give `reply` or `template`, not both", "template")
+        if self._fails and (answers or self._spoils):
+            raise Invalid("an `error` replaces the reply; for an error in mid-stream add `error_after`", "error")
+        if not (answers or self._fails or self._spoils or entry.delay):
+            raise Invalid("the rule has no `reply`, `template` or `error`")
+        if self._content is not UNSET:
+            content.check(self._content, "reply" if entry.template is UNSET else "template")
+            if entry.template is not UNSET:
+                from wetcheck_server.script import templates  # Jinja is slow to import
+
+                try:
+                    content.with_strings(self._content, templates.check)
+                except ValueError as error:
+                    raise Invalid(str(error), "template") from None

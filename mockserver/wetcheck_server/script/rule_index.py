@@ -1,0 +1,132 @@
+"""The rules in their order. Finds the first that matches, and otherwise says which came nearest."""
+
+import asyncio
+import heapq
+import inspect
+from bisect import insort
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from functools import lru_cache
+from itertools import combinations
+from operator import attrgetter
+
+from wetcheck_server.errors import clip, script_error
+from wetcheck_server.operators.auto import Answer
+from wetcheck_server.script.matching import Condition, read
+from wetcheck_server.script.request import Request
+from wetcheck_server.script.rule import Rule
+from wetcheck_server.turn import Turn
+
+Fallback = Callable[[Turn], Answer | Awaitable[Answer]]
+
+_LIGHT_WORK = 10**8  # bytes times instructions
+_POSITION = attrgetter("position")
+
+
+class RuleIndex:
+    def __init__(self) -> None:
+        self.rules: list[Rule] = []
+        self._exact: dict[str, dict[object, list[Rule]]] = {}
+        self._inexact: list[Rule] = []
+        self._certain: dict[frozenset[Condition], Rule] = {}
+        self._instructions = 0
+        self._inexact_for = lru_cache(maxsize=1024)(self._sift)
+
+    def add(self, rule: Rule, first: bool = False) -> str | None:
+        """Returns a warning if an earlier rule takes every request that this one could answer."""
+        rule.position = -len(self.rules) if first else len(self.rules)
+        key = next((one for one in rule.conditions if one.test == "equals" and not one.ignore_case), None)
+        if key is None or (key.subject != "user" and rule.conditions[0].subject == "user"):
+            shelf = self._inexact
+        else:
+            shelf = self._exact.setdefault(key.subject, {}).setdefault(key.wanted, [])
+        insort(shelf, rule, key=_POSITION)
+        insort(self.rules, rule, key=_POSITION)
+        self._inexact_for.cache_clear()
+        self._instructions += sum(one.regex.programsize for one in rule.conditions if one.regex)
+        earlier = None if first else self._shadow(rule)
+        if rule.entry.times is None and rule.entry.probability == 1 and rule.test is None:
+            self._certain.setdefault(frozenset(rule.conditions), rule)
+        return f"{rule.source}: this rule never answers, because {earlier.source} comes first" if earlier else None
+
+    def answer(self, turn: Turn, roll: Callable[[], float], otherwise: Fallback | None) -> Answer | Awaitable[Answer]:
+        """Without a fallback, a request that no rule matches is the script's mistake."""
+        if self._instructions * len(turn.body) < _LIGHT_WORK:
+            return self._answer(turn, roll, otherwise)
+        return self._answer_aside(turn, roll, otherwise)
+
+    async def _answer_aside(self, turn: Turn, roll: Callable[[], float], otherwise: Fallback | None) -> Answer:
+        # RE2 lets go of the interpreter, so other requests are served meanwhile and the deadline holds.
+        answer = await asyncio.to_thread(self._answer, turn, roll, otherwise)
+        return await answer if inspect.isawaitable(answer) else answer
+
+    def _answer(self, turn: Turn, roll: Callable[[], float], otherwise: Fallback | None) -> Answer | Awaitable[Answer]:
+        request = Request(turn)
+        for rule in self._candidates(request):
+            chance = rule.entry.probability
+            if not rule.spent and rule.matches(request) and (chance == 1 or roll() < chance) and rule.take():
+                return rule.answer(turn, request)
+        if otherwise is None:
+            raise script_error(self.explain(request))
+        return otherwise(turn)
+
+    def explain(self, request: Request) -> str:
+        """Why no rule answers."""
+        result = f" and the tool result {clip(request.tool_result)!r}" if request.results else ""
+        opening = f"No rule matches the user message {clip(request.user)!r}{result}."
+        if not self.rules:
+            return f"{opening} The script has no rules."
+        nearest = max(self.rules, key=lambda rule: _nearness(rule, request))
+        if causes := [condition.explain(request) for condition in nearest.conditions if not condition.holds(request)]:
+            cause = "; ".join(causes[:3])
+        elif nearest.spent:
+            cause = f"it is used up (times: {nearest.entry.times})"
+        else:
+            cause = "its test said no" if nearest.test else f"its probability is {nearest.entry.probability:g}"
+        return f"{opening} The nearest is {nearest.source}: {cause}."
+
+    def _candidates(self, request: Request) -> Iterable[Rule]:
+        shelves: list[Sequence[Rule]] = [
+            index[value]
+            for subject, index in tuple(self._exact.items())
+            for value in set(read(subject, request))
+            if value in index
+        ]
+        if self._inexact:
+            known = shelves and request.user in self._exact.get("user", ())
+            shelves.append(self._inexact_for(request.user) if known else self._inexact)
+        return shelves[0] if len(shelves) == 1 else heapq.merge(*shelves, key=_POSITION)
+
+    def _sift(self, user: str) -> list[Rule]:
+        """The inexact rules that this message passes. Cached, so that they do not slow an exact match."""
+        return [
+            rule for rule in self._inexact if all(one.passes(user) for one in rule.conditions if one.subject == "user")
+        ]
+
+    def _shadow(self, rule: Rule) -> Rule | None:
+        for size in range(3):
+            for some in combinations(rule.conditions[:6], size):
+                if earlier := self._certain.get(frozenset(some)):
+                    return earlier
+        return self._certain.get(frozenset(rule.conditions))
+
+
+def _nearness(rule: Rule, request: Request) -> float:
+    """The mean likeness of its conditions, where the user message counts three times."""
+    weights = [3 if condition.subject == "user" else 1 for condition in rule.conditions]
+    likeness = sum(weight * _likeness(one, request) for weight, one in zip(weights, rule.conditions, strict=True))
+    return likeness / sum(weights) if weights else 1
+
+
+def _likeness(condition: Condition, request: Request) -> float:
+    if condition.holds(request):
+        return 1
+    if not isinstance(condition.wanted, str):
+        return 0
+    wanted = _pairs(condition.wanted[:200])
+    values = [_pairs(value[:200]) for value in read(condition.subject, request)[:20]]
+    return 0.9 * max((len(wanted & got) / len(wanted | got) for got in values), default=0)
+
+
+@lru_cache(maxsize=64)
+def _pairs(text: str) -> frozenset[tuple[str, str]]:
+    return frozenset(zip(f" {text.lower()}", f"{text.lower()} ", strict=True))

@@ -1,0 +1,31 @@
+"""A data folder, as one running server holds it."""
+
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from wetcheck_io.errors import InputError
+from wetcheck_server.store.database import connect, explained, folder_or_default, make_private
+from wetcheck_server.store.history import StoredHistory
+from wetcheck_server.store.keys import StoredKeys
+
+
+class Store:
+    def __init__(self, data_dir: Path | None) -> None:
+        self.folder = folder_or_default(data_dir)
+        with explained(self.folder), ExitStack() as held:
+            self.database = held.enter_context(closing(connect(self.folder)))
+            # A second server would take the first one's waiting requests for the remains of a crash.
+            lock = self.folder / "server.lock"
+            make_private(lock)
+            try:
+                held.enter_context(FileLock(lock, timeout=0, mode=0o600, thread_local=False))
+            except Timeout:
+                raise InputError(f"{self.folder}: another server uses this folder; give another --data-dir") from None
+            self.keys = StoredKeys(self.database, self.folder)
+            self.history = StoredHistory(self.database)
+            self._held = held.pop_all()
+
+    def close(self) -> None:
+        self._held.close()

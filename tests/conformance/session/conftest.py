@@ -1,0 +1,111 @@
+import asyncio
+import os
+import sys
+from types import SimpleNamespace
+
+import pytest
+from aiohttp import ClientSession, web
+from aiohttp.test_utils import RawTestServer
+
+from tests.playing import results_of
+from wetcheck.planning.options import Options
+from wetcheck_server.server import Server
+from wetcheck_server.settings import KeyEntry, Settings
+
+KEY = "sk-live-7c1f09aa52e4b6d8830f"
+TOKEN = "control-5d1e77c0"
+
+
+@pytest.fixture
+async def server():
+    settings = Settings(port=0, keys=(KeyEntry(KEY),), control_token=TOKEN)
+    async with Server(settings) as running:
+        running.key, running.token = KEY, TOKEN
+        yield running
+
+
+@pytest.fixture
+async def front(server):
+    """Starts a front for the server. `handler(request, forward)` answers each valid inference request as it likes."""
+    fronts = []
+
+    async def start(handler, everything=False):
+        async def handle(request):
+            body = await request.read()
+
+            async def forward(body=body):
+                headers = {name: value for name, value in request.headers.items() if name.lower() != "content-length"}
+                async with session.request(
+                    request.method, server.url + request.path_qs, headers=headers, data=body
+                ) as got:
+                    kept = {
+                        name: value for name, value in got.headers.items() if name.startswith(("Content-Type", "X-"))
+                    }
+                    return web.Response(status=got.status, headers=kept, body=await got.read())
+
+            return await (handler(request, forward) if everything or len(body) > 2 else forward())
+
+        fronts.append(RawTestServer(handle))
+        await fronts[-1].start_server()
+        return str(fronts[-1].make_url(""))
+
+    async with ClientSession() as session:
+        yield start
+        for each in fronts:
+            await each.close()
+
+
+@pytest.fixture
+def judged(server):
+    """Runs the stories whose id starts with `only`, in this process. The target is the server unless one is given."""
+
+    async def run(only, **options):
+        defaults = {"base_url": server.url, "api_key": KEY, "via": ("http",), "operator": "control"}
+        return await results_of(
+            Options(**defaults | {"control_url": server.url, "control_token": TOKEN} | options), only
+        )
+
+    return run
+
+
+@pytest.fixture
+def own(tmp_path):
+    """Writes a scenario file with the topic `own`, and gives the value for `scenarios`."""
+
+    def write(scenarios):
+        path = tmp_path / "own.yaml"
+        ledger = "requirements: [{id: own.rule, level: must, source: A test, text: The rule holds.}]\n"
+        path.write_text(f"{ledger}scenarios:\n{scenarios}", encoding="utf-8")
+        return (str(path),)
+
+    return write
+
+
+@pytest.fixture
+def launch(tmp_path):
+    """Starts `python -m MODULE ...` in an empty folder."""
+
+    async def start(module, *arguments, env=None):
+        clean = {name: value for name, value in os.environ.items() if not name.startswith(("WETCHECK_", "PYTEST_"))}
+        pipe = asyncio.subprocess.PIPE
+        return await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", module, *arguments),
+            cwd=tmp_path,
+            env=clean | (env or {}),
+            stdin=pipe,
+            stdout=pipe,
+            stderr=asyncio.subprocess.STDOUT,
+        )
+
+    return start
+
+
+@pytest.fixture
+def command(launch):
+    async def run(*arguments, module="wetcheck", env=None, typed=""):
+        process = await launch(module, *arguments, env=env)
+        output, _ = await process.communicate(typed.encode())
+        assert "Traceback" not in output.decode()
+        return SimpleNamespace(status=process.returncode, output=output.decode())
+
+    return run

@@ -1,3 +1,0 @@
-from tests.server.conftest import running, start
-
-__all__ = ["running", "start"]

@@ -1,0 +1,122 @@
+"""Real clients, agents and a real Ollama. docs/mock-comparison.md says how to install them and switch these on."""
+
+import json
+import os
+import socket
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.mockserver.script.asking import APIS, HTTP, ask
+from tests.pages import ROOT
+from wetcheck import MockServer, contains
+
+pytestmark = pytest.mark.live
+
+WITHIN_THE_SUBSET = (
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
+    "CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS",
+    "CLAUDE_CODE_DISABLE_THINKING",
+    "DISABLE_PROMPT_CACHING",
+)
+
+
+def program(variable):
+    if not os.environ.get(variable):
+        pytest.skip(f"{variable} is not set")
+    return str(Path(os.environ[variable]).absolute())
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Runs a program with an empty home and environment. What it sends to another host ends at a closed local port."""
+    (tmp_path / "home").mkdir()
+    (tmp_path / "note.txt").write_text("the code is 4711\n")
+    with socket.socket() as nowhere:
+        nowhere.bind(("127.0.0.1", 0))
+        proxy = f"http://127.0.0.1:{nowhere.getsockname()[1]}"
+        base = {"HOME": str(tmp_path / "home"), "PATH": os.environ["PATH"], "NO_PROXY": "127.0.0.1"}
+        base |= {"HTTP_PROXY": proxy, "HTTPS_PROXY": proxy}
+
+        def started(*command, **variables):
+            options = {"cwd": tmp_path, "stdin": subprocess.DEVNULL, "capture_output": True, "text": True}
+            done = subprocess.run(command, env=base | variables, timeout=240, **options)
+            assert done.returncode == 0, done.stdout + done.stderr
+            return done.stdout
+
+        yield started
+
+
+def statuses(mock):
+    return [request.status for request in mock.requests if request.api in APIS]
+
+
+def test_codex_completes_a_tool_round_trip_against_wetware(run):
+    codex = program("WETCHECK_CODEX")
+    with MockServer(persona="wetware", environment=False) as mock:
+        mock.when("Read the note.", step=1).call("exec_command", {"cmd": "cat note.txt"})
+        mock.when(after_call=contains("exec_command"), tool_result=contains("the code is 4711")).reply("It is 4711.")
+        provider = f'{{name="mock", base_url="{mock.openai_url}", env_key="KEY", wire_api="responses"}}'
+        settings = ['web_search="disabled"', 'model_provider="mock"', f"model_providers.mock={provider}"]
+        options = ["--skip-git-repo-check", "--ephemeral", "-m", "moses", *(f"--config={one}" for one in settings)]
+        assert run(codex, "exec", *options, "Read the note.", KEY=mock.api_key).strip() == "It is 4711."
+        assert statuses(mock) == [200, 200]
+
+
+@pytest.mark.parametrize(
+    ("persona", "options", "variables"),
+    [("wetware", ["--bare", "--model", "moses"], WITHIN_THE_SUBSET), ("vendors", [], ())],
+    ids=["wetware", "vendors with default settings"],
+)
+def test_claude_code_completes_a_tool_round_trip(run, tmp_path, persona, options, variables):
+    claude = program("WETCHECK_CLAUDE_CODE")
+    with MockServer(persona=persona, environment=False) as mock:
+        mock.when(after_call="Read", tool_result=contains("the code is 4711")).reply("It is 4711.")
+        mock.when(contains("Read the note."), tools="Read", turn=1).call("Read", {"file_path": f"{tmp_path}/note.txt"})
+        pointed = {"ANTHROPIC_BASE_URL": mock.url, "ANTHROPIC_API_KEY": mock.api_key, **dict.fromkeys(variables, "1")}
+        assert run(claude, "-p", *options, "Read the note.", **pointed).strip() == "It is 4711."
+        assert statuses(mock) == [200, 200]
+
+
+@pytest.mark.parametrize("persona", ["wetware", "vendors"])
+@pytest.mark.parametrize(
+    ("agent", "model"),
+    [("openai_agents", "moses"), ("langchain_agent", "openai:moses"), ("langchain_agent", "anthropic:moses")],
+)
+def test_an_agent_runs_unchanged(run, persona, agent, model):
+    python = program("WETCHECK_AGENTS_PYTHON")
+    with MockServer(ROOT / "examples/weather.yaml", persona=persona, environment=False) as mock:
+        source = ROOT / f"tests/mockserver/script/agents/{agent}.py"
+        output = run(python, source, model, "How is the weather in Oslo?", **mock.environment)
+        assert output.splitlines() == ["The forecast says: rain in Oslo"] * 2
+        assert statuses(mock) == [200] * 4
+
+
+def test_a_conversation_recorded_from_ollama_replays_with_ollama_stopped(tmp_path):
+    if not os.environ.get("WETCHECK_OLLAMA"):
+        pytest.skip("WETCHECK_OLLAMA is not set")
+    from reports import servers
+
+    def conversation(mock, api, stream, topic):
+        options = {"stream": stream, "model": servers.CHAT_MODEL, "system": "Answer in one short sentence."}
+        first = ask(mock, api, f"What colour is {topic}?", **options).text
+        return first, ask(mock, api, f"What colour is {topic}?", first, "Is it bright?", **options).text
+
+    def natively(mock):
+        body = {"model": servers.CHAT_MODEL, "messages": [{"role": "user", "content": "Say hi."}]}
+        return HTTP.post(f"{mock.url}/api/chat", json=body | {"options": {"num_predict": 12}})
+
+    tape, topics = tmp_path / "tape.yaml", iter(["grass", "snow", "coal", "gold", "blood", "the sky"])
+    ways = [(api, stream, next(topics)) for api in APIS for stream in (False, True)]
+    with servers.ollama(servers.free_port()) as ollama, MockServer(environment=False) as mock:
+        mock.record(tape, ollama.url)
+        live = {topic: conversation(mock, api, stream, topic) for api, stream, topic in ways}
+        lines = natively(mock).text.split("\n")[:-1]
+    with pytest.raises(ConnectionRefusedError):
+        socket.create_connection(("127.0.0.1", int(ollama.url.rpartition(":")[2])))
+    assert all(all(texts) for texts in live.values())
+    with MockServer(tape, environment=False) as mock:
+        for api, stream, _ in ways:
+            assert {topic: conversation(mock, api, stream, topic) for topic in live} == live
+        assert ask(mock, "chat", "Say hi.").text == "".join(json.loads(line)["message"]["content"] for line in lines)

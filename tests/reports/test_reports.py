@@ -1,0 +1,71 @@
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.pages import ROOT
+from wetcheck import results
+from wetcheck.catalog import files
+
+REPORTS = ROOT / "reports"
+EVERYWHERE = {"request.role", "finish.stop-sequence"}
+# Each was also seen with a plain HTTP request.
+DEVIATIONS = {
+    "ollama": {
+        *EVERYWHERE,
+        "tools.history.unmatched",
+        "field.tool_choice",
+        "field.n",
+        "field.logit_bias",
+        "field.max_completion_tokens",
+        "field.max_output_tokens",
+        "endpoint.count_tokens",
+    },
+    "llama.cpp": {
+        *EVERYWHERE,
+        "tools.history.unmatched",
+        "request.malformed",
+        "request.model",
+        "errors.openai.fields",
+        "responses.stream.sequence",
+        "tools.choice.named",
+    },
+    "litellm": {*EVERYWHERE, "auth.missing", "responses.stream.event-name", "stream.no-done"},
+    "litellm-ollama": {"chat.stream.id", "tools.history.unmatched"},
+}
+
+
+@pytest.mark.parametrize("server", DEVIATIONS)
+def test_a_real_report_shows_the_known_deviations(server):
+    run = results.read(REPORTS / server)
+    assert run.complete
+    assert not run.target.embedded
+    assert {finding.requirement for case in run.cases for finding in case.findings} >= DEVIATIONS[server]
+
+
+def test_no_report_holds_a_local_path():
+    for path in [*REPORTS.glob("*/results.json"), *REPORTS.glob("*.html"), *REPORTS.glob("*.md")]:
+        assert not re.search(r"site-packages|\.cache/servers/\w|/tmp/|/home/|/Users/", path.read_text(encoding="utf-8"))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the real servers need Linux or macOS")
+def test_a_missing_micromamba_is_named(tmp_path):
+    script = shutil.copytree(REPORTS / "templates", tmp_path / "reports" / "templates").with_name("servers.py")
+    shutil.copy(REPORTS / "servers.py", script)
+    ended = subprocess.run([sys.executable, script, "ollama"], env={"PATH": ""}, capture_output=True, text=True)
+    assert ended.returncode == 1
+    assert "Install micromamba" in ended.stderr
+    assert "Traceback" not in ended.stderr
+
+
+def test_only_scratch_models_are_created_or_deleted_and_each_is_cleaned_up():
+    stories = [story for story in files.load().scenarios.values() if story.rounds[0].send.get("path") == "/api/copy"]
+    assert stories
+    for story in stories:
+        assert story.rounds[0].send["body"]["destination"] == "wetcheck-{marker}"
+        assert story.rounds[-1].always
+        assert story.rounds[-1].send["path"] == "/api/delete"
+    sends = [step.send for story in files.load().scenarios.values() for step in story.rounds]
+    assert {send["body"]["model"] for send in sends if send.get("path") == "/api/delete"} == {"wetcheck-{marker}"}
