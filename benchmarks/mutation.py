@@ -14,10 +14,10 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
+from benchmarks.correct_samples import CORRECT, recordings
 from benchmarks.mutation_allowed import reason
 from benchmarks.mutation_operators import mutants, place, pointers
-from tests.conformance.judge.correct import CORRECT, recordings
-from tests.conformance.judge.sample import Sample, ledger
+from benchmarks.sample import Sample, ledger
 from wetcheck import har
 from wetcheck.judge.judgement import Judgement
 from wetcheck.judge.values import parse_or_none

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-from tests.conformance.judge.sample import Sample
+from benchmarks.sample import Sample
 
 # A vector or a long stream is alike all along, so only its ends are mutated.
 _ENDS = 12

@@ -2,10 +2,13 @@
 
 import pytest
 
-from wetcheck.planning.options import SPECS
 
+def pytest_load_initial_conftests(parser: pytest.Parser, args: list[str]) -> None:
+    """Adds the options here, where the command line is known, so that other runs need not import them."""
+    if not any(arg.startswith("--wetcheck") or arg in ("-h", "--help") for arg in args):
+        return
+    from wetcheck.planning.options import SPECS
 
-def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("wetcheck")
     group.addoption("--wetcheck", action="store_true", help="Run the wetcheck catalog in place of the tests.")
     for spec in SPECS:
@@ -16,11 +19,12 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    if not config.getoption("wetcheck") or config.pluginmanager.has_plugin("wetcheck-harness"):
+    if not config.getoption("wetcheck", False) or config.pluginmanager.has_plugin("wetcheck-harness"):
         return
     import click
 
     from wetcheck.planning import click_options
+    from wetcheck.planning.options import SPECS
     from wetcheck.planning.plan import Plan
     from wetcheck.plugin.harness import Harness
     from wetcheck_io.errors import InputError

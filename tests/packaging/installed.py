@@ -9,6 +9,7 @@ import sys
 import tempfile
 import urllib.parse
 import urllib.request
+from importlib.metadata import distribution
 from importlib.resources import files
 from pathlib import Path
 
@@ -34,13 +35,54 @@ def loads_whole(url):
         urllib.request.urlopen(urllib.parse.urljoin(page.url, part)).close()
 
 
+NEIGHBOUR = {
+    "conformance/__init__.py": "OWNER = 'them'",
+    "mockserver.py": "OWNER = 'them'",
+    "scenarios/__init__.py": "OWNER = 'them'",
+    "tests/__init__.py": "",
+    "tests/conformance/__init__.py": "",
+    "tests/conformance/test_theirs.py": """
+import sys
+
+import conformance, mockserver, scenarios
+
+
+def test_nothing_of_wetcheck_is_loaded_before_it_is_used():
+    ours = {name for name in sys.modules if name.startswith(("wetcheck", "ai_client"))}
+    assert ours == {"wetcheck", "wetcheck.pytest_plugin", "wetcheck.pytest_fixture"}
+
+
+def test_their_modules_and_our_mock(llm_mock):
+    import openai
+
+    assert conformance.OWNER == mockserver.OWNER == scenarios.OWNER == "them"
+    llm_mock.reply("hello")
+    reply = openai.OpenAI().chat.completions.create(model="m", messages=[{"role": "user", "content": "hi"}])
+    assert reply.choices[0].message.content == "hello"
+""",
+}
+
+
+def is_a_good_neighbour():
+    """A project whose modules have the names of our folders still passes its tests, and can use the mock."""
+    names = {path.parts[0] for path in distribution("wetcheck").files} - {".."}
+    assert all(name == "ai_client" or name.startswith("wetcheck") for name in names), names
+    for name, text in NEIGHBOUR.items():
+        path = Path("neighbour", name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+    subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd="neighbour", check=True)
+
+
 def main():
+    is_a_good_neighbour()
     for package in ("wetcheck", "wetcheck_server", "wetcheck_io", "ai_client"):
         assert "site-packages" in str(files(package)), f"{package} comes from the checkout"
         assert files(package).joinpath("py.typed").is_file()
     subprocess.run([WETCHECK, "run", "-k", "endpoints/ or streaming/"], check=True)
     subprocess.run([WETCHECK, "report", "wetcheck-results", "--out", "report.html"], check=True)
-    subprocess.run([WETCHECK, "fuzz", "--help"], check=True, stdout=subprocess.DEVNULL)
+    fuzzed = subprocess.run([WETCHECK, "fuzz"], capture_output=True, text=True)
+    assert (fuzzed.returncode, "pip install 'wetcheck[fuzz]'" in fuzzed.stderr) == (2, True), fuzzed
     completing = {"_WETCHECK_COMPLETE": "bash_complete", "COMP_WORDS": "wetcheck run --ba", "COMP_CWORD": "2"}
     assert "--base-url" in subprocess.check_output([WETCHECK], env=os.environ | completing, text=True)
     shutil.copytree(EXAMPLES, "examples")

@@ -2,12 +2,14 @@
 
 import random
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from wetcheck.planning import click_options
+from wetcheck_io.errors import InputError
 from wetcheck_io.printable import one_line
 
 if TYPE_CHECKING:
@@ -35,6 +37,8 @@ _RUN_OPTIONS = ("base_url", "api_key", "model", "profile", "operator", "control_
 )
 def command(only: tuple[str, ...], seed: int | None, examples: int, seconds: float, **values: Any) -> None:
     """Try generated requests on a server."""
+    if not (find_spec("hypothesis") and find_spec("schemathesis")):
+        raise InputError("fuzzing needs Hypothesis and Schemathesis: pip install 'wetcheck[fuzz]'")
     from hypothesis.configuration import set_hypothesis_home_dir
 
     from wetcheck.fuzz import campaign

@@ -8,7 +8,7 @@ import socket
 import pytest
 from click.testing import CliRunner
 
-from tests.conformance.judge.correct import CORRECT, chat
+from benchmarks.correct_samples import CORRECT, chat
 from tests.pages import blocks
 from wetcheck import har, results
 from wetcheck.cli import main

@@ -5,8 +5,8 @@ import random
 import msgspec
 import pytest
 
+from benchmarks.correct_samples import CORRECT
 from benchmarks.mutation_operators import pointers
-from tests.conformance.judge.correct import CORRECT
 from wetcheck.judge import frames, judge
 
 WORDS = ["", "error", "text", "message", "function", "custom", "reasoning", "tool_use", "refusal", "function_call"]

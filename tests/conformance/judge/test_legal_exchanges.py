@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from tests.conformance.judge.correct import (
+from benchmarks.correct_samples import (
     ANTHROPIC_ERROR,
     ARGUMENTS,
     CALL_ITEMS,
@@ -21,7 +21,7 @@ from tests.conformance.judge.correct import (
     responses,
     text_block,
 )
-from tests.conformance.judge.sample import DONE
+from benchmarks.sample import DONE
 from wetcheck.exchange import Exchange, Request, Response
 from wetcheck.judge import RunJudge, frames, judge
 from wetcheck.judge.judgement import Call, Refusal

@@ -3,7 +3,7 @@
 import pytest
 
 from benchmarks import mutation
-from tests.conformance.judge.correct import CORRECT, recordings
+from benchmarks.correct_samples import CORRECT, recordings
 from wetcheck.judge.breach_log import BreachLog
 
 

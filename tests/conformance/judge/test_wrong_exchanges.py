@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.conformance.judge.correct import (
+from benchmarks.correct_samples import (
     ANTHROPIC_ERROR,
     ARGUMENTS,
     CORRECT,
@@ -17,7 +17,7 @@ from tests.conformance.judge.correct import (
     message_item,
     responses,
 )
-from tests.conformance.judge.sample import DONE, ledger
+from benchmarks.sample import DONE, ledger
 
 CHAT, CALLS = CORRECT["chat-text"], CORRECT["chat-calls"]
 CHUNKS, CALL_CHUNKS = CORRECT["chat-text-stream"], CORRECT["chat-calls-stream"]

@@ -7,7 +7,7 @@ import struct
 from base64 import b64encode
 from pathlib import Path
 
-from tests.conformance.judge.sample import DONE, Sample
+from benchmarks.sample import DONE, Sample
 
 TEXT = "Grüße, 世界"
 ARGUMENTS = ['{"city": "Oslo"}', '{"city": "Lima"}']

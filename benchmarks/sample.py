@@ -17,7 +17,7 @@ DONE = "data: [DONE]"
 @cache
 def ledger():
     """The group and the level of each requirement that the judge checks."""
-    files = (Path(__file__).parents[3] / "scenarios" / "requirements").glob("*.yaml")
+    files = (Path(__file__).parents[1] / "scenarios" / "requirements").glob("*.yaml")
     documents = [yaml.load(file.read_text(encoding="utf-8"), yaml.CSafeLoader) for file in files]
     return {
         entry["id"]: (document["group"], entry["level"])
