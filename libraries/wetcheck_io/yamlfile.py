@@ -103,12 +103,12 @@ class Document(Generic[T]):
     def _scalar(self, node: Node, text: str, options: tuple[types.Type, ...]) -> Any:
         kinds = {type(kind) for kind in options}
         if node.plain:
-            value = _typed(text)
+            value = plain_value(text)
             if types.AnyType in kinds or kinds & _ACCEPTS.get(type(value), set()):
                 return value
             if types.BoolType in kinds and text.lower() in _SWITCHES:
                 return _SWITCHES[text.lower()]
-        elif types.StrType not in kinds and text and kinds & _ACCEPTS.get(type(value := _typed(text)), set()):
+        elif types.StrType not in kinds and text and kinds & _ACCEPTS.get(type(value := plain_value(text)), set()):
             return value  # in quotes, but text is not allowed here
         words = {str(word): word for kind in options if isinstance(kind, types.LiteralType) for word in kind.values}
         if not words or types.StrType in kinds:
@@ -146,7 +146,7 @@ def _offending_key(mapping: dict[str, Any], whole: Any, target: Any, error: str)
     return next(iter(mapping))
 
 
-def _typed(text: str) -> Any:
+def plain_value(text: str) -> Any:
     """An unquoted scalar as JSON would read it."""
     if len(text) <= 5 and text.lower() in _WORDS:
         return _WORDS[text.lower()]
