@@ -6,6 +6,7 @@ from tempfile import gettempdir
 from filelock import FileLock
 
 from wetcheck_io.errors import InputError
+from wetcheck_io.files import replace_file
 from wetcheck_server.runtime.memory import digest
 from wetcheck_server.script import loading
 from wetcheck_server.script.rule_index import RuleIndex
@@ -38,10 +39,9 @@ class Recording:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             with self._lock:
                 rule_index = self.rule_index()
-                with self._path.open("a+b") as file:
-                    file.seek(max(file.tell() - 1, 0))
-                    lead = {b"": HEADER, b"\n": ""}.get(file.read(1), "\n")
-                    file.write((lead + rule).encode())
+                before = self._path.read_bytes() if self._path.exists() else b""
+                lead = {b"": HEADER, b"\n": ""}.get(before[-1:], "\n")
+                replace_file(self._path, before + (lead + rule).encode())
                 self._stamp = loading.stamp(self._path)
         except OSError as error:
             raise InputError(f"{self._path}: cannot write: {error}") from None

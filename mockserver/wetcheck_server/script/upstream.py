@@ -1,15 +1,22 @@
-"""Reads a provider's reply, plain or streamed, back into the neutral form."""
+"""Reads a provider's reply, plain or streamed, into a Reply.
 
-import re
+ai_client's accumulators do not fit here: they parse a call's arguments, and a recording keeps their exact text.
+"""
+
 from collections.abc import Callable
 from typing import Any
 
 import msgspec
 
+from ai_client.core.framing import Lines, Ndjson, ServerSentEvents
 from wetcheck_server.turn import Call, Finish, Reply
 
 Events = list[dict[str, Any]]
 
+_FRAMINGS: dict[str, type[ServerSentEvents | Ndjson]] = {
+    "text/event-stream": ServerSentEvents,
+    "application/x-ndjson": Ndjson,
+}
 _FINISHES: dict[str | None, Finish] = {
     **dict.fromkeys(("length", "max_tokens", "max_output_tokens", "model_context_window_exceeded"), "length"),
     **dict.fromkeys(("content_filter", "refusal"), "content_filter"),
@@ -28,12 +35,10 @@ def read_reply(api: str, content_type: str, body: bytes) -> Reply:
 
 
 def _events(content_type: str, body: bytes) -> Events:
-    if content_type == "text/event-stream":
-        blocks = re.split(rb"\n\n+", re.sub(rb"\r\n?", b"\n", body.removeprefix(b"\xef\xbb\xbf")))
-        texts = [b"\n".join(re.findall(rb"(?m)^data: ?(.*)", block)) for block in blocks]
-    else:
-        texts = body.splitlines() if content_type == "application/x-ndjson" else [body]
-    return [msgspec.json.decode(text) for text in texts if text.strip() not in (b"", b"[DONE]")]
+    framing = _FRAMINGS.get(content_type)
+    # The line breaks end a last event that the upstream left open.
+    frames = framing().frames(Lines().feed(body + b"\n\n\n")) if framing else [(b"", body)]
+    return [msgspec.json.decode(data) for _, data in frames if data != b"[DONE]"]
 
 
 def _joined(parts: Events, *names: str) -> str | None:

@@ -6,31 +6,18 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import msgspec
-import yaml
 
+from wetcheck_io.yamlwriter import to_yaml
+from wetcheck_server.script.conversation import Conversation
 from wetcheck_server.script.format import RECORDED, VERSION
 from wetcheck_server.script.request import Request, is_secret
 from wetcheck_server.turn import Call, Message, Reply, Turn
 
 HEADER = f"version: {VERSION}\nrules:\n"
+# These are written even when empty. Otherwise the rule of a request without tools would answer one with tools.
+_SETTINGS = ("system", "tools", "extras", "model", "api")
 _WELL_KNOWN_KEYS = r"\b(?:sk-[\w-]{20,}|gsk_\w{20,}|AIza[\w-]{30,}|gh[pousr]_\w{30,}|hf_\w{30,}|AKIA[A-Z0-9]{16})"
 _SHORTEST_SECRET = 8  # a dummy key such as `test` or `ollama` is an ordinary word
-
-
-class _Dumper(yaml.SafeDumper):
-    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
-        super().increase_indent(flow, False)
-
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
-
-    def represent_str(self, data: str) -> yaml.ScalarNode:
-        # Scripts take `1e3` and `nULL` for a number and a null, which PyYAML would leave unquoted.
-        unsafe = re.search("[\x85\u2028\u2029]", data) or re.fullmatch(r"(?i)[-+.\de]+|null|true|false", data)
-        return self.represent_scalar("tag:yaml.org,2002:str", data, '"' if unsafe else "|" if "\n" in data else None)
-
-
-_Dumper.add_representer(str, _Dumper.represent_str)
 
 
 def rule_yaml(turn: Turn, reply: Reply, match: Collection[str] = RECORDED, secrets: Iterable[str] = ()) -> str:
@@ -39,33 +26,35 @@ def rule_yaml(turn: Turn, reply: Reply, match: Collection[str] = RECORDED, secre
     The caller's credentials, `secrets` and well-known forms of key are left out wherever they stand.
     """
     request = Request(turn)
+    when = _conversation(request) | {name: getattr(request, name) for name in _SETTINGS}
     sent = [value.rpartition(" ")[2] for name, value in request.headers.items() if is_secret(name)]
-    known = sorted((secret for secret in (*sent, *secrets) if len(secret) >= _SHORTEST_SECRET), key=len, reverse=True)
-    secret = re.compile("|".join([*map(re.escape, known), _WELL_KNOWN_KEYS]))
-    when = {name: _condition(value, secret) for name, value in _when(request).items() if name in match}
-    rule = {"when": when, "reply": _redacted(_content(reply), secret)}
-    text = yaml.dump([rule], Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1 << 30)
-    # A block that keeps its closing blank lines makes PyYAML end the document.
-    return textwrap.indent(re.sub(r"(?m)^\.\.\.\n\Z", "", text), "  ", lambda line: line != "\n")
+    return _rule({name: value for name, value in when.items() if name in match}, reply, [*sent, *secrets])
 
 
 def script_yaml(messages: Sequence[Message], reply: Reply) -> str:
     """A whole script with one rule, for an exchange of which only the messages were kept."""
-    unknown: Any = None
-    turn = Turn("", "", unknown, unknown, unknown, "", {}, b"", messages=messages)
-    return HEADER + rule_yaml(turn, reply, ("user", "turn", "after_call", "tool_result"))
+    when = _conversation(Conversation(messages))
+    when.pop("earlier", None)
+    return HEADER + _rule(when, reply, ())
 
 
-def _when(request: Request) -> dict[str, Any]:
-    """What is absent is written too, or a plain request's rule would take a richer one."""
-    when: dict[str, Any] = {"user": request.user, "turn": request.turn}
-    if request.earlier:
-        when["earlier"] = request.earlier
-    if request.results:
-        tools, texts = zip(*request.results, strict=True)
+def _rule(when: dict[str, Any], reply: Reply, secrets: Iterable[str]) -> str:
+    known = sorted((secret for secret in secrets if len(secret) >= _SHORTEST_SECRET), key=len, reverse=True)
+    secret = re.compile("|".join([*map(re.escape, known), _WELL_KNOWN_KEYS]))
+    conditions = {name: _condition(value, secret) for name, value in when.items()}
+    text = to_yaml([{"when": conditions, "reply": _redacted(_content(reply), secret)}])
+    return textwrap.indent(text, "  ", lambda line: line != "\n")
+
+
+def _conversation(conversation: Conversation) -> dict[str, Any]:
+    when: dict[str, Any] = {"user": conversation.user, "turn": conversation.turn}
+    if conversation.earlier:
+        when["earlier"] = conversation.earlier
+    if conversation.results:
+        tools, texts = zip(*conversation.results, strict=True)
         when["after_call"] = tools[0] if len(set(tools)) == 1 else list(tools)
         when["tool_result"] = texts[0] if len(texts) == 1 else list(texts)
-    return when | {name: getattr(request, name) for name in ("system", "tools", "extras", "model", "api")}
+    return when
 
 
 def _condition(value: Any, secret: re.Pattern[str]) -> Any:

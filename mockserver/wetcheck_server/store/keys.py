@@ -2,7 +2,6 @@
 
 import hmac
 import json
-import os
 import secrets
 import sqlite3
 import time
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from wetcheck_io.errors import InputError
+from wetcheck_io.files import replace_file
 from wetcheck_server.runtime.memory import Key, Keys
 from wetcheck_server.store.database import make_private
 
@@ -84,10 +84,7 @@ class StoredKeys:
                     f"{path}: missing or damaged, so no stored key can be checked; restore it from a backup"
                 )
             pepper = secrets.token_bytes(PEPPER_BYTES)
-            with path.open("wb") as file:
-                file.write(pepper)
-                file.flush()
-                os.fsync(file.fileno())
+            replace_file(path, pepper)
             return pepper
 
 
