@@ -9,7 +9,7 @@ from functools import cached_property
 from wetcheck.catalog.cases import Case, playing_order
 from wetcheck.planning.options import Options
 from wetcheck.planning.plan import Plan
-from wetcheck.play.case_result import Played
+from wetcheck.play.case_record import CaseRecord
 from wetcheck.session.run import Run
 from wetcheck_server.faults import LIBRARY, named
 from wetcheck_server.faults.kinds import AppliesTo
@@ -53,10 +53,12 @@ class Harness:
     async def _when_clean(self, case: Case) -> set[str]:
         if case not in self._clean:
             async with serve(self._persona, [], self._operator) as server, Run(self._plan(server.url)) as run:
-                played = await run.play(case)
-            if played.stop or played.case.outcome == "error":
-                raise RuntimeError(f"{case.id} cannot be judged on the clean server: {played.stop or played.case.note}")
-            self._clean[case] = _broken(played)
+                record = await run.play(case)
+            if record.stop or record.result.outcome == "error":
+                raise RuntimeError(
+                    f"{case.id} cannot be judged on the clean server: {record.stop or record.result.note}"
+                )
+            self._clean[case] = _broken(record)
         return self._clean[case]
 
     def _cases_for(self, scope: AppliesTo) -> list[Case]:
@@ -92,5 +94,5 @@ class Harness:
         return plan
 
 
-def _broken(played: Played) -> set[str]:
-    return {one.requirement for one in played.case.findings if one.level != "assumed" and not one.excused}
+def _broken(record: CaseRecord) -> set[str]:
+    return {one.requirement for one in record.result.findings if one.level != "assumed" and not one.excused}

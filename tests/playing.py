@@ -9,10 +9,10 @@ from wetcheck.session.run import Run
 
 
 async def results_of(options, only=""):
-    """Judges the stories whose id starts with `only`."""
+    """Judges the scenarios whose id starts with `only`."""
     plan = Plan(options)
     cases = [case for case in plan.cases if case.scenario.id.startswith(only)]
     assert cases
     async with Run(plan) as run:
-        played = await asyncio.gather(*map(run.play, cases))
-    return verdict.conclude(plan, played, time.time())
+        records = await asyncio.gather(*map(run.play, cases))
+    return verdict.conclude(plan, records, time.time())

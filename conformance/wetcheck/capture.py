@@ -17,10 +17,10 @@ from wetcheck.outcome.redaction import KeyRing, Redactor, secrets_in
 from wetcheck.results import CaseResult, Results, Target
 from wetcheck.session import verdict
 
-# We are not told the keys, so whatever has such a name, in a request's headers or query, is taken for one.
+# We are not told the keys. So any header or query parameter with such a name is treated as a key.
 _SECRET_NAME = re.compile(r"auth|(?<!idempotency-)key|token|secret|passw|session|sig|jwt|credential", re.I)
 _ORIGIN = re.compile(r"(?P<scheme>[^/?#]*//)(?:(?P<user>[^/?#]*)@)?(?P<host>[^/?#]*)")
-# Shorter values are preferences, whose words also stand in ordinary text.
+# Shorter cookie values are settings such as "dark". Removing them would damage ordinary text.
 _SECRET_COOKIE = re.compile(r"=([^;]{16,})")
 _redactor = lru_cache(maxsize=16)(Redactor)
 
@@ -36,17 +36,19 @@ def judge_file(path: Path, profile: Profile) -> Results:
     cases = [_case(number, api, entry, grader, keys) for number, api, entry in listed]
     for case, (number, _, _) in zip(cases, listed, strict=True):
         case.location = f"{path.name}, entry {number}"
-    gaps = [] if cases else [f"{path.name} has no request to an API that wetcheck knows"]
+    omissions = [] if cases else [f"{path.name} has no request to an API that wetcheck knows"]
     if cases and all(case.outcome == "skipped" for case in cases):
-        gaps = [f"nothing was judged: {cases[0].note}"]
-    outcome = verdict.stamped(verdict.draw(cases, grader, gaps=gaps), Target(path.name, profile.name), began, cases)
+        omissions = [f"nothing was judged: {cases[0].note}"]
+    run_results = verdict.new_results(
+        verdict.draw(cases, grader, omissions=omissions), Target(path.name, profile.name), began, cases
+    )
     broken = {finding.requirement for case in cases for finding in case.findings}
-    outcome.requirements = {name: grader.described(name) for name in sorted(broken)}
-    return outcome
+    run_results.requirements = {name: grader.described(name) for name in sorted(broken)}
+    return run_results
 
 
 def _api(exchange: Exchange, profile: Profile) -> Api | None:
-    """A web page has a /messages, a /models or an /api/chat of its own, so such a path alone proves nothing."""
+    """The exchange's API, or None. A web site may have its own /messages or /models, so the path is not enough."""
     api, request = routes.find(exchange.request)[0], exchange.request
     is_ours = (
         api in ("chat", "count_tokens")
@@ -71,7 +73,7 @@ def _case(number: int, api: Api, entry: har.Entry, grader: Grader, keys: KeyRing
     exchange, judgement = entry.exchange, judge(entry.exchange, grader.profile.limits)
     name = f"{api}/entry-{number}"
     case = CaseResult(f"{name} [{api}{', stream' * judgement.streamed}, har]", api, "har", "skipped", [], name)
-    case.stream, case.seconds, case.note = judgement.streamed, round(exchange.seconds, 3), entry.gap
+    case.stream, case.seconds, case.note = judgement.streamed, round(exchange.seconds, 3), entry.missing
     if 300 <= exchange.response.status < 400 and not judgement.breaches:
         case.note = "a redirect, or a reply from a cache"
     if not case.note:

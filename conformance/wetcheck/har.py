@@ -16,7 +16,7 @@ from wetcheck.exchange import Ending, Exchange, Request, Response
 from wetcheck_io.errors import InputError
 
 MAX_BYTES = 512 * 2**20
-# Firefox keeps only about this much of a body, and says so only by the size.
+# Firefox keeps only about this much of a body, and only the stated size shows that it cut the rest.
 _CLIPPED_FROM = 1_000_000
 
 
@@ -64,12 +64,12 @@ class _File(Struct):
 
 class Entry(NamedTuple):
     exchange: Exchange
-    gap: str  # what the capture lacks, which is no fault of the server's; or empty
+    missing: str  # what the capture lacks, or empty; the server is not blamed for it
 
 
 def read(path: Path) -> list[Exchange]:
     """The exchanges whose responses were captured whole."""
-    return [entry.exchange for entry in entries(path) if not entry.gap]
+    return [entry.exchange for entry in entries(path) if not entry.missing]
 
 
 def entries(path: Path) -> list[Entry]:
@@ -94,10 +94,10 @@ def _entry(entry: _Entry) -> Entry:
     request = Request(_clean(sent.method), _clean(sent.url), _headers(sent.headers), _body(sent.post_data) or b"")
     response = Response(came.status, headers, body or b"", came.ending)
     exchange = Exchange(request, response, _unix_time(entry.started_date_time), max(entry.time or 0, 0) / 1000)
-    return Entry(exchange, _gap(came, body, content.size or 0))
+    return Entry(exchange, _missing(came, body, content.size or 0))
 
 
-def _gap(response: _Response, body: bytes | None, size: float) -> str:
+def _missing(response: _Response, body: bytes | None, size: float) -> str:
     if response.status < 200:
         return "the capture holds no response"
     if response.error:
@@ -136,7 +136,7 @@ def _unix_time(text: str) -> float:
 
 
 def write(exchanges: Iterable[Exchange], path: Path) -> None:
-    """The caller has removed the keys."""
+    """The keys must have been removed from `exchanges` already."""
     creator = {"name": "wetcheck", "version": version("wetcheck")}
     log = {"version": "1.2", "creator": creator, "entries": [_written(exchange) for exchange in exchanges]}
     path.parent.mkdir(parents=True, exist_ok=True)

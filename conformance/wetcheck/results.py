@@ -78,7 +78,7 @@ class Requirement(Struct, omit_defaults=True):
 class Target(Struct, omit_defaults=True):
     name: str  # a label for reports, such as "Ollama 0.24.0"
     profile: str
-    embedded: bool = False  # our own server playing a persona, which is no measurement of a provider
+    embedded: bool = False  # our own server playing a persona, which does not measure the real provider
     base_url: str = ""
     model: str = ""
     operator: str = ""
@@ -119,5 +119,15 @@ def read(path: Path) -> Results:
 def write(results: Results, folder: Path) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     draft = folder / "results.json.part"
-    draft.write_bytes(msgspec.json.encode(results) + b"\n")
+    draft.write_bytes(_encoded(results))
     return draft.replace(folder / "results.json")
+
+
+def _encoded(results: Results) -> bytes:
+    """One JSON document with each case and each requirement on its own line, so that two runs can be diffed."""
+    fields: dict[str, object] = msgspec.structs.asdict(results)
+    encode = msgspec.json.encode
+    requirements = (encode(name) + b":" + encode(each) for name, each in results.requirements.items())
+    fields["requirements"] = msgspec.Raw(b"{\n" + b",\n".join(requirements) + b"\n}")
+    fields["cases"] = msgspec.Raw(b"[\n" + b",\n".join(map(encode, results.cases)) + b"\n]")
+    return encode(fields) + b"\n"

@@ -21,7 +21,7 @@ class Observed:
     reply: Reply
     previous: Reply | None
     seen: Seen | None
-    # Whether the operator did as told, so that exact words can be required.
+    # Whether the operator submits what the scenario says. Only then can exact words be required.
     scripted: bool
 
     @property
@@ -47,7 +47,20 @@ def status_breach(expect: Expect | None, requirement: str, observed: Observed) -
     return Breach(requirement, message, "status", required=required, got=observed.status_line)
 
 
-def breaches(expect: Expect, requirement: str, observed: Observed) -> Iterator[Breach]:
+def check_all(expects: list[Expect], requirement: str, observed: Observed) -> tuple[list[Breach], str]:
+    """The breaches, and why the round is inconclusive if the `provided` of an expectation does not hold."""
+    found: list[Breach] = []
+    inconclusive = ""
+    for expect in expects:
+        own = expect.requirement or requirement
+        if expect.provided and (unmet := next(_breaches(expect.provided, own, observed), None)):
+            inconclusive = f"it cannot be told: {unmet.where} is {unmet.got}"
+        else:
+            found += _breaches(expect, own, observed)
+    return found, inconclusive
+
+
+def _breaches(expect: Expect, requirement: str, observed: Observed) -> Iterator[Breach]:
     if expect.status is not None and (breach := status_breach(expect, requirement, observed)):
         yield breach
         return

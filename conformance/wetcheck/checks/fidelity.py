@@ -1,4 +1,4 @@
-"""Checks that nothing changed on the way: to the operator, back to the wire, and on to the library's caller."""
+"""Checks that content arrives unchanged: at the operator, in the response, and in a client library's result."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -24,16 +24,23 @@ _Piece = tuple[str, str, Any]
 
 
 def to_operator(outgoing: Outgoing, seen: Seen, gap: Callable[[str], object] = lambda _: None) -> Iterator[Breach]:
-    """Whatever the scenario said in an API's own words is left to its `seen` block. `gap` is the profile's."""
+    """Compares the request with what the operator sees. `gap` tells whether the profile excuses a requirement.
+
+    Fields that the scenario wrote in an API's own format are not compared; its `seen` block checks those.
+    """
     send = outgoing.send
     if "raw" in send:
         return
-    own_words = {*send.get("body", {}), *send.get(outgoing.api, {}), *send.get("omit", [])}
-    if not own_words & {"messages", "input", "system", "instructions"}:
+    native_fields = {*send.get("body", {}), *send.get(outgoing.api, {}), *send.get("omit", [])}
+    if not native_fields & {"messages", "input", "system", "instructions"}:
         yield from _history(send, seen)
-    if "tools" not in own_words:
+    if "tools" not in native_fields:
         yield from _tools(send.get("tools") or [], None, seen)
-    if not own_words & {"tool_choice", "parallel_tool_calls"} and send.get("tools") and not gap("field.tool_choice"):
+    if (
+        not native_fields & {"tool_choice", "parallel_tool_calls"}
+        and send.get("tools")
+        and not gap("field.tool_choice")
+    ):
         choice = send.get("tool_choice")
         if choice is not None and choice != seen.tool_choice:
             yield mismatch(SEES, "the operator sees another tool choice", "tool choice", choice, seen.tool_choice)
@@ -73,7 +80,7 @@ def _holds(shown_value: Any, value: Any) -> bool:
 
 
 def _role(role: str) -> str:
-    """Not every API tells these two apart."""
+    """Not every API tells the roles `system` and `developer` apart."""
     return "system" if role == "developer" else role
 
 
@@ -153,10 +160,10 @@ def _compare_view(outgoing: Outgoing, view: View, reply: Reply) -> Iterator[Brea
     if read is None:
         return
     if read.text != reply.text:
-        yield mismatch("sdk.agrees", "the client gives other text than the wire", "text", reply.text, read.text)
+        yield mismatch("sdk.agrees", "the client gives other text than the response", "text", reply.text, read.text)
     wanted = [
         [call.name, parsed((call.arguments if call.input is None else call.input) or "{}")] for call in reply.calls
     ]
     got = [[name, parsed(payload or "{}")] for name, payload in read.calls]
     if not same(wanted, got) and reply.finish != "length":
-        yield mismatch("sdk.agrees", "the client gives other calls than the wire", "calls", wanted, got)
+        yield mismatch("sdk.agrees", "the client gives other calls than the response", "calls", wanted, got)

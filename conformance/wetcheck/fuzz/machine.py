@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from wetcheck.catalog.language import Json
 from wetcheck.exchange import Api
 
-# `one-slot` is online with a slot free. With no second slot, one that is never freed shows in the next round.
+# `one-slot` is online with a slot free. With only one slot, a slot that is never freed makes the next round fail.
 State = Literal["one-slot", "offline", "full", "lease-expired"]
 Answer = Literal["text", "call", "hang-up"]
 
@@ -79,7 +79,7 @@ def scenario(moves: list[Move]) -> Json:
 
 
 def walks(api: Api, replays: bool, hangs_up: bool) -> st.SearchStrategy[Json]:
-    """Replay and hanging up are our own choices, so they are left out for a target that is not held to them."""
+    """The documentation is silent on replay and hanging up, so they are tried only if the target must support them."""
     moves = st.builds(
         Move,
         st.just("one-slot") | st.sampled_from(get_args(State)),

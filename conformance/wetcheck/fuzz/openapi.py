@@ -32,7 +32,7 @@ def requests(document: Json, mode: str) -> st.SearchStrategy[Json]:
 
 
 def _closed(value: Any) -> Any:
-    """With no object open to unknown fields. Otherwise most valid requests have some, and are refused for that."""
+    """Forbids unknown fields in every object. Otherwise most generated requests have some, and are refused."""
     if isinstance(value, list):
         return list(map(_closed, value))
     if not isinstance(value, dict):

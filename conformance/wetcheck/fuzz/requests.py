@@ -25,7 +25,7 @@ def unicode(draw: st.DrawFn, api: Api) -> Json:
 
 @st.composite
 def subset(draw: st.DrawFn, api: Api) -> Json:
-    """A schema in the subset is accepted, and the same schema with one step outside it is refused."""
+    """A schema in the subset is accepted, and the same schema with one change that leaves the subset is refused."""
     strict = api != "messages" and draw(st.booleans())
     schema = draw(schemas.objects(strict)).schema
     if strict and draw(st.booleans()):
@@ -58,8 +58,8 @@ def arguments(draw: st.DrawFn, api: Api) -> Json:
 def histories(draw: st.DrawFn, api: Api) -> Json:
     """A history in which each call has one result is accepted, and refused with a result more or less."""
     history: list[Json] = [{"user": draw(texts())}]
-    for turn in range(1, draw(st.integers(1, 5)) + 1):
-        call_ids = [f"call_{turn}_{number}" for number in range(draw(st.integers(0 if turn > 1 else 1, 3)))]
+    for exchange in range(1, draw(st.integers(1, 5)) + 1):
+        call_ids = [f"call_{exchange}_{number}" for number in range(draw(st.integers(0 if exchange > 1 else 1, 3)))]
         if call_ids:
             calls = [{"id": each, "name": "get_weather", "arguments": {"city": draw(texts())}} for each in call_ids]
             history.append({"calls": calls})

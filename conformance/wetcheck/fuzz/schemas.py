@@ -1,6 +1,6 @@
 """Schemas in Wetware's subset, each built together with values that fit it and break it.
 
-They stay far below the limits on depth and nodes, whose edges the catalog tries.
+They stay far below the limits on depth and nodes, which the catalog tests.
 """
 
 import copy
@@ -13,7 +13,7 @@ from wetcheck.catalog.language import Json
 from wetcheck.fuzz.texts import texts
 
 _MAX_DEPTH = 4
-# A server that looks for keywords without following the schema's structure trips over these.
+# A server that looks for keywords without following the schema's structure mistakes these property names for keywords.
 _NAMES = ["a", "b", "c", "type", "properties", "required", "default", "pattern", "format", "$ref", "anyOf", "é 🙂"]
 _REJECTED: list[Json] = [
     {"pattern": "^a"},
@@ -111,16 +111,16 @@ def _constants() -> st.SearchStrategy[Sample]:
 @st.composite
 def _numbers(draw: st.DrawFn) -> Sample:
     # Quarters are exact in binary and in decimal, so every way of computing agrees on them.
-    kind, round_ = draw(st.sampled_from([("integer", 1), ("number", 0.25)]))
-    value = draw(st.integers(-(10**9), 10**9)) * round_
+    kind, unit = draw(st.sampled_from([("integer", 1), ("number", 0.25)]))
+    value = draw(st.integers(-(10**9), 10**9)) * unit
     bounds = {
-        "minimum": (value, value - round_),
-        "maximum": (value, value + round_),
-        "exclusiveMinimum": (value - round_, value - round_),
-        "exclusiveMaximum": (value + round_, value + round_),
+        "minimum": (value, value - unit),
+        "maximum": (value, value + unit),
+        "exclusiveMinimum": (value - unit, value - unit),
+        "exclusiveMaximum": (value + unit, value + unit),
     }
-    if abs(value) > round_:
-        bounds["multipleOf"] = (abs(value), value + round_)
+    if abs(value) > unit:
+        bounds["multipleOf"] = (abs(value), value + unit)
     wrong_types = [str(value), True] + ([value + 0.5] if kind == "integer" else [])
     return draw(_bounded(Sample({"type": kind}, value, wrong_types), bounds))
 

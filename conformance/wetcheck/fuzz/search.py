@@ -45,7 +45,7 @@ class _FailedError(Exception):
 
 
 class _Done(BaseException):
-    """Hypothesis would take an Exception for a failure, and go on to shrink it."""
+    """Hypothesis would treat an Exception as a failure, and go on to shrink it."""
 
 
 class Search:
@@ -93,9 +93,9 @@ class Search:
             raise _FailedError
 
     def _play(self, scenario: Json) -> CaseResult | None:
-        found, played = self._found, self._session.play(scenario, self._path)
-        cases = [each.case for each in played]
-        found.stop = next((each.stop or each.case.note for each in played if each.stop or each.blocked), "")
+        found, records = self._found, self._session.play(scenario, self._path)
+        cases = [each.result for each in records]
+        found.stop = next((each.stop or each.result.note for each in records if each.stop or each.blocked), "")
         if found.stop:
             raise _Done
         if not found.examples and all(case.outcome == "skipped" for case in cases):

@@ -2,6 +2,6 @@
 
 from wetcheck.judge.envelope import judge
 from wetcheck.judge.framing import frames
-from wetcheck.judge.run import RunJudge
+from wetcheck.judge.run import repeated_ids
 
-__all__ = ["RunJudge", "frames", "judge"]
+__all__ = ["frames", "judge", "repeated_ids"]

@@ -1,18 +1,14 @@
 """What can only be judged across the exchanges of a run."""
 
+from collections.abc import Container
+
 from wetcheck.judge.breach_log import BreachLog, Words
-from wetcheck.judge.judgement import Breach, Judgement
+from wetcheck.judge.judgement import Breach, Reply
 
 
-class RunJudge:
-    def __init__(self) -> None:
-        self._ids: set[str] = set()
-
-    def judge(self, judgement: Judgement, replay: bool = False) -> list[Breach]:
-        """`replay`: the request repeats an earlier one under the same idempotency key, so its ids may too."""
-        log = BreachLog()
-        for identity in () if replay else judgement.reply.ids:
-            if identity in self._ids:
-                log.add("ids.unique", "an earlier reply had the same id", "", Words("a new id"), identity)
-        self._ids.update(judgement.reply.ids)
-        return log.breaches
+def repeated_ids(reply: Reply, earlier_ids: Container[str]) -> list[Breach]:
+    log = BreachLog()
+    for identity in reply.ids:
+        if identity in earlier_ids:
+            log.add("ids.unique", "an earlier reply had the same id", "", Words("a new id"), identity)
+    return log.breaches

@@ -1,4 +1,4 @@
-"""The operator's seat of a `wetcheck serve`, through its control API."""
+"""Acts as the operator of a `wetcheck serve`, through its control API."""
 
 import asyncio
 import contextlib
@@ -21,9 +21,9 @@ class _Feed(msgspec.Struct):
 
 
 class ControlOperator(Operator):
-    def __init__(self, url: str, token: str, keeps_seat: bool = False) -> None:
-        """With `keeps_seat`, closing leaves the seat to the other processes of this run."""
-        self._url, self._keeps_seat = url, keeps_seat
+    def __init__(self, url: str, token: str, stays_online: bool = False) -> None:
+        """With `stays_online`, closing does not sign out, because other processes of this run still need it."""
+        self._url, self._stays_online = url, stays_online
         self._session = aiohttp.ClientSession(
             headers={"authorization": f"Bearer {token}", "content-type": "application/json"},
             connector=aiohttp.TCPConnector(limit=0),
@@ -50,7 +50,7 @@ class ControlOperator(Operator):
         await self._call("POST", f"requests/{request_id}/reply", submission)
 
     async def close(self) -> None:
-        if not self._keeps_seat:
+        if not self._stays_online:
             with contextlib.suppress(ConnectionError):
                 await self._call("DELETE", "presence")
         await self._session.close()

@@ -15,10 +15,10 @@ from wetcheck.operators.human import HumanOperator
 P = ParamSpec("P")
 T = TypeVar("T")
 
-# Long enough for `let_lease_expire` to sit out a real lease.
+# Long enough for `let_lease_expire` to wait until a real lease ends.
 CALL_SECONDS = 300
 _MARKER = re.compile(rb"wc[0-9a-f]{10}")
-# Spares the console when an adapter's `poll` returns at once.
+# Keeps us from flooding the console when an adapter's `poll` returns at once.
 _POLL_PAUSE = 0.02
 
 
@@ -31,7 +31,7 @@ class OperatorFailedError(Exception):
 
 
 @contextlib.contextmanager
-def operating() -> Iterator[None]:
+def adapter_errors() -> Iterator[None]:
     try:
         yield
     except ConnectionError as error:
@@ -43,16 +43,16 @@ def operating() -> Iterator[None]:
 class Dispatcher:
     def __init__(self, operator: Operator) -> None:
         self.operator = operator
-        self.sees = not isinstance(operator, HumanOperator)
+        self.sees_requests = not isinstance(operator, HumanOperator)
         self._queues: dict[bytes, asyncio.Queue[Seen | OperatorFailedError]] = {}
         self._known: set[str] = set()
-        self._pump: asyncio.Task[None] | None = None
+        self._polling: asyncio.Task[None] | None = None
 
     async def ask(self, method: Callable[P, Awaitable[T]], *args: P.args, **kwargs: P.kwargs) -> T:
-        """Call a method of the operator. If it fails, or hangs and is no person, raises OperatorFailedError."""
+        """Calls a method of the operator. Raises OperatorFailedError if it fails, or if an adapter takes too long."""
         try:
-            async with asyncio.timeout(CALL_SECONDS if self.sees else None):
-                with operating():
+            async with asyncio.timeout(CALL_SECONDS if self.sees_requests else None):
+                with adapter_errors():
                     return await method(*args, **kwargs)
         except TimeoutError:
             name = method.__name__.lstrip("_")
@@ -61,19 +61,19 @@ class Dispatcher:
     @contextlib.contextmanager
     def watching(self, marker: str) -> Iterator[None]:
         self._queues[marker.encode()] = asyncio.Queue()
-        if self._pump is None or self._pump.done():
-            self._pump = asyncio.create_task(self._keep_polling())
+        if self._polling is None or self._polling.done():
+            self._polling = asyncio.create_task(self._keep_polling())
         try:
             yield
         finally:
             del self._queues[marker.encode()]
-            if not self._queues and self._pump:
+            if not self._queues and self._polling:
                 # Polling renews the lease, which must not happen while another process has taken the target offline.
-                self._pump.cancel()
-                self._pump = None
+                self._polling.cancel()
+                self._polling = None
 
     async def next(self, marker: str) -> Seen:
-        if not self.sees:
+        if not self.sees_requests:
             return Seen(marker, [])
         seen = await self._queues[marker.encode()].get()
         if isinstance(seen, OperatorFailedError):

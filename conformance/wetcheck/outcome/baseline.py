@@ -13,8 +13,8 @@ from wetcheck_io import yamlfile
 # Case id to requirement ids.
 Failures = dict[str, list[str]]
 
-# Which of the cases that share an id is charged depends on which ends first, so an entry stands for its whole API.
-_WANDERING = "ids.unique"
+# When two replies share an id, timing decides which case fails. So one entry for this excuses all cases of its API.
+_UNIQUE_IDS = "ids.unique"
 
 
 class BaselineFile(Word):
@@ -27,7 +27,7 @@ def read(path: Path) -> Failures:
 
 
 def read_if_there(path: Path) -> Failures:
-    """Before it is written over, so that a path which holds something else is refused before the run."""
+    """Reads a baseline that the run will overwrite, so that a file of another kind is refused and not lost."""
     return read(path) if path.is_dir() or (path.is_file() and path.stat().st_size) else {}
 
 
@@ -39,8 +39,8 @@ def write(failures: Failures, path: Path) -> None:
 
 
 def excuses(known: Failures, case_id: str, requirement: str) -> bool:
-    if requirement == _WANDERING:
-        return any(_WANDERING in listed and _api(other) == _api(case_id) for other, listed in known.items())
+    if requirement == _UNIQUE_IDS:
+        return any(_UNIQUE_IDS in listed and _api(other) == _api(case_id) for other, listed in known.items())
     return requirement in known.get(case_id, [])
 
 
@@ -49,17 +49,19 @@ def _api(case_id: str) -> str:
 
 
 def stale(
-    known: Failures, cases: Sequence[CaseResult], whole: Collection[str], exists: Callable[[str], bool]
+    known: Failures, cases: Sequence[CaseResult], fully_checked: Collection[str], exists: Callable[[str], bool]
 ) -> list[str]:
-    """An entry is stale if its case no longer exists, or was judged `whole` and no longer fails so."""
+    """An entry is stale if its case no longer exists, or was fully checked and no longer breaks the requirement."""
     excused = {case.id: _excused(case) for case in cases}
     # Only a run of all the cases that showed a repeated id can tell that it is gone.
-    unsettled = {_api(case_id) for case_id, broken in excused.items() if _WANDERING in broken}
-    unsettled |= {_api(case_id) for case_id, listed in known.items() if _WANDERING in listed and case_id not in whole}
+    undecided_apis = {_api(case_id) for case_id, broken in excused.items() if _UNIQUE_IDS in broken}
+    undecided_apis |= {
+        _api(case_id) for case_id, listed in known.items() if _UNIQUE_IDS in listed and case_id not in fully_checked
+    }
     found = []
     for case_id, requirements in known.items():
-        if case_id in whole:
-            failing = excused[case_id] | ({_WANDERING} if _api(case_id) in unsettled else set())
+        if case_id in fully_checked:
+            failing = excused[case_id] | ({_UNIQUE_IDS} if _api(case_id) in undecided_apis else set())
             found += [f"{case_id} no longer fails {each}" for each in requirements if each not in failing]
         elif case_id not in excused and not exists(case_id):
             found.append(f"there is no case {case_id}")

@@ -19,7 +19,7 @@ _UNINFORMATIVE_HEADERS = re.compile(r"x-stainless-.*|host|accept|accept-encoding
 
 
 def evidence(exchange: Exchange, root: str, marked: Collection[int | None] = (), rerun: str = "") -> Evidence:
-    """`exchange` has been redacted. `marked` are the offending events; `rerun` serves where curl would not."""
+    """`exchange` has been redacted. `marked` are the offending events. `rerun` replaces the curl command."""
     request, response = exchange.request, exchange.response
     path = request.url.removeprefix(root)
     headers = {name: value for name, value in request.headers.items() if not _UNINFORMATIVE_HEADERS.fullmatch(name)}

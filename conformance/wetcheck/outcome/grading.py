@@ -14,7 +14,7 @@ from wetcheck.results import Finding, Level, Outcome, Requirement
 class Grader:
     profile: Profile
     ledger: Ledger
-    # Our own server is held to our own choices too.
+    # The embedded server must also meet the `assumed` requirements, which are our own choices.
     embedded: bool = False
     known_failures: baseline.Failures = field(default_factory=dict)
 
@@ -22,8 +22,8 @@ class Grader:
         return self.profile.level(self.ledger[requirement])
 
     def fails(self, finding: Finding) -> bool:
-        is_grave = finding.level == "must" or (finding.level == "assumed" and self.embedded)
-        return is_grave and finding.excused != "unsupported"
+        is_required = finding.level == "must" or (finding.level == "assumed" and self.embedded)
+        return is_required and finding.excused != "unsupported"
 
     def findings(self, case_id: str, api: str, breaches: Iterable[tuple[int, Breach]]) -> list[Finding]:
         """Each breach comes with the index of its exchange."""
@@ -41,7 +41,7 @@ class Grader:
             for index, breach in breaches
             if (level := self.level(breach.requirement))
         ]
-        # What a target sends in place of an endpoint that it does not claim to have is not ours to judge.
+        # If the provider documents that it lacks the endpoint, no answer from it counts as a failure.
         lacks_endpoint = self.profile.gap(f"endpoint.{api}")
         for finding in findings:
             if lacks_endpoint or self.profile.gap(finding.requirement):

@@ -18,7 +18,7 @@ T = TypeVar("T")
 MASK = "$API_KEY"
 CREDENTIAL_HEADERS = ("authorization", "proxy-authorization", "x-api-key", "api-key", "x-goog-api-key")
 _COOKIE_HEADERS = ("cookie", "set-cookie")
-# A key such as "x" or "ollama" is a placeholder, and also stands in ordinary text.
+# A key such as "x" or "ollama" is a placeholder. Removing it would damage ordinary text.
 _MIN_SECRET = 8
 # A message may clip a key, and a stream may split it, so any piece of this length is removed.
 _PIECE = 16
@@ -40,15 +40,15 @@ class Redactor:
         return self._pattern.sub(MASK, text) if any(needle in text for needle in self._needles) else text
 
     def value(self, value: T) -> T:
-        """A Struct with every text in it cleaned."""
+        """A copy of a Struct, with the keys removed from every string in it."""
         return msgspec.convert(self._walk(msgspec.to_builtins(value)), type(value))
 
     def exchange(self, exchange: Exchange, reply: Reply) -> Exchange:
         request, response = exchange.request, exchange.response
         # A stream may hold a key in pieces that are too short to find.
-        added_up = f"{reply.text} {reply.thinking} {reply.calls} {reply.document}"
-        is_spelled = any(secret in added_up for secret in self._secrets) and frames(response)
-        body = b"withheld: it spells out a key in pieces" if is_spelled else self._bytes(response.body)
+        joined = f"{reply.text} {reply.thinking} {reply.calls} {reply.document}"
+        holds_key = any(secret in joined for secret in self._secrets) and frames(response)
+        body = b"withheld: it spells out a key in pieces" if holds_key else self._bytes(response.body)
         return msgspec.structs.replace(
             exchange,
             request=Request(
@@ -80,7 +80,7 @@ class KeyRing:
 
     def __init__(self, keys: Iterable[str]) -> None:
         self._keys = {key for key in keys if len(key) >= _MIN_SECRET}
-        # Of the keys that share a piece, any one removes it.
+        # If several keys share a piece, one of them is enough to remove it.
         self._by_piece = {
             piece: key for key in self._keys for form in _forms(key) for piece in _windows(form, min(len(form), _PIECE))
         }

@@ -32,7 +32,7 @@ def parameters(only: Collection[str] | None = None) -> list[click.Parameter]:
 
 
 def options_from(values: dict[str, Any]) -> Options:
-    # click takes an empty variable for an unset one, so a missing CI secret would judge the embedded server, and pass.
+    # click treats an empty variable as unset. With a CI secret missing, the embedded server would be judged, and pass.
     if "base_url" in values and values["base_url"] is None and os.environ.get("WETCHECK_BASE_URL") == "":
         raise InputError(
             "WETCHECK_BASE_URL is empty; give it the target's URL, or unset it to judge the embedded server"

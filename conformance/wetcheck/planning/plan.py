@@ -29,7 +29,7 @@ _BUSY_SECONDS = 30
 
 
 class Plan:
-    """Raises Mistake for wrong usage."""
+    """Raises InputError for wrong usage."""
 
     def __init__(self, options: Options) -> None:
         self.options = options = _with_clean_keys(options)
@@ -66,8 +66,8 @@ class Plan:
         return self.options.timeout or _BUSY_SECONDS
 
     @property
-    def why_never_green(self) -> str:
-        """Empty, unless the run judges no reply and nobody asked for so little."""
+    def why_cannot_conform(self) -> str:
+        """A reason if the run judges no reply and the user did not choose that. Otherwise empty."""
         if self.mode == "none" and not self.options.operator:
             return "no reply was judged; say who answers with --operator, or choose --operator none"
         return ""

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from wetcheck_io.printable import one_line
 
-# The key of Wetware's quick start. It also serves where a server wants no key and an SDK insists on one.
+# The key of Wetware's quick start. It is also sent when a server needs no key, because the SDKs require one.
 EXAMPLE_KEY = "sk-live-example"
 WRONG_KEY = "wrong-0000000000000000"
 
@@ -38,6 +38,6 @@ class Target:
             "embedding_model": self.embedding_model,
             "hidden_model": self.hidden_model,
             "key": self.key,
-            # An id with a slash is the one that servers fail to route.
+            # Prefer an id with a slash, because servers often fail to route those.
             "listed_model": max(self.listed, key=lambda name: "/" in name, default=self.model),
         }

@@ -22,12 +22,12 @@ _SETTINGS: dict[Condition, dict[str, float]] = {
 _FILL_ATTEMPTS = 30
 
 
-class NotBroughtAboutError(Exception):
+class ConditionFailedError(Exception):
     pass
 
 
 def runs_alone(case: Case) -> bool:
-    """Other cases that need the same state can run beside it."""
+    """Whether no other case may run beside it, not even one that needs the same state."""
     given = case.scenario.entry.given
     return given in ("one-slot", "full", "rate-of-one") or any(
         round_.lift or round_.given for round_ in case.scenario.rounds
@@ -48,10 +48,10 @@ class Conditions:
         self.current = None
         await self._undo.aclose()
         if condition and self._dispatcher:
-            await self._bring_about(condition, self._dispatcher)
+            await self._set_up(condition, self._dispatcher)
         self.current = condition
 
-    async def _bring_about(self, condition: Condition, dispatcher: Dispatcher) -> None:
+    async def _set_up(self, condition: Condition, dispatcher: Dispatcher) -> None:
         operator, can_configure = dispatcher.operator, self._plan.can("configure")
         if condition == "offline":
             self._undo.push_async_callback(dispatcher.ask, operator.set_online, True)
@@ -83,4 +83,4 @@ class Conditions:
             sending.result()
             # The slot of a caller who has just hung up may not be free yet.
             await asyncio.sleep(0.1)
-        raise NotBroughtAboutError("the target stayed too busy for our requests to fill its capacity")
+        raise ConditionFailedError("the target stayed too busy for our requests to fill its capacity")

@@ -2,9 +2,10 @@
 
 import asyncio
 from dataclasses import dataclass, field
+from functools import cached_property
 
+from wetcheck.checks.attempt import RunFacts
 from wetcheck.drivers.driver import Driver
-from wetcheck.judge import RunJudge
 from wetcheck.operators.dispatcher import Dispatcher
 from wetcheck.outcome.redaction import Redactor
 from wetcheck.planning.plan import Plan
@@ -22,6 +23,11 @@ class RunContext:
     conditions: Conditions
     pacer: Pacer
     redactor: Redactor
-    run_judge: RunJudge = field(default_factory=RunJudge)
-    # By story, API and streaming: whether the first request was accepted. None if that could not be learnt.
+    reply_ids: set[str] = field(default_factory=set)
+    # By scenario, API and streaming: whether the first request was accepted. None if that could not be learnt.
     accepted: dict[tuple[str, str, bool], asyncio.Future[bool | None]] = field(default_factory=dict)
+
+    @cached_property
+    def facts(self) -> RunFacts:
+        plan, sees_requests = self.plan, self.dispatcher is not None and self.dispatcher.sees_requests
+        return RunFacts(self.target, plan.grader, plan.limits, plan.mode, plan.scripted, sees_requests)

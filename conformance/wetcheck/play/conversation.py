@@ -19,7 +19,7 @@ from wetcheck.planning.target import Target
 
 DEFAULT_PROMPT = "Say hello."
 DEFAULT_SUBMISSION = {"text": 'Héllo, "wörld" ✓ 你好 🙂\n\tfrom the operator.'}
-_LACKING = {
+_WHY_SKIPPED = {
     "embedding_model": "it needs a model for embeddings (--embedding-model)",
     "hidden_model": "it needs a model that only the first key sees (--other-api-key)",
 }
@@ -32,42 +32,43 @@ class Conversation:
         words = {name: value for name, value in target.words.items() if value} | {"marker": marker}
         self._builder = ValueBuilder(plan.limits, words, plan.catalog.tools, plan.catalog.images)
         self._send: Json = {}
-        self._turns: list[Json] = []
+        self._history: list[Json] = []
         self._last: tuple[Api, Reply, Json | None] | None = None
         rounds = case.scenario.rounds
         needs = set(re.findall(r"\{(\w+)\}", str([(round_.send, round_.expects) for round_ in rounds])))
         needs |= {"embedding_model"} if case.api == "embeddings" else set()
-        if lacking := (needs & _LACKING.keys()) - words.keys():
-            raise UnstatedLimitError(_LACKING[min(lacking)])
-        # Made now, so that a limit which the profile does not state skips the case before anything is sent.
-        self._made = {
+        if lacking := (needs & _WHY_SKIPPED.keys()) - words.keys():
+            raise UnstatedLimitError(_WHY_SKIPPED[min(lacking)])
+        # Filled in now: if the profile does not state a limit that is needed, the case is skipped before it sends.
+        self._filled = {
             id(round_): (self._builder.send(round_.send), self._builder.fill(round_.submissions)) for round_ in rounds
         }
 
     def request(self, round_: Round) -> Outgoing:
-        api, patch = round_.api or self._case.api, self._made[id(round_)][0]
+        api, patch = round_.api or self._case.api, self._filled[id(round_)][0]
         if self._last and "{reply_id}" in str(patch):
             reply_id = str(at(self._last[1].document, "/id"))
             patch = ValueBuilder({}, {"reply_id": reply_id}, {}, {}).fill(patch)
         if not self._send or "history" in patch:
-            self._turns = self._opening(patch)
+            self._history = self._opening(patch)
         elif "results" in patch or "user" in patch:
-            self._turns = self._turns + self._continuation(api, patch)
+            self._history = self._history + self._continuation(api, patch)
         self._send = self._send | patch
         model = self._target.embedding_model if api == "embeddings" else self._target.model
-        # A person spends no tokens, and Wetware documents no such field outside Messages.
+        # The cap keeps a model cheap. A person costs no tokens, and Wetware documents the field only for Messages.
         profile = self._plan.profile
         cap = {"max_tokens": profile.max_tokens} if self._plan.mode == "model" and not profile.human else {}
-        history = [entry if entry.get("api", api) == api else entry | {"wire": None} for entry in self._turns]
+        history = [entry if entry.get("api", api) == api else entry | {"wire": None} for entry in self._history]
         send: Json = {"model": model} | cap | self._send | {"history": history}
         key = self._target.credential(send.get("key", "valid"))
         return compose(api, send, self._case.stream, key, profile)
 
     def submissions(self, round_: Round) -> list[Json]:
-        """As the control API takes them, with `refused` and `after` besides."""
-        made: list[Json] = self._made[id(round_)][1]
+        """The round's submissions in the control API's format, each with its `refused` and `after` if it has them."""
+        filled: list[Json] = self._filled[id(round_)][1]
         return [
-            each | ({"calls": [_submitted(call) for call in each["calls"]]} if "calls" in each else {}) for each in made
+            each | ({"calls": [_submitted(call) for call in each["calls"]]} if "calls" in each else {})
+            for each in filled
         ] or [DEFAULT_SUBMISSION]
 
     def expects(self, round_: Round, api: Api) -> list[Expect]:
@@ -78,34 +79,36 @@ class Conversation:
         self._last = api, reply, library_document
 
     def _opening(self, send: Json) -> list[Json]:
-        turns = list(send.get("history", []))
+        entries = list(send.get("history", []))
         user = send.get("user", None if "history" in send else DEFAULT_PROMPT)
-        turns += [] if user is None else [{"user": user}]
-        shown = [turns, *(send.get(key) for key in ("system", "raw", "body", self._case.api))]
-        if self._plan.scripted and self._marker not in str(shown):
-            _mark(turns, f"[{self._marker}]")
-        return turns
+        entries += [] if user is None else [{"user": user}]
+        visible = [entries, *(send.get(key) for key in ("system", "raw", "body", self._case.api))]
+        if self._plan.scripted and self._marker not in str(visible):
+            _add_marker(entries, f"[{self._marker}]")
+        return entries
 
     def _continuation(self, api: Api, patch: Json) -> list[Json]:
-        turns: list[Json] = []
+        entries: list[Json] = []
         if self._last:
             last_api, reply, library_document = self._last
             if (self._send | patch).get("replay") == "sdk" and library_document:
-                sender = dialects.replayed_whole(last_api, library_document)
+                as_received = dialects.replayed_whole(last_api, library_document)
             else:
-                sender = dialects.replayed(last_api, reply.document)
+                as_received = dialects.replayed(last_api, reply.document)
             calls = [{k: v for k, v in msgspec.structs.asdict(call).items() if v is not None} for call in reply.calls]
-            turns.append({"assistant": reply.text or None, "calls": calls, "wire": sender, "api": last_api})
+            entries.append({"assistant": reply.text or None, "calls": calls, "wire": as_received, "api": last_api})
             # A model may make more calls than the scenario has results for.
             if results := patch.get("results"):
-                turns += [{"result": results[i % len(results)], "call_id": c.id} for i, c in enumerate(reply.calls)]
-        return turns + ([{"user": patch["user"]}] if patch.get("user") is not None else [])
+                entries += [{"result": results[i % len(results)], "call_id": c.id} for i, c in enumerate(reply.calls)]
+        return entries + ([{"user": patch["user"]}] if patch.get("user") is not None else [])
 
 
-def _mark(turns: list[Json], marker: str) -> None:
-    for index, entry in enumerate(turns):
+def _add_marker(entries: list[Json], marker: str) -> None:
+    for index, entry in enumerate(entries):
         if content := entry.get("user"):
-            turns[index] = entry | {"user": [*content, marker] if isinstance(content, list) else f"{content} {marker}"}
+            entries[index] = entry | {
+                "user": [*content, marker] if isinstance(content, list) else f"{content} {marker}"
+            }
             return
 
 
@@ -117,5 +120,5 @@ def _submitted(call: Json) -> Json:
 
 
 def _plain(value: Any) -> Any:
-    """With the JSON that `$make` put in as text read back."""
+    """Plain JSON values. `$make` inserts encoded JSON, which this decodes."""
     return msgspec.json.decode(msgspec.json.encode(value))

@@ -1,4 +1,4 @@
-"""Keeps within the target's capacity and rate, so that a busy target is waited for and never failed."""
+"""Keeps within the target's capacity and rate, and waits for a busy target instead of failing it."""
 
 import asyncio
 import contextlib
@@ -6,17 +6,17 @@ import time
 from collections.abc import AsyncIterator
 from email.utils import parsedate_to_datetime
 
-BUSY = (429, 503, 529)
-# One Retry-After of up to this length is honoured even where it outlasts our patience: rates are set by the minute.
+# Rate limits are often per minute, so one Retry-After of up to this length is honoured even past `busy_seconds`.
 LONGEST_RETRY_AFTER = 65
-# However well the other cases fare, one case waits at most this many times our patience.
+# Even while other cases succeed, one case waits at most this many times `busy_seconds`.
 CASE_FACTOR = 10
 
 
 class Pacer:
-    def __init__(self, capacity: int, patience: float) -> None:
+    def __init__(self, capacity: int, busy_seconds: float) -> None:
+        """`busy_seconds` is how long to keep trying while no request succeeds."""
         self._ceiling = self._slots = capacity
-        self._patience = patience
+        self._busy_seconds = busy_seconds
         self._in_flight = self._successes = 0
         self._freed = asyncio.Condition()
         self._resume_at = 0.0
@@ -38,25 +38,26 @@ class Pacer:
                 async with self._freed:
                     self._freed.notify(max(self._slots - self._in_flight, 0))
 
-    def got_through(self) -> None:
+    def note_success(self) -> None:
         self._stalled_since = None
         self._successes += 1
         # Someone else may have held the capacity, so now and then we try for more.
         if self._successes % (50 * self._slots) == 0:
             self._slots = min(self._slots + 1, self._ceiling)
 
-    async def waited(self, retry_after: str | None, attempt: int, first_tried: float) -> bool:
-        """Wait after a busy answer. False if our patience is at an end."""
+    async def back_off(self, retry_after: str | None, tries: int, first_tried: float) -> bool:
+        """Waits after a busy answer. Returns False, without waiting, if it is time to give up."""
         now = time.monotonic()
         self._slots = max(1, min(self._slots, self._in_flight))
         if self._stalled_since is None:
             self._stalled_since = now
-        request = _seconds(retry_after)
-        is_hopeless = now - self._stalled_since > self._patience or now - first_tried > CASE_FACTOR * self._patience
-        if is_hopeless or request > max(self._patience, LONGEST_RETRY_AFTER):
+        requested = _seconds(retry_after)
+        limit = self._busy_seconds
+        waited_enough = now - self._stalled_since > limit or now - first_tried > CASE_FACTOR * limit
+        if waited_enough or requested > max(limit, LONGEST_RETRY_AFTER):
             return False
-        self._resume_at = max(self._resume_at, now + request)
-        await asyncio.sleep(max(request, min(0.02 * 2 ** min(attempt, 10), 2)))
+        self._resume_at = max(self._resume_at, now + requested)
+        await asyncio.sleep(max(requested, min(0.02 * 2 ** min(tries, 10), 2)))
         return True
 
 

@@ -1,59 +1,65 @@
-"""Plays one case, round by round."""
+"""Plays one case: sends each round, has it checked, and keeps all the state between rounds."""
 
 import asyncio
 import contextlib
 import time
-from dataclasses import replace
 
 from wetcheck.catalog.cases import Case
 from wetcheck.catalog.scenarios import Round, Scenario
 from wetcheck.catalog.values import UnstatedLimitError
+from wetcheck.checks.attempt import Attempt
+from wetcheck.checks.round import Earlier, check_round
 from wetcheck.drivers.driver import InexpressibleError
 from wetcheck.drivers.outgoing import Outgoing
 from wetcheck.drivers.sender import Trace
-from wetcheck.judge.judgement import Breach
+from wetcheck.judge.judgement import Reply
 from wetcheck.operators.dispatcher import new_marker
-from wetcheck.play.attempt import Attempt
-from wetcheck.play.case_result import Played, Transcript
+from wetcheck.play import case_record, sending
+from wetcheck.play.case_record import CaseRecord, PlayedRound
 from wetcheck.play.context import RunContext
 from wetcheck.play.conversation import Conversation
-from wetcheck.play.referee import Referee
 from wetcheck_io.printable import one_line
 
-# Where the scenario has arranged the capacity itself, busy is a fault once a freed slot has had time to show.
+# If the scenario set the capacity itself, a busy answer is a fault. But a freed slot may take this long to be usable.
 _SETTLE_SECONDS = 3
-# An offline or full target fails a request at once. Our own machine may be the slow one, so we try several times.
-AT_ONCE_SECONDS, _AT_ONCE_TRIES = 3.0, 3
+# A request that fails late is sent again, because our own machine may have been the slow one.
+_LATE_FAILURE_TRIES = 3
 
 
 class Player:
     def __init__(self, context: RunContext, case: Case) -> None:
         self._context, self._plan, self._case = context, context.plan, case
-        self._requirement = case.scenario.covers[0]
+        self._via = case.via
         self._marker = new_marker()
-        self._transcript = Transcript(case)
-        self._referee = Referee(context, case, self._transcript)
+        self._rounds: list[PlayedRound] = []
+        self._last_reply: Reply | None = None
 
-    async def play(self) -> Played:
-        case, transcript = self._case, self._transcript
+    async def play(self) -> CaseRecord:
+        case, context, began = self._case, self._context, time.monotonic()
         key = (case.scenario.id, case.api, case.stream)
-        announced = None
-        if not case.scenario.is_variant and key not in self._context.accepted:
-            announced = self._context.accepted[key] = asyncio.get_running_loop().create_future()
+        acceptance, skipped, inconclusive = None, "", ""
+        if not case.scenario.is_variant and key not in context.accepted:
+            acceptance = context.accepted[key] = asyncio.get_running_loop().create_future()
         try:
             await self._play_rounds()
         except (UnstatedLimitError, InexpressibleError) as reason:
-            transcript.skipped = one_line(str(reason))
+            skipped = one_line(str(reason))
         finally:
-            if announced:
-                announced.set_result(self._referee.first_accepted)
-        if case.scenario.twin and not transcript.skipped:
-            transcript.undecided = await self._why_refusal_shows_nothing(case.scenario.twin) or transcript.undecided
-        return transcript.played(self._plan, self._context.target.root, self._context.redactor)
+            if acceptance:
+                known = (each.checked.status_as_expected for each in self._rounds)
+                acceptance.set_result(next((each for each in known if each is not None), None))
+        if case.scenario.twin and not skipped:
+            inconclusive = await self._why_refusal_proves_nothing(case.scenario.twin)
+        record = case_record.from_rounds(
+            context, case, self._via, self._rounds, skipped=skipped, inconclusive=inconclusive
+        )
+        record.result.seconds = round(time.monotonic() - began, 3)
+        return record
 
-    async def _why_refusal_shows_nothing(self, twin: Scenario) -> str:
+    async def _why_refusal_proves_nothing(self, twin: Scenario) -> str:
+        """A refusal counts only if the target accepts the twin, which is the same request without the invalid part."""
         if self._plan.mode == "none":
-            # The valid request would page a person, so the list of models is the only sign that it could succeed.
+            # The twin would notify a person. So the list of models is the only sign that it could succeed.
             is_unknown = self._plan.profile.human and not self._context.target.lists_model
             return f"the target does not list the model `{self._context.target.model}`" if is_unknown else ""
         key = (twin.id, self._case.api, self._case.stream)
@@ -70,51 +76,58 @@ class Player:
                 if round_.lift or round_.given:
                     await self._context.conditions.enter(round_.given)
                 if goes_on or round_.always:
-                    attempt = await self._send_patiently(round_, conversation.request(round_), conversation)
-                    goes_on = self._referee.judge_round(attempt, conversation) and goes_on
+                    attempt = await self._send_with_retries(round_, conversation.request(round_), conversation)
+                    goes_on = self._finish_round(attempt, conversation) and goes_on
 
-    async def _send_patiently(self, round_: Round, outgoing: Outgoing, conversation: Conversation) -> Attempt:
+    def _finish_round(self, attempt: Attempt, conversation: Conversation) -> bool:
+        """Checks the round and applies the result. Returns whether the next round can be played."""
+        if attempt.trace.request is None:
+            return False
+        context = self._context
+        earlier = Earlier(self._last_reply, case_record.last_reason(self._rounds, "inconclusive"), context.reply_ids)
+        checked = check_round(attempt, context.facts, earlier)
+        self._rounds.append(PlayedRound(attempt.trace, checked))
+        context.reply_ids.update(checked.ids)
+        if checked.in_full:
+            self._last_reply = reply = checked.reply
+            if attempt.trace.response.status == 200 and reply.error is None and attempt.wants_operator:
+                conversation.answered(attempt.outgoing.api, reply, attempt.view.document if attempt.view else None)
+        return checked.disposition.goes_on
+
+    async def _send_with_retries(self, round_: Round, outgoing: Outgoing, conversation: Conversation) -> Attempt:
         pacer, given, tries, began = self._context.pacer, self._case.scenario.entry.given, 0, time.monotonic()
         wants_operator = round_.wants_operator(outgoing.api)
         while True:
             async with pacer.slot(wants_operator and not given):
                 began = began if tries else time.monotonic()
                 attempt = await self._send(round_, outgoing, conversation)
-            status, tries = attempt.trace.response.status, tries + 1
+            response, tries = attempt.trace.response, tries + 1
             if not attempt.found_target_busy:
-                if tries > 1 or (wants_operator and status == 200):
-                    pacer.got_through()
-                if given and status in (429, 503) and attempt.trace.seconds > AT_ONCE_SECONDS:
-                    if tries < _AT_ONCE_TRIES:
-                        continue
-                    message, got = (
-                        "the request waited before it failed",
-                        f"{status} after {attempt.trace.seconds:.0f} s",
-                    )
-                    attempt.breaches.append(Breach(self._requirement, message, required=f"{status} at once", got=got))
-                return attempt
-            if given:
+                if tries > 1 or (wants_operator and response.status == 200):
+                    pacer.note_success()
+                if not attempt.failed_late or tries >= _LATE_FAILURE_TRIES:
+                    return attempt
+            elif given:
                 if time.monotonic() - began > _SETTLE_SECONDS:
                     return attempt
                 await asyncio.sleep(0.02 * tries)
-                continue
-            is_final = status == 503 and self._plan.mode in ("offline", "none")
-            if is_final or not await pacer.waited(attempt.trace.response.headers.get("retry-after"), tries, began):
-                return attempt
+            else:
+                is_final = response.status == 503 and self._plan.mode in ("offline", "none")
+                if is_final or not await pacer.back_off(response.headers.get("retry-after"), tries, began):
+                    return attempt
 
     async def _send(self, round_: Round, outgoing: Outgoing, conversation: Conversation) -> Attempt:
+        case, context = self._case, self._context
         waits = sum(submission.after for submission in round_.submissions)
-        deadline = self._context.conditions.deadline if self._case.scenario.entry.given == "short-deadline" else 0
+        deadline = context.conditions.deadline if case.scenario.entry.given == "short-deadline" else 0
         trace = Trace(outgoing.send.get("transfer", "plain"), waits + deadline)
-        attempt = Attempt(round_, outgoing, conversation.submissions(round_), self._requirement, trace)
+        submissions, expects = conversation.submissions(round_), conversation.expects(round_, outgoing.api)
+        attempt = Attempt(case.id, case.scenario, round_, outgoing, submissions, expects, trace)
         try:
-            await attempt.make(
-                self._context.drivers[self._case.via], self._case.client, self._context.dispatcher, self._marker
-            )
+            await sending.send(attempt, context.drivers[self._via], case.client, context.dispatcher, self._marker)
         except InexpressibleError:
-            if not self._case.may_fall_back:
+            if not case.may_fall_back:
                 raise
-            self._case = replace(self._case, via="http")
-            self._transcript.via = "http"
+            self._via = "http"
             return await self._send(round_, outgoing, conversation)
         return attempt

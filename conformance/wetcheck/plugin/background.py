@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from wetcheck.catalog.cases import Case
 from wetcheck.planning.plan import Plan
-from wetcheck.play.case_result import Played
+from wetcheck.play.case_record import CaseRecord
 from wetcheck.session.run import Run
 
 T = TypeVar("T")
@@ -19,7 +19,7 @@ _CLOSING_SECONDS = 5
 
 class Background:
     def __init__(self, plan: Plan, lock_path: Path | None = None) -> None:
-        """The processes that share `lock_path` share a target, and take turns at changing its state."""
+        """The processes that share `lock_path` share a target, and only one at a time may change its state."""
         self._lock = None
         if lock_path:
             from filelock import ReadWriteLock  # slow to import, and only xdist needs it
@@ -29,37 +29,37 @@ class Background:
         threading.Thread(target=self._loop.run_forever, name="wetcheck", daemon=True).start()
         self._run = Run(plan, shares_target=lock_path is not None)
         self._opening: Future[Run] | None = None
-        self._futures: dict[Case, Future[Played]] = {}
+        self._futures: dict[Case, Future[CaseRecord]] = {}
 
     def start(self, cases: Iterable[Case]) -> None:
         self._opening = self._opening or self._submit(self._run.__aenter__())
         self._opening.result()
         self._futures |= {case: self._submit(self._run.play(case)) for case in cases if case not in self._futures}
 
-    def result(self, case: Case) -> Played:
+    def result(self, case: Case) -> CaseRecord:
         if case in self._futures:
             return self._futures[case].result()
-        turn: Any = contextlib.nullcontext()
+        lock: Any = contextlib.nullcontext()
         if self._lock:
-            turn = self._lock.write_lock() if case.scenario.entry.given else self._lock.read_lock()
-        with turn:
+            lock = self._lock.write_lock() if case.scenario.entry.given else self._lock.read_lock()
+        with lock:
             self.start([case])
-            played = self._futures[case].result()
+            record = self._futures[case].result()
             if self._lock:
-                self._submit(self._run.settle()).result()
-        return played
+                self._submit(self._run.restore_target()).result()
+        return record
 
-    def finished(self) -> list[Played]:
+    def finished(self) -> list[CaseRecord]:
         return [future.result() for future in self._futures.values() if future.done()]
 
     def close(self) -> None:
         if self._opening:
             self._opening.cancel()
             with contextlib.suppress(TimeoutError):
-                self._submit(self._wind_up()).result(_CLOSING_SECONDS)
+                self._submit(self._shut_down()).result(_CLOSING_SECONDS)
         self._loop.call_soon_threadsafe(self._loop.stop)
 
-    async def _wind_up(self) -> None:
+    async def _shut_down(self) -> None:
         await self._run.__aexit__()
         others = asyncio.all_tasks() - {asyncio.current_task()}
         for task in others:

@@ -17,9 +17,9 @@ from wetcheck.catalog.cases import playing_order
 from wetcheck.operators.control import ControlOperator
 from wetcheck.outcome import baseline
 from wetcheck.planning.plan import Plan
-from wetcheck.play.case_result import Played
+from wetcheck.play.case_record import CaseRecord
 from wetcheck.plugin.background import Background
-from wetcheck.plugin.items import BACKGROUND, MARKERS, CaseItem, ScenarioFile
+from wetcheck.plugin.items import BACKGROUND, MARKERS, CaseItem, ScenarioCollector
 from wetcheck.report import terminal
 from wetcheck.session import dry_run, verdict
 
@@ -31,8 +31,8 @@ class Harness:
         self.plan = plan
         if not plan.options.dry_run:
             verdict.make_room(Path(plan.options.out))
-        self.outcome: results.Results | None = None
-        self._played: dict[str, Played] = {}
+        self.run_results: results.Results | None = None
+        self._records: dict[str, CaseRecord] = {}
         self._began = time.time()
         self._stop = ""
         self._lock_folder: tempfile.TemporaryDirectory[str] | None = None
@@ -61,7 +61,7 @@ class Harness:
         for path, group in by_file:
             cases = list(group)
             label = cases[0].scenario.location.rpartition(":")[0]
-            files.append(ScenarioFile.from_parent(collector, path=path, nodeid=label, plan=self.plan, cases=cases))
+            files.append(ScenarioCollector.from_parent(collector, path=path, nodeid=label, plan=self.plan, cases=cases))
         return pytest.CollectReport(collector.nodeid, "passed", None, files)
 
     def pytest_collection_modifyitems(self, items: list[CaseItem]) -> None:
@@ -82,15 +82,15 @@ class Harness:
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(self, item: CaseItem, call: pytest.CallInfo[None]) -> Generator[None, Any, Any]:
         report = yield
-        if call.when == "call" and item.played:
+        if call.when == "call" and item.record:
             # xdist carries a report's attributes to the controller.
-            report.wetcheck = msgspec.json.encode(item.played).decode()
+            report.wetcheck = msgspec.json.encode(item.record).decode()
         return report
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if hasattr(report, "wetcheck"):
-            played = msgspec.json.decode(report.wetcheck, type=Played)
-            self._played[played.case.id] = played
+            record = msgspec.json.decode(report.wetcheck, type=CaseRecord)
+            self._records[record.result.id] = record
         elif report.failed:
             self._stop = f"{report.nodeid}: {report.longreprtext[-500:]}"
 
@@ -110,31 +110,31 @@ class Harness:
         if _is_worker(session.config) or is_listing or exitstatus == pytest.ExitCode.USAGE_ERROR:
             return
         if self._lock_folder and self.plan.mode == "control":
-            asyncio.run(self._give_seat_back())
-        played = list((self._played | {each.case.id: each for each in finished}).values())
-        complete = len(played) >= session.testscollected
+            asyncio.run(self._sign_out())
+        records = list((self._records | {each.result.id: each for each in finished}).values())
+        complete = len(records) >= session.testscollected
         if not complete and not session.testsfailed:
             self._stop = self._stop or "the run ended before its last case"
-        self.outcome = verdict.conclude(self.plan, played, self._began, self._stop, complete)
-        session.exitstatus = self._save(self.outcome, played)
+        self.run_results = verdict.conclude(self.plan, records, self._began, self._stop, complete)
+        session.exitstatus = self._save(self.run_results, records)
 
-    def _save(self, outcome: results.Results, played: list[Played]) -> int:
+    def _save(self, run_results: results.Results, records: list[CaseRecord]) -> int:
         """Writes the run's files, and gives the exit status."""
         options = self.plan.options
-        verdict.save(outcome, Path(options.out))
+        verdict.save(run_results, Path(options.out))
         if options.har:
-            har.write([exchange for each in played for exchange in each.exchanges], Path(options.out, "exchanges.har"))
-        if options.write_baseline and outcome.complete and outcome.verdict != "unjudged":
-            baseline.write(verdict.failures(self.plan, outcome), Path(options.write_baseline))
+            har.write([exchange for each in records for exchange in each.exchanges], Path(options.out, "exchanges.har"))
+        if options.write_baseline and run_results.complete and run_results.verdict != "unjudged":
+            baseline.write(verdict.failures(self.plan, run_results), Path(options.write_baseline))
             return 0
-        return results.EXIT_STATUS[outcome.verdict]
+        return results.EXIT_STATUS[run_results.verdict]
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        if self.outcome:
+        if self.run_results:
             terminalreporter.write_sep("=", "wetcheck")
-            terminalreporter.write(terminal.summary_text(self.outcome))
+            terminalreporter.write(terminal.summary_text(self.run_results))
 
-    async def _give_seat_back(self) -> None:
+    async def _sign_out(self) -> None:
         with contextlib.suppress(ConnectionError):
             await ControlOperator(self.plan.control_url, self.plan.options.control_token or "").close()
 

@@ -9,7 +9,7 @@ import pytest
 from wetcheck.catalog.cases import DRIVERS, Case
 from wetcheck.exchange import Api
 from wetcheck.planning.plan import Plan
-from wetcheck.play.case_result import Played
+from wetcheck.play.case_record import CaseRecord
 from wetcheck.plugin.background import Background
 from wetcheck.report.summary import is_known_failure
 from wetcheck.report.terminal import explained
@@ -23,7 +23,7 @@ class NotConformingError(Exception):
     pass
 
 
-class ScenarioFile(pytest.File):
+class ScenarioCollector(pytest.File):
     def __init__(self, *, plan: Plan, cases: list[Case], **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self._plan, self._cases = plan, cases
@@ -44,11 +44,11 @@ class CaseItem(pytest.Item):
     def __init__(self, *, case: Case, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.case = case
-        self.played: Played | None = None
+        self.record: CaseRecord | None = None
 
     def runtest(self) -> None:
-        self.played = self.config.stash[BACKGROUND].result(self.case)
-        result = self.played.case
+        self.record = self.config.stash[BACKGROUND].result(self.case)
+        result = self.record.result
         if result.outcome == "fail" and is_known_failure(result):
             pytest.xfail("the baseline lists it")
         if result.outcome in ("fail", "error"):

@@ -37,7 +37,7 @@ def render(old: Results, new: Results) -> str:
     changes: dict[str, list[list[str]]] = {kind: [] for kind in _KINDS}
     for before, after in aligned([old, new]):
         if state(before) != state(after) and (case := after or before):
-            changes[_kind(before, after)].append([text(case.id), _told(before), _told(after)])
+            changes[_kind(before, after)].append([text(case.id), _cell(before), _cell(after)])
     counts = ", ".join(f"{len(rows)} {kind.lower()}" for kind, rows in changes.items() if rows)
     parts = ["# wetcheck: what changed", table(["Run", "Target", "Verdict", "Cases"], runs)]
     parts += [f"Cases: {counts}." if counts else "No case changed.", *_new_causes(old, new)]
@@ -60,7 +60,7 @@ def _kind(before: CaseResult | None, after: CaseResult | None) -> str:
     return "Fixed" if fixed else "Otherwise changed"
 
 
-def _told(case: CaseResult | None) -> str:
+def _cell(case: CaseResult | None) -> str:
     if case is None:
         return "absent"
     broken = ", ".join(dict.fromkeys(finding.requirement for finding in counted(case)))

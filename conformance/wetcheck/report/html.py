@@ -14,7 +14,7 @@ import jinja2
 import msgspec
 
 from wetcheck.report import portability, summary
-from wetcheck.report.causes import Cause, cause_key, causes, counted, gravity
+from wetcheck.report.causes import Cause, cause_key, causes, counted, severity
 from wetcheck.report.difference import aligned, state
 from wetcheck.report.explanation import place
 from wetcheck.report.summary import NotMeasured
@@ -54,8 +54,8 @@ def render(results: Sequence[Results], not_measured: Sequence[NotMeasured] = (),
     )
 
 
-def _rank(sightings: list[Cause]) -> tuple[object, int]:
-    return gravity(sightings[0].finding), -sum(len(cause.cases) for cause in sightings)
+def _rank(in_each_run: list[Cause]) -> tuple[object, int]:
+    return severity(in_each_run[0].finding), -sum(len(cause.cases) for cause in in_each_run)
 
 
 def _visible(value: object) -> object:
@@ -75,7 +75,7 @@ def _data(results: Sequence[Results], cause_numbers: dict[tuple[str, ...], int])
             | {"events": [pooled(event) for event in exchange.events]}
             for exchange in case.evidence
         ]
-        findings = sorted(case.findings, key=gravity)
+        findings = sorted(case.findings, key=severity)
         fields = {
             "outcome": case.outcome,
             "note": case.note,

@@ -2,7 +2,7 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from wetcheck.report.causes import counted, gravity
+from wetcheck.report.causes import counted, severity
 from wetcheck.report.explanation import explanation
 from wetcheck.report.summary import VERDICTS, by_topic, caveats, is_known_failure, title
 from wetcheck.results import CaseResult, Results
@@ -29,7 +29,7 @@ def _case(case: CaseResult) -> Element:
     file, _, line = case.location.rpartition(":")
     if file and line.isdigit():
         element.attrib |= {"file": printable(file), "line": line}
-    findings = sorted(counted(case), key=gravity)
+    findings = sorted(counted(case), key=severity)
     details = "\n\n".join(explanation(case, finding) for finding in findings)
     if is_known_failure(case):
         SubElement(element, "skipped", message="a known failure, listed in the baseline")
@@ -46,7 +46,7 @@ def _case(case: CaseResult) -> Element:
 
 
 def _verdict(results: Results) -> Element:
-    """A run can be red with no failing case (a stale baseline, nothing judged), and must not look green then."""
+    """A test case for the verdict, because a run can fail with no failing case, as with a stale baseline."""
     suite = Element("testsuite", name="wetcheck")
     element = SubElement(suite, "testcase", classname="wetcheck", name="verdict")
     failing = any(case.outcome == "fail" and not is_known_failure(case) for case in results.cases)

@@ -36,11 +36,11 @@ def render(results: Sequence[Results], not_measured: Sequence[NotMeasured] = ())
 def describe(cause: Cause) -> str:
     finding, others = cause.finding, len(cause.cases) - 1
     heading = f"**{text(finding.requirement)}** ({finding.level}) in {text(cause.case.id)}"
-    told = explanation(cause.case, finding)
-    if len(told) > LONGEST_EXPLANATION:
-        told = told.partition("\nreproduce: ")[0] + "\nreproduce: the command is long; see the HTML report"
+    details = explanation(cause.case, finding)
+    if len(details) > LONGEST_EXPLANATION:
+        details = details.partition("\nreproduce: ")[0] + "\nreproduce: the command is long; see the HTML report"
     more = f" and {plural(others, 'more case')}" if others else ""
-    return f"{heading}{more}\n\n{block(told)}"
+    return f"{heading}{more}\n\n{block(details)}"
 
 
 def _cell(cases: list[CaseResult]) -> str:

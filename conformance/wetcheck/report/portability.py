@@ -51,8 +51,8 @@ def _row(server: str, run: Results, endpoints: list[str]) -> Row:
     seen: dict[str, set[str]] = {}
     for case in run.cases:
         for name in {*case.covers, *(finding.requirement for finding in case.findings)}:
-            if name.startswith((_ENDPOINT, *_FIELDS)) and (sighting := _sighting(run, case, name)):
-                seen.setdefault(name, set()).add(sighting)
+            if name.startswith((_ENDPOINT, *_FIELDS)) and (observation := _observation(run, case, name)):
+                seen.setdefault(name, set()).add(observation)
     cells = [_endpoint(seen.get(_ENDPOINT + name), _is_gap(run, _ENDPOINT + name)) for name in endpoints]
     return Row(server, cells, _notes(run, seen))
 
@@ -61,7 +61,7 @@ def _is_gap(run: Results, name: str) -> bool:
     return name in run.requirements and bool(run.requirements[name].unsupported)
 
 
-def _sighting(run: Results, case: CaseResult, name: str) -> str | None:
+def _observation(run: Results, case: CaseResult, name: str) -> str | None:
     """What one case shows the server to do with a requirement, if it shows anything."""
     if not case.is_judged:
         return None
@@ -70,7 +70,7 @@ def _sighting(run: Results, case: CaseResult, name: str) -> str | None:
             return "lacks"
         if case.evidence[finding.exchange].status >= 400:
             return "rejects"
-        # A reply may obey a field and misreport it, so only the provider's own word makes this "ignores".
+        # A reply may obey a field and misreport it, so we say "ignores" only if the provider documents it.
         return "ignores" if _is_gap(run, name) else "mishandles"
     if case.outcome == "unsupported":
         return "lacks" if _is_gap(run, name) and not case.findings else None
@@ -79,21 +79,21 @@ def _sighting(run: Results, case: CaseResult, name: str) -> str | None:
     return "honours" if answered or case.outcome != "fail" else None
 
 
-def _endpoint(sightings: set[str] | None, gap: bool) -> Claim:
-    if not sightings:
+def _endpoint(observations: set[str] | None, gap: bool) -> Claim:
+    if not observations:
         return Claim("not measured")
-    measured = "yes" if sightings == {"honours"} else "partly" if sightings & {"honours", "mishandles"} else "no"
+    measured = "yes" if observations == {"honours"} else "partly" if observations & {"honours", "mishandles"} else "no"
     documented = "no" if gap else "yes"
     return Claim(measured) if measured == documented else Claim(f"{measured} (documented: {documented})", True)
 
 
 def _notes(run: Results, seen: dict[str, set[str]]) -> list[Claim]:
     groups: dict[tuple[bool, str], list[str]] = {}
-    for name, sightings in sorted(seen.items()):
+    for name, observations in sorted(seen.items()):
         prefix = next((prefix for prefix in _FIELDS if name.startswith(prefix)), None)
-        gap, faults = _is_gap(run, name), sightings - {"honours"}
-        told_as_a_whole = prefix == "tools.choice." and seen.get("field.tool_choice", set()) - {"honours"}
-        if prefix and (gap or faults) and not told_as_a_whole:
+        gap, faults = _is_gap(run, name), observations - {"honours"}
+        is_covered_by_field = prefix == "tools.choice." and seen.get("field.tool_choice", set()) - {"honours"}
+        if prefix and (gap or faults) and not is_covered_by_field:
             verb = " or ".join(sorted(faults)) or "honours"
             groups.setdefault((gap != bool(faults), verb), []).append(_FIELDS[prefix] + name.removeprefix(prefix))
     return [

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from wetcheck.results import CaseResult, Outcome, Results, Verdict
 
-# The gravest first.
+# The most severe first.
 OUTCOMES: tuple[Outcome, ...] = ("fail", "error", "warn", "inconclusive", "unsupported", "skipped", "pass")
 VERDICTS: dict[Verdict, str] = {"conforms": "Conforms", "fails": "Does not conform", "unjudged": "Could not judge"}
 
@@ -17,7 +17,7 @@ class NotMeasured(NamedTuple):
 
 
 def title(results: Results) -> str:
-    """A persona's title never starts with, or passes for, the name of the provider that it plays."""
+    """A run against a persona gets a title that nobody can mistake for the real provider's."""
     target = results.target
     return f"Reference server ({target.profile} persona)" if target.embedded else target.name
 
@@ -34,25 +34,25 @@ def known_failures(results: Results) -> int:
 
 def caveats(results: Results) -> list[str]:
     """What a reader must know before trusting the verdict."""
-    said = list(results.reasons)
+    lines = list(results.reasons)
     if not results.complete:
-        said.append("The run is incomplete.")
+        lines.append("The run is incomplete.")
     if known := known_failures(results):
-        said.append(f"The baseline excuses {plural(known, 'known failure')}.")
+        lines.append(f"The baseline excuses {plural(known, 'known failure')}.")
     if results.target.embedded:
-        said.append("This is wetcheck's own server playing a persona. It is no measurement of a provider.")
-    return said
+        lines.append("This is wetcheck's own server playing a persona. It is no measurement of a provider.")
+    return lines
 
 
 def titles(runs: Sequence[Results]) -> list[str]:
     """A distinct title for each run. Runs of one target are told apart by their versions, then by their start."""
-    told = [title(run) for run in runs]
-    for name in set(told):
-        same = [index for index, other in enumerate(told) if other == name]
+    names = [title(run) for run in runs]
+    for name in set(names):
+        same = [index for index, other in enumerate(names) if other == name]
         if len(same) > 1:
             for index, detail in zip(same, _differences([runs[index] for index in same]), strict=True):
-                told[index] = f"{name}, {detail}"
-    return told
+                names[index] = f"{name}, {detail}"
+    return names
 
 
 def _differences(runs: Sequence[Results]) -> list[str]:

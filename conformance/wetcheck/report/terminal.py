@@ -28,7 +28,7 @@ _VERDICT_COLOURS = {"conforms": "green", "fails": "red", "unjudged": "yellow"}
 
 class _Terminal(Console):
     def on_broken_pipe(self) -> None:
-        """The exit status stays the verdict's when a reader such as `head` leaves."""
+        """If a reader such as `head` closes the pipe, the exit status must still give the verdict."""
         with contextlib.suppress(SystemExit):
             super().on_broken_pipe()
 
@@ -80,7 +80,7 @@ def _summarise(results: Results, console: Console) -> None:
     if results.complete:
         _unjudged(results, console)
     if results.target.embedded and has_judged:
-        # Whoever forgot the URL must not take this verdict for their own server's.
+        # A user who forgot the URL must not think that this verdict is about their own server.
         console.print("The target was the embedded reference server; --base-url names another.")
     verdict = (f"{VERDICTS[results.verdict]}.", f"bold {_VERDICT_COLOURS[results.verdict]}")
     console.print(Text.assemble(verdict, _totals(results) if has_judged else ""))
@@ -116,7 +116,7 @@ def _topics(results: Results) -> Table:
 
 
 def _unjudged(results: Results, console: Console) -> None:
-    # Reasons are counted without their particulars, which follow a colon or a status in brackets.
+    # Reasons are counted without their details, which follow a colon or a status in brackets.
     unjudged = [each.unjudged for each in results.requirements.values() if each.unjudged]
     reasons = Counter(re.split(r": | \(\d", reason)[0] for reason in unjudged)
     if reasons:

@@ -1,4 +1,4 @@
-"""The reference server as a target. It runs in its own process: on another core, and with nothing shared."""
+"""The reference server as a target. It runs in its own process, so it can use another core and shares no state."""
 
 import contextlib
 import json
@@ -50,7 +50,7 @@ class Embedded:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 text=True,
-                start_new_session=True,  # Ctrl-C is ours to handle
+                start_new_session=True,  # so that Ctrl-C reaches only the harness
             ) as process:
                 try:
                     yield process

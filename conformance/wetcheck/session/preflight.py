@@ -1,4 +1,4 @@
-"""A first look at the target, so that one wrong setting gives one message."""
+"""Tries the target before any case, so that a wrong setting gives one message and not hundreds of failures."""
 
 import asyncio
 import itertools
@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from wetcheck.catalog.language import Json
 from wetcheck.catalog.profile import Profile
 from wetcheck.catalog.scenarios import INFERENCE
+from wetcheck.checks.attempt import BUSY
 from wetcheck.checks.matching import at, parsed
 from wetcheck.drivers.outgoing import compose
 from wetcheck.drivers.sender import Sender, Trace, UnreachableError
 from wetcheck.exchange import Api
 from wetcheck.judge import judge
 from wetcheck.planning.target import Target
-from wetcheck.play.pacing import BUSY, Pacer
+from wetcheck.play.pacing import Pacer
 from wetcheck_io.printable import one_line
 
 _MODELS_TRIED = 8
@@ -24,29 +25,29 @@ _DOWN = (502, 504)
 
 @dataclass
 class Preflight:
-    """Nothing that it sends can page a person."""
+    """None of its requests can reach an operator."""
 
     target: Target
     sender: Sender
     profile: Profile
 
-    async def take(self, patience: float) -> None:
+    async def check(self, busy_seconds: float) -> None:
         """Raises UnreachableError unless an API answers and takes the key. Fills in the target's models."""
-        self.target.listed = _ids(await self._reach(patience))
+        self.target.listed = _ids(await self._reach(busy_seconds))
         await self._choose_models()
         if self.target.other_key and not self.profile.gap("endpoint.models"):
             self.target.hidden_model = await self._hidden_model()
 
-    async def _reach(self, patience: float) -> Trace:
-        """Sends an empty request, and asks for the list of models, which it returns."""
+    async def _reach(self, busy_seconds: float) -> Trace:
+        """Sends an empty inference request and a request for the list of models. Returns the second."""
         api: Api = next((api for api in self.profile.apis if api in INFERENCE), "models")
-        key, pacer, began = self.target.key, Pacer(1, patience), time.monotonic()
+        key, pacer, began = self.target.key, Pacer(1, busy_seconds), time.monotonic()
         for tries in itertools.count(1):
             empty, models = await asyncio.gather(
                 self._ask(api, {"raw": "{}"} if api in INFERENCE else {}, key), self._ask("models", {}, key)
             )
             retry_after = models.response.headers.get("retry-after")
-            if models.response.status not in BUSY or not await pacer.waited(retry_after, tries, began):
+            if models.response.status not in BUSY or not await pacer.back_off(retry_after, tries, began):
                 break
         if self.profile.human and models.response.status == 401:
             empty = models  # A target may look at the body before the key. Wetware's list needs the same key.
@@ -73,7 +74,7 @@ class Preflight:
         visible = set(_ids(others) if others.response.status == 200 else target.listed)
         if hidden := [name for name in target.listed if name not in visible]:
             return hidden[0]
-        # A list that wrongly shows everything would otherwise switch off the very cases that could tell.
+        # The list may wrongly show every model to the other key. Ask for each, so that cases can find this.
         for name in target.listed[:_MODELS_TRIED]:
             if name != target.model and await self._retrieve(name, target.other_key) in (403, 404):
                 return name

@@ -13,7 +13,7 @@ from wetcheck.catalog import cases
 from wetcheck.outcome import baseline
 from wetcheck.outcome.grading import Grader
 from wetcheck.planning.plan import Plan
-from wetcheck.play.case_result import CHOSE_OTHERWISE, Played
+from wetcheck.play.case_record import CHOSE_OTHERWISE, CaseRecord
 from wetcheck.report import junit, markdown
 from wetcheck.report.summary import plural
 from wetcheck.results import CaseResult, Requirement, Results, Target, Verdict
@@ -22,26 +22,30 @@ from wetcheck_io.printable import printable
 
 
 def draw(
-    judged: Sequence[CaseResult],
+    case_results: Sequence[CaseResult],
     grader: Grader,
     stops: Sequence[str] = (),
     stale: Sequence[str] = (),
-    gaps: Sequence[str] = (),
+    omissions: Sequence[str] = (),
 ) -> tuple[Verdict, list[str]]:
-    """`stops` make any verdict unsafe. `gaps` only keep a run from being green."""
-    errors = sum(case.outcome == "error" for case in judged)
+    """Any of `stops` makes the verdict `unjudged`. Any of `omissions` does so only if no case fails."""
+    errors = sum(case.outcome == "error" for case in case_results)
     stops = [*stops, *([f"{plural(errors, 'case')} ended in an error of wetcheck's own"] if errors else [])]
     if stops:
         return "unjudged", stops
-    if stale or any(grader.fails(finding) and not finding.excused for case in judged for finding in case.findings):
-        return "fails", [*(f"stale baseline entry: {entry}" for entry in stale), *gaps]
-    is_judged = any(case.outcome in ("pass", "warn", "fail") or case.note == CHOSE_OTHERWISE for case in judged)
-    if not gaps and not is_judged:
-        gaps = ["nothing was judged"]
-    return "unjudged" if gaps else "conforms", list(gaps)
+    if stale or any(
+        grader.fails(finding) and not finding.excused for case in case_results for finding in case.findings
+    ):
+        return "fails", [*(f"stale baseline entry: {entry}" for entry in stale), *omissions]
+    is_judged = any(case.outcome in ("pass", "warn", "fail") or case.note == CHOSE_OTHERWISE for case in case_results)
+    if not omissions and not is_judged:
+        omissions = ["nothing was judged"]
+    return "unjudged" if omissions else "conforms", list(omissions)
 
 
-def stamped(verdict: tuple[Verdict, list[str]], target: Target, began: float, judged: list[CaseResult]) -> Results:
+def new_results(
+    verdict: tuple[Verdict, list[str]], target: Target, began: float, case_results: list[CaseResult]
+) -> Results:
     return Results(
         verdict=verdict[0],
         reasons=verdict[1],
@@ -50,33 +54,35 @@ def stamped(verdict: tuple[Verdict, list[str]], target: Target, began: float, ju
         seconds=round(time.time() - began, 2),
         versions={"python": platform.python_version()}
         | {name: version(name) for name in ("wetcheck", "openai", "anthropic")},
-        cases=judged,
+        cases=case_results,
     )
 
 
-def conclude(plan: Plan, played: Sequence[Played], began: float, stop: str = "", complete: bool = True) -> Results:
-    judged = [each.case for each in played]
-    stops = list(dict.fromkeys(filter(None, [stop, *(each.stop for each in played)])))[:1]
-    blocked = [each.case for each in played if each.blocked and plan.grader.level(each.case.covers[0]) == "must"]
-    gaps = [f"{plural(len(blocked), 'case')} could not be judged: {blocked[0].note}"] if blocked else []
-    if plan.why_never_green:
-        gaps.append(plan.why_never_green)
-    whole = {each.case.id for each in played if each.case.is_judged and not each.cut_short}
-    stale = baseline.stale(plan.known_failures, judged, whole, lambda case_id: cases.exists(case_id, plan.catalog))
+def conclude(plan: Plan, records: Sequence[CaseRecord], began: float, stop: str = "", complete: bool = True) -> Results:
+    case_results = [each.result for each in records]
+    stops = list(dict.fromkeys(filter(None, [stop, *(each.stop for each in records)])))[:1]
+    blocked = [each.result for each in records if each.blocked and plan.grader.level(each.result.covers[0]) == "must"]
+    omissions = [f"{plural(len(blocked), 'case')} could not be judged: {blocked[0].note}"] if blocked else []
+    if plan.why_cannot_conform:
+        omissions.append(plan.why_cannot_conform)
+    fully_checked = {each.result.id for each in records if each.result.is_judged and not each.cut_short}
+    stale = baseline.stale(
+        plan.known_failures, case_results, fully_checked, lambda case_id: cases.exists(case_id, plan.catalog)
+    )
     name = plan.options.name or (f"wetcheck serve --persona {plan.profile.persona}" if plan.embedded else plan.root)
-    model = next((each.model for each in played if each.model), plan.options.model or "")
+    model = next((each.model for each in records if each.model), plan.options.model or "")
     target = Target(printable(name), plan.profile.name, plan.embedded, plan.root, model, plan.mode)
-    outcome = stamped(draw(judged, plan.grader, stops, stale, gaps), target, began, judged)
-    statuses = [status for each in played for status in each.statuses]
-    if outcome.verdict == "fails" and len(statuses) > 1 and len(set(statuses)) == 1 and statuses[0] >= 400:
-        outcome.reasons.insert(0, f"the target answered every request with status {statuses[0]}")
-    outcome.complete = complete and not stops
-    outcome.requirements = _requirements(plan, judged)
-    return outcome
+    run_results = new_results(draw(case_results, plan.grader, stops, stale, omissions), target, began, case_results)
+    statuses = [status for each in records for status in each.statuses]
+    if run_results.verdict == "fails" and len(statuses) > 1 and len(set(statuses)) == 1 and statuses[0] >= 400:
+        run_results.reasons.insert(0, f"the target answered every request with status {statuses[0]}")
+    run_results.complete = complete and not stops
+    run_results.requirements = _requirements(plan, case_results)
+    return run_results
 
 
 def make_room(folder: Path) -> None:
-    """Learn before a run, not after it, that its results cannot be written."""
+    """Creates the folder and tries to write in it, so that a wrong --out is reported before the run."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
@@ -84,25 +90,25 @@ def make_room(folder: Path) -> None:
         raise InputError(f"--out {folder}: {error.strerror}") from None
 
 
-def save(outcome: Results, folder: Path) -> None:
-    results.write(outcome, folder)
-    (folder / "junit.xml").write_text(junit.render(outcome), encoding="utf-8")
-    (folder / "summary.md").write_text(markdown.render([outcome]), encoding="utf-8")
+def save(run_results: Results, folder: Path) -> None:
+    results.write(run_results, folder)
+    (folder / "junit.xml").write_text(junit.render(run_results), encoding="utf-8")
+    (folder / "summary.md").write_text(markdown.render([run_results]), encoding="utf-8")
 
 
-def failures(plan: Plan, outcome: Results) -> baseline.Failures:
+def failures(plan: Plan, run_results: Results) -> baseline.Failures:
     """A new baseline. It keeps the earlier entries of cases that this run did not judge."""
     earlier = plan.replaced_failures
     kept = {case_id: listed for case_id, listed in earlier.items() if cases.exists(case_id, plan.catalog)}
     return kept | {
         case.id: [finding.requirement for finding in case.findings if plan.grader.fails(finding)]
-        for case in outcome.cases
+        for case in run_results.cases
         if case.is_judged
     }
 
 
-def _requirements(plan: Plan, judged: Sequence[CaseResult]) -> dict[str, Requirement]:
-    """Those that scenarios try, and those of the judge that some case broke."""
+def _requirements(plan: Plan, case_results: Sequence[CaseResult]) -> dict[str, Requirement]:
+    """The requirements that scenarios cover, and any others that a case broke."""
     unjudged = {
         name: f"no caller can observe it: {entry.requirement.unobservable}"
         if entry.requirement.unobservable
@@ -110,8 +116,8 @@ def _requirements(plan: Plan, judged: Sequence[CaseResult]) -> dict[str, Require
         for name, entry in plan.catalog.ledger.items()
         if entry.requirement.by == "scenario" and plan.grader.level(name)
     }
-    for case in sorted(judged, key=lambda case: case.is_judged):
+    for case in sorted(case_results, key=lambda case: case.is_judged):
         for name in filter(plan.grader.level, case.covers):
             unjudged[name] = "" if case.is_judged else case.note.partition("\n")[0]
-    unjudged |= {finding.requirement: "" for case in judged for finding in case.findings}
+    unjudged |= {finding.requirement: "" for case in case_results for finding in case.findings}
     return {name: plan.grader.described(name, reason) for name, reason in sorted(unjudged.items())}

@@ -55,6 +55,6 @@ def play():
         cases = [case for case in plan.cases if is_chosen(case.scenario)]
         assert cases
         async with Run(plan) as running:
-            return [played.case for played in await asyncio.gather(*map(running.play, cases))]
+            return [record.result for record in await asyncio.gather(*map(running.play, cases))]
 
     return run

@@ -23,7 +23,7 @@ from benchmarks.correct_samples import (
 )
 from benchmarks.sample import DONE
 from wetcheck.exchange import Exchange, Request, Response
-from wetcheck.judge import RunJudge, frames, judge
+from wetcheck.judge import frames, judge, repeated_ids
 from wetcheck.judge.judgement import Call, Refusal
 
 CHAT, CHUNKS, CALL_CHUNKS = (CORRECT[f"chat-{name}"] for name in ("text", "text-stream", "calls-stream"))
@@ -205,10 +205,9 @@ def test_a_breach_counts_the_frames_that_frames_gives():
 
 
 def test_ids_are_unique_across_a_run_except_on_replay():
-    run, first = RunJudge(), CORRECT["chat-calls"]
-    assert run.judge(first.judgement()) == []
-    assert run.judge(first.judgement(), replay=True) == []
-    (breach,) = run.judge(first.set("/id", "chatcmpl-2").judgement())
+    first = CORRECT["chat-calls"]
+    assert repeated_ids(first.judgement().reply, ()) == []
+    (breach,) = repeated_ids(first.set("/id", "chatcmpl-2").judgement().reply, first.judgement().reply.ids)
     assert (breach.requirement, breach.got) == ("ids.unique", '"call_0"')
 
 

@@ -44,7 +44,7 @@ def test_without_a_file_the_report_goes_to_standard_output():
         ("new --not-measured Groq", "NAME=COMMAND"),
     ],
 )
-def test_a_mistake_is_one_line_and_loses_nothing(line, cause):
+def test_wrong_input_gives_one_line_and_loses_nothing(line, cause):
     outcome = report(line)
     assert (outcome.exit_code, outcome.stderr.count("\n")) == (2, 1)
     assert cause in outcome.stderr

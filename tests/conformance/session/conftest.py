@@ -26,7 +26,7 @@ async def server():
 
 @pytest.fixture
 async def front(server):
-    """Starts a front for the server. `handler(request, forward)` answers each valid inference request as it likes."""
+    """Starts a proxy for the server. `handler(request, forward)` answers each valid inference request as it likes."""
     fronts = []
 
     async def start(handler, everything=False):
@@ -57,7 +57,7 @@ async def front(server):
 
 @pytest.fixture
 def judged(server):
-    """Runs the stories whose id starts with `only`, in this process. The target is the server unless one is given."""
+    """Runs the scenarios whose id starts with `only`, in this process. The target is the server unless one is given."""
 
     async def run(only, **options):
         defaults = {"base_url": server.url, "api_key": KEY, "via": ("http",), "operator": "control"}

@@ -65,4 +65,4 @@ async def test_hanging_up_frees_the_slot_even_if_the_sdks_thread_is_held_up(judg
 
 
 async def test_a_retry_after_that_is_no_date_is_ignored():
-    assert await Pacer(1, patience=60).waited("Mon, 01 Jan 99999999999999 00:00:00 GMT", 1, time.monotonic())
+    assert await Pacer(1, busy_seconds=60).back_off("Mon, 01 Jan 99999999999999 00:00:00 GMT", 1, time.monotonic())

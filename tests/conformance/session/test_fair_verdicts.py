@@ -1,4 +1,4 @@
-"""Another party's choices fail nothing, and a target that cannot work passes nothing."""
+"""A target does not fail for a choice that is left to it, and a target that cannot work does not pass."""
 
 import asyncio
 import json
@@ -7,7 +7,6 @@ import pytest
 from aiohttp import web
 
 from wetcheck.outcome import baseline
-from wetcheck.play import player
 
 
 def error(status):
@@ -90,7 +89,7 @@ async def test_an_offline_target_that_keeps_the_caller_waiting_fails(judged, fro
         await asyncio.sleep(0.1)
         return await forward()
 
-    monkeypatch.setattr(player, "AT_ONCE_SECONDS", 0.05)
+    monkeypatch.setattr("wetcheck.checks.attempt.AT_ONCE_SECONDS", 0.05)
     results = await judged("availability/lease-expired", base_url=await front(queueing), api=("chat",))
     assert results.verdict == "fails"
     assert [finding.required for finding in results.cases[0].findings] == ["503 at once"]

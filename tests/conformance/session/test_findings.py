@@ -167,7 +167,7 @@ async def test_an_sdk_helper_that_crashes(judged, front, own):
 
 
 @pytest.mark.parametrize(
-    "reply", [Reply(text="On the wire."), Reply(text="Seen.", calls=[Call("call_1", "look", "{}")])]
+    "reply", [Reply(text="In the response."), Reply(text="Seen.", calls=[Call("call_1", "look", "{}")])]
 )
 def test_a_client_that_hands_over_something_else(reply):
     view = View(document={"choices": [{"message": {"content": "Seen."}}]})

@@ -1,4 +1,4 @@
-"""What goes wrong on our side is not blamed on the target, and gives nothing of this machine away."""
+"""What goes wrong on our side is not blamed on the target, and reveals no local path."""
 
 import asyncio
 import os

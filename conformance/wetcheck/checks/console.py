@@ -1,0 +1,55 @@
+"""Checks the operator's side of a round: what the console showed, accepted and delivered."""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from wetcheck.catalog.profile import Profile
+from wetcheck.checks import fidelity
+from wetcheck.checks.attempt import Attempt
+from wetcheck.checks.expectations import Observed
+from wetcheck.checks.matching import shown
+from wetcheck.judge import judge
+from wetcheck.judge.judgement import Breach
+from wetcheck_io.printable import one_line
+
+
+def submission_breaches(attempt: Attempt) -> Iterator[Breach]:
+    requirement = attempt.requirement
+    for submitted in attempt.submitted:
+        if submitted.received_before:
+            reply = judge(msgspec.structs.replace(attempt.trace.exchange, response=submitted.received_before)).reply
+            if reply.text or reply.calls:
+                message = "the caller received content before the operator had submitted it"
+                yield Breach(requirement, message, required="nothing", got=shown(reply.text))
+        if submitted.rejection is None and submitted.must_be_rejected:
+            message = "the console accepted a submission that it must reject"
+            yield Breach(requirement, message, "operator", None, "a rejection", shown(submitted.content))
+        elif submitted.rejection is not None and not submitted.must_be_rejected:
+            message = f"the console rejected a valid submission: {one_line(submitted.rejection, 200)}"
+            yield Breach(requirement, message, "operator", None, shown(submitted.content), "a rejection")
+
+
+def delivery_breaches(attempt: Attempt, observed: Observed, profile: Profile, may_replay: bool) -> Iterator[Breach]:
+    """A valid request reaches the operator once, and the operator's reply reaches the caller. Others never arrive."""
+    reply, times, submission = observed.reply, len(attempt.seen), attempt.accepted_submission
+    succeeded = observed.response.status < 300 and reply.error is None
+    if not attempt.wants_operator:
+        if times:
+            requirement = attempt.requirement if succeeded else "operator.not-notified"
+            yield Breach(requirement, "the request reached the operator", "operator")
+    elif times > 1 or (succeeded and not times):
+        # The target decides what counts as a replay, so an unwanted one breaks only the scenario's own requirement.
+        requirement = attempt.requirement if not times and may_replay else fidelity.SEES
+        yield Breach(requirement, f"the operator saw the request {times} times", "operator", None, "1", str(times))
+    elif succeeded and submission is None and not any(submission_breaches(attempt)):
+        yield Breach(fidelity.DELIVERED, "the caller got a reply that the operator did not submit", "operator")
+    elif succeeded and submission:
+        if observed.seen:
+            yield from fidelity.to_operator(attempt.outgoing, observed.seen, profile.gap)
+        body = attempt.outgoing.body or {}
+        if body.get("logit_bias") and not profile.human:
+            return  # The bias changes the words, so they need not be the operator's.
+        has_stop = any(name in body or name in body.get("options", {}) for name in ("stop", "stop_sequences"))
+        # The judge checks whether the reply was allowed to be cut off.
+        yield from fidelity.to_caller(submission, reply, may_be_cut=has_stop or reply.finish == "length")

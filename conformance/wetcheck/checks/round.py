@@ -1,0 +1,134 @@
+"""Checks one round of a case. It is a pure function: the player applies its result."""
+
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, replace
+
+from wetcheck.checks import console, disposition, expectations, fidelity
+from wetcheck.checks.attempt import Attempt, RunFacts
+from wetcheck.checks.disposition import Disposition
+from wetcheck.checks.expectations import Observed
+from wetcheck.judge import judge, repeated_ids
+from wetcheck.judge.judgement import Breach, Judgement, Reply
+from wetcheck.outcome.grading import Grader
+from wetcheck_io.printable import one_line
+
+# A server may close the connection while a body of this size is still being sent, before we can read its refusal.
+_LARGE_BODY = 64 * 1024
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """What came before the round."""
+
+    reply: Reply | None = None  # of the case's last round that was checked in full
+    inconclusive: str = ""  # why the case is inconclusive already
+    ids: Container[str] = ()  # of all the replies of the run
+
+
+@dataclass(frozen=True)
+class CheckedRound:
+    reply: Reply
+    breaches: list[Breach]
+    disposition: Disposition
+    status_as_expected: bool | None = None  # None if the round does not show it
+    ids: tuple[str, ...] = ()  # that later replies must not repeat
+    in_full: bool = False  # whether every check ran, so that later rounds can build on the reply
+
+
+def check_round(attempt: Attempt, facts: RunFacts, earlier: Earlier) -> CheckedRound:
+    judgement = judge(attempt.trace.exchange, facts.limits)
+    seen = attempt.seen[0] if attempt.seen and facts.sees_requests else None
+    observed = Observed(attempt.trace.response, judgement.reply, earlier.reply, seen, facts.scripted)
+    if attempt.hung_up or not observed.response.status:
+        checked = _unanswered(attempt, facts, judgement.reply)
+    else:
+        checked = _unusable(attempt, facts, judgement, observed) or _answered(
+            attempt, facts, earlier, judgement, observed
+        )
+    return replace(checked, breaches=[*console.submission_breaches(attempt), *_lateness(attempt), *checked.breaches])
+
+
+def _lateness(attempt: Attempt) -> Iterator[Breach]:
+    if attempt.failed_late:
+        status = attempt.trace.response.status
+        required, got = f"{status} at once", f"{status} after {attempt.trace.seconds:.0f} s"
+        yield Breach(attempt.requirement, "the request waited before it failed", required=required, got=got)
+
+
+def _unanswered(attempt: Attempt, facts: RunFacts, reply: Reply) -> CheckedRound:
+    """No response came, or we hung up before its end."""
+    trace, operator = attempt.trace, attempt.round_.operator
+    if operator == "caller-hangs-up" and attempt.hung_up:
+        return CheckedRound(reply, [], Disposition(goes_on=True))
+    if attempt.seen and not attempt.wants_operator:
+        breach = Breach(
+            attempt.requirement, "the request was accepted", "status", None, "a refusal", "a waiting request"
+        )
+    elif attempt.hung_up:
+        return CheckedRound(reply, [], Disposition(), status_as_expected=True)
+    elif trace.response.ending == "cut":
+        if attempt.must_fail and len(trace.exchange.request.body) > _LARGE_BODY:
+            reason = "the connection closed before the refusal could be read"
+            return CheckedRound(reply, [], Disposition(inconclusive=reason))
+        breach = Breach("http.answered", one_line(trace.problem))
+    elif operator == "silent":
+        breach = Breach(attempt.requirement, f"the request did not end: {trace.problem}")
+    else:
+        unseen = ", and the operator never saw the request" if facts.scripted and not attempt.seen else ""
+        return CheckedRound(reply, [], Disposition(stop=f"{attempt.case_id}: {trace.problem}{unseen}"))
+    return CheckedRound(reply, [breach], Disposition())
+
+
+def _unusable(attempt: Attempt, facts: RunFacts, judgement: Judgement, observed: Observed) -> CheckedRound | None:
+    """None, unless the response cannot be compared with the scenario."""
+    reply, ending = judgement.reply, observed.response.ending
+    if disposition.found_target_offline(attempt, facts):
+        return CheckedRound(reply, judgement.breaches, disposition.when_offline(attempt), status_as_expected=True)
+    if not_ready := disposition.when_not_ready(attempt, facts, observed.status_line):
+        return CheckedRound(reply, [], not_ready)
+    if ending in ("timeout", "oversize"):
+        # No requirement says how fast a model must be, so a reply that we stopped waiting for breaks none.
+        breaches = [] if ending == "timeout" and not facts.scripted else judgement.breaches
+        return CheckedRound(reply, breaches, Disposition(stop=f"{attempt.case_id}: {attempt.trace.problem}"))
+    return None
+
+
+def _answered(
+    attempt: Attempt, facts: RunFacts, earlier: Earlier, judgement: Judgement, observed: Observed
+) -> CheckedRound:
+    reply, ids = judgement.reply, tuple(judgement.reply.ids)
+    # A replay is the stored reply to an earlier request with the same idempotency key, so it repeats that reply's ids.
+    may_replay = earlier.reply is not None and "idempotency-key" in attempt.trace.exchange.request.headers
+    must_replay = any({"ids", "call_ids"} & {*expect.same} for expect in attempt.round_.expects)
+    breaches = judgement.breaches + ([] if may_replay or must_replay else repeated_ids(reply, earlier.ids))
+    if wrong_status := list(_status_breaches(attempt, facts.grader, observed)):
+        return CheckedRound(reply, breaches + wrong_status, Disposition(), False, ids)
+
+    is_well_formed = not any(facts.grader.level(breach.requirement) == "must" for breach in judgement.breaches)
+    if attempt.view and (is_well_formed or attempt.view.raised) and not attempt.trace.problem:
+        breaches += fidelity.to_library_user(attempt.outgoing, attempt.view, observed.response.status, reply)
+    if reply.document is None and not is_well_formed:
+        return CheckedRound(reply, breaches, Disposition(), True, ids)
+
+    if facts.scripted:
+        breaches += console.delivery_breaches(attempt, observed, facts.grader.profile, may_replay)
+    elif attempt.wants_operator and not reply.error:
+        reason = disposition.why_model_left_scenario(attempt, reply) or earlier.inconclusive
+        if reason:
+            return CheckedRound(reply, breaches, Disposition(inconclusive=reason), True, ids)
+
+    unmet, inconclusive = expectations.check_all(attempt.expects, attempt.requirement, observed)
+    # A malformed reply may still be usable as history, and later rounds may find other faults.
+    goes_on = is_well_formed or bool(reply.text or reply.calls) or attempt.must_fail
+    return CheckedRound(reply, breaches + unmet, Disposition(goes_on, inconclusive), True, ids, in_full=True)
+
+
+def _status_breaches(attempt: Attempt, grader: Grader, observed: Observed) -> Iterator[Breach]:
+    expect, status = attempt.round_.status_expect(attempt.outgoing.api), observed.response.status
+    requirement = (expect and expect.requirement) or attempt.requirement
+    if breach := expectations.status_breach(expect, requirement, observed):
+        yield breach
+        # A crash must fail the case even where the scenario's own requirement would not.
+        fails_case = grader.level(requirement) == "must" and not grader.profile.gap(requirement)
+        if status >= 500 and status not in (501, 503) and not fails_case:
+            yield Breach("errors.no-5xx", "the server failed", "status", None, "2xx or 4xx", observed.status_line)

@@ -1,0 +1,101 @@
+"""Makes the record of a case from the rounds that were played."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from msgspec import Struct
+
+from wetcheck.catalog.cases import Case
+from wetcheck.checks.round import CheckedRound
+from wetcheck.drivers.sender import Trace
+from wetcheck.exchange import Exchange
+from wetcheck.outcome.evidence import MAX_BODY, evidence
+from wetcheck.planning import rerun
+from wetcheck.planning.plan import Plan
+from wetcheck.play.context import RunContext
+from wetcheck.results import CaseResult, Evidence, Finding, Outcome
+
+CHOSE_OTHERWISE = "the target chose otherwise where the documentation is silent"
+
+
+class CaseRecord(Struct, omit_defaults=True):
+    """A case's result, with what the run needs besides to draw its verdict."""
+
+    result: CaseResult
+    blocked: bool = False  # the target stayed busy or offline
+    cut_short: bool = False  # some checks may not have run, so a missing finding proves nothing
+    stop: str = ""  # why the run cannot go on
+    model: str = ""
+    statuses: list[int] = []
+    exchanges: list[Exchange] = []  # redacted, and kept only for --har
+
+
+@dataclass(frozen=True)
+class PlayedRound:
+    trace: Trace
+    checked: CheckedRound
+
+
+def without_rounds(case: Case, outcome: Outcome, note: str, stop: str = "") -> CaseRecord:
+    scenario = case.scenario
+    result = CaseResult(
+        case.id, case.api, case.via, outcome, [], scenario.id, case.stream, scenario.tries, scenario.location, note
+    )
+    return CaseRecord(result, stop=stop)
+
+
+def from_rounds(
+    context: RunContext, case: Case, via: str, rounds: Sequence[PlayedRound], *, skipped: str, inconclusive: str
+) -> CaseRecord:
+    """`via` is the driver that was used in the end. `skipped` and `inconclusive` are reasons, or empty."""
+    plan, redactor = context.plan, context.redactor
+    breaches = [(index, breach) for index, each in enumerate(rounds) for breach in each.checked.breaches]
+    findings = plan.grader.findings(case.id, case.api, breaches)
+    stop, blocked = last_reason(rounds, "stop"), last_reason(rounds, "blocked")
+    outcome = plan.grader.outcome(findings)
+    note = skipped or stop or blocked or inconclusive or last_reason(rounds, "inconclusive")
+    if outcome == "pass" and any(f.level == "assumed" and f.requirement == case.scenario.covers[0] for f in findings):
+        note = note or CHOSE_OTHERWISE
+    if note and outcome in ("pass", "warn"):
+        outcome = "skipped" if skipped else "inconclusive"
+    record = without_rounds(case, outcome, note or _note_on_gap(plan, case, rounds, findings), redactor.text(stop))
+    record.blocked, record.cut_short = bool(blocked), bool(note)
+    record.statuses = [each.trace.response.status for each in rounds]
+    result = record.result
+    result.via, result.findings = via, findings
+    keeps_evidence = bool(findings or note or plan.options.all_evidence)
+    if keeps_evidence or plan.options.har:
+        exchanges = [redactor.exchange(each.trace.exchange, each.checked.reply) for each in rounds]
+        record.exchanges = exchanges if plan.options.har else []
+        if keeps_evidence:
+            result.evidence = [
+                _evidence(context, case, result, index, exchange, rounds[index].trace.transfer)
+                for index, exchange in enumerate(exchanges)
+            ]
+            record.result = redactor.value(result)
+    return record
+
+
+def last_reason(rounds: Sequence[PlayedRound], kind: Literal["inconclusive", "blocked", "stop"]) -> str:
+    return next(filter(None, (getattr(each.checked.disposition, kind) for each in reversed(rounds))), "")
+
+
+def _note_on_gap(plan: Plan, case: Case, rounds: Sequence[PlayedRound], findings: list[Finding]) -> str:
+    """What the target did with a feature that its provider documents as unsupported."""
+    excused = next((finding for finding in findings if finding.excused == "unsupported"), None)
+    if excused:
+        was_refused = 400 <= rounds[excused.exchange].trace.response.status < 500
+        return f"{'refused' if was_refused else 'ignored'}; the provider documents this gap"
+    return "honoured, which is better than documented" if plan.profile.gap(case.scenario.covers[0]) else ""
+
+
+def _evidence(
+    context: RunContext, case: Case, result: CaseResult, index: int, exchange: Exchange, transfer: str
+) -> Evidence:
+    command = ""
+    curl_cannot_repeat = len(exchange.request.body) > MAX_BODY or transfer != "plain" or case.scenario.entry.given
+    if curl_cannot_repeat:
+        command = rerun.command(context.plan, "--api", case.api, "--via", result.via, "-k", case.scenario.id)
+    offending_events = {finding.event for finding in result.findings if finding.exchange == index}
+    return evidence(exchange, context.target.root, offending_events, command)

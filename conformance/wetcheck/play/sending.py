@@ -1,0 +1,62 @@
+"""Sends one request while the operator does their part, and notes in the attempt what happens."""
+
+import asyncio
+
+import msgspec
+
+from wetcheck.catalog.cases import Client
+from wetcheck.catalog.language import Json
+from wetcheck.checks.attempt import Attempt, Submitted
+from wetcheck.drivers.driver import Driver
+from wetcheck.operators.dispatcher import Dispatcher
+
+
+async def send(attempt: Attempt, driver: Driver, client: Client, dispatcher: Dispatcher | None, marker: str) -> None:
+    sending = asyncio.create_task(driver.send(attempt.outgoing, client, attempt.trace))
+    operating = None
+    if dispatcher and (dispatcher.sees_requests or attempt.wants_operator):
+        operating = asyncio.create_task(_operate(attempt, dispatcher, marker))
+    try:
+        if operating:
+            await asyncio.wait([sending, operating], return_when=asyncio.FIRST_COMPLETED)
+            if attempt.seen:
+                await operating
+            elif operating.done():
+                operating.result()
+            operating.cancel()
+        if not attempt.hung_up or sending.done():
+            attempt.view, attempt.hung_up = await sending, False
+    finally:
+        for task in filter(None, (sending, operating)):
+            task.cancel()
+    if dispatcher and dispatcher.sees_requests:
+        attempt.seen += await dispatcher.unclaimed(marker, look_again=not attempt.seen)
+
+
+async def _operate(attempt: Attempt, dispatcher: Dispatcher, marker: str) -> None:
+    attempt.seen.append(await dispatcher.next(marker))
+    if attempt.round_.operator == "caller-hangs-up":
+        attempt.hung_up = True
+    elif not attempt.wants_operator:
+        # The request should not have reached the operator. An answer frees its slot, and shows what the caller gets.
+        rejection = await dispatcher.submit(attempt.seen[0], {"text": "This request was not expected."})
+        attempt.hung_up = rejection is not None
+    elif attempt.round_.operator != "silent":
+        await _submit_each(attempt, dispatcher)
+
+
+async def _submit_each(attempt: Attempt, dispatcher: Dispatcher) -> None:
+    for planned in attempt.submissions:
+        received = None
+        if planned.get("after"):
+            await asyncio.sleep(planned["after"])
+            if attempt.trace.chunks:
+                received = msgspec.structs.replace(attempt.trace.response, body=b"".join(attempt.trace.chunks))
+        content: Json = {key: planned[key] for key in ("text", "calls") if key in planned}
+        rejection = await dispatcher.submit(attempt.seen[0], content)
+        attempt.submitted.append(Submitted(content, bool(planned.get("refused")), rejection, received))
+        if rejection is None:
+            return
+        if not planned.get("refused"):
+            attempt.hung_up = True  # No reply will come.
+            return
