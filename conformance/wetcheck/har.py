@@ -14,6 +14,7 @@ from msgspec import Struct, field
 
 from wetcheck.exchange import Ending, Exchange, Request, Response
 from wetcheck_io.errors import InputError
+from wetcheck_io.files import replace_file
 
 MAX_BYTES = 512 * 2**20
 # Firefox keeps only about this much of a body, and only the stated size shows that it cut the rest.
@@ -140,9 +141,7 @@ def write(exchanges: Iterable[Exchange], path: Path) -> None:
     creator = {"name": "wetcheck", "version": version("wetcheck")}
     log = {"version": "1.2", "creator": creator, "entries": [_written(exchange) for exchange in exchanges]}
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(path.name + ".part")
-    draft.write_text(json.dumps({"log": log}) + "\n", encoding="ascii")
-    draft.replace(path)
+    replace_file(path, json.dumps({"log": log}) + "\n")
 
 
 def _written(exchange: Exchange) -> dict[str, Any]:

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from wetcheck_io.errors import InputError
+from wetcheck_io.files import replace_file
 
 VERSION = 1
 
@@ -118,9 +119,9 @@ def read(path: Path) -> Results:
 
 def write(results: Results, folder: Path) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
-    draft = folder / "results.json.part"
-    draft.write_bytes(_encoded(results))
-    return draft.replace(folder / "results.json")
+    path = folder / "results.json"
+    replace_file(path, _encoded(results))
+    return path
 
 
 def _encoded(results: Results) -> bytes:

@@ -13,7 +13,7 @@ from wetcheck_io.errors import InputError
 from wetcheck_io.printable import one_line
 
 if TYPE_CHECKING:
-    from wetcheck.fuzz.search import Found
+    from wetcheck.fuzz.search import PropertyResult
 
 PROPERTIES = ("unicode", "schemas", "arguments", "histories", "availability", "openapi")
 _RUN_OPTIONS = ("base_url", "api_key", "model", "profile", "operator", "control_url", "control_token", "out", "timeout")
@@ -47,11 +47,11 @@ def command(only: tuple[str, ...], seed: int | None, examples: int, seconds: flo
     from wetcheck.report.summary import VERDICTS
     from wetcheck.report.terminal import say
     from wetcheck.results import EXIT_STATUS
-    from wetcheck.session.verdict import make_room
+    from wetcheck.session.verdict import prepare_folder
     from wetcheck_server import openapi
 
     plan = Plan(click_options.options_from(values))
-    make_room(Path(plan.options.out))
+    prepare_folder(Path(plan.options.out))
     bounds = Bounds(random.randrange(10**6) if seed is None else seed, examples, seconds)
     say(f"Seed {bounds.seed}")
     results = []
@@ -69,7 +69,7 @@ def command(only: tuple[str, ...], seed: int | None, examples: int, seconds: flo
     sys.exit(EXIT_STATUS[verdict])
 
 
-def _show(found: "Found") -> None:
+def _show(found: "PropertyResult") -> None:
     from wetcheck.report.summary import plural
     from wetcheck.report.terminal import explained, say
 

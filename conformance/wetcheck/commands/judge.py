@@ -22,7 +22,7 @@ def command(file: Path, **values: str | None) -> None:
 
     options = click_options.options_from(values)
     outcome = capture.judge_file(file, profile.load(options.profile))
-    verdict.make_room(Path(options.out))
+    verdict.prepare_folder(Path(options.out))
     verdict.save(outcome, Path(options.out))
     terminal.show(outcome)
     sys.exit(results.EXIT_STATUS[outcome.verdict])

@@ -71,8 +71,8 @@ def command(
         arguments += _in_workers(workers, values)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     status = pytest.main(arguments, plugins=[harness, Progress(shown=harness.plan.mode != "human")])
-    if harness.outcome:
-        terminal.show(harness.outcome)
+    if harness.run_results:
+        terminal.show(harness.run_results)
         if options.write_baseline:
             terminal.say(f"{'Wrote' if status == 0 else 'Did not write'} the baseline {options.write_baseline}")
     elif status == pytest.ExitCode.NO_TESTS_COLLECTED:

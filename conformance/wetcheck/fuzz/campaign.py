@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from wetcheck.catalog.language import Json
 from wetcheck.catalog.scenarios import INFERENCE
 from wetcheck.exchange import Api
-from wetcheck.fuzz import machine, requests, session, writing
-from wetcheck.fuzz.search import Bounds, Found, Search
+from wetcheck.fuzz import machine, requests, runner, writing
+from wetcheck.fuzz.search import Bounds, PropertyResult, Search
 from wetcheck.planning.plan import Plan
 from wetcheck.results import Verdict
 
@@ -19,10 +19,10 @@ Generator = Callable[[Api], st.SearchStrategy[Json]]
 Properties = dict[str, st.SearchStrategy[Json]]
 
 
-def run(plan: Plan, names: Collection[str], bounds: Bounds, document: Json) -> Iterator[Found]:
+def run(plan: Plan, names: Collection[str], bounds: Bounds, document: Json) -> Iterator[PropertyResult]:
     """`document` is the OpenAPI document. Each failing scenario is written to the plan's `out` folder."""
-    for its_plan, properties in _properties(plan, names, document):
-        with session.opened(its_plan) as opened:
+    for property_plan, properties in _properties(plan, names, document):
+        with runner.opened(property_plan) as opened:
             for name, scenarios in properties.items():
                 path = Path(plan.options.out, f"fuzz-{name}-{bounds.seed}.yaml")
                 found = Search(name, opened, bounds, path).run(scenarios)
@@ -35,7 +35,7 @@ def run(plan: Plan, names: Collection[str], bounds: Bounds, document: Json) -> I
                     return
 
 
-def verdict(plan: Plan, results: list[Found]) -> tuple[Verdict, str]:
+def verdict(plan: Plan, results: list[PropertyResult]) -> tuple[Verdict, str]:
     cases = [found.case for found in results if found.case]
     if any(case.outcome == "fail" for case in cases):
         return "fails", ""
@@ -43,8 +43,8 @@ def verdict(plan: Plan, results: list[Found]) -> tuple[Verdict, str]:
         return "unjudged", "an example ended in an error of wetcheck's own"
     if stop := next((found.stop for found in results if found.stop), ""):
         return "unjudged", stop
-    if plan.why_never_green:
-        return "unjudged", plan.why_never_green
+    if plan.why_cannot_conform:
+        return "unjudged", plan.why_cannot_conform
     if not any(found.outcomes["pass"] or found.outcomes["warn"] for found in results):
         return "unjudged", "nothing was judged"
     return "conforms", ""

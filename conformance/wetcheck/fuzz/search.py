@@ -13,7 +13,7 @@ from hypothesis.errors import Flaky
 from hypothesis.strategies import SearchStrategy
 
 from wetcheck.catalog.language import Json
-from wetcheck.fuzz.session import Session
+from wetcheck.fuzz.runner import ExampleRunner
 from wetcheck.planning import rerun
 from wetcheck.results import CaseResult, Outcome
 
@@ -28,7 +28,7 @@ class Bounds:
 
 
 @dataclass
-class Found:
+class PropertyResult:
     name: str
     examples: int = 0  # judged before any shrinking
     outcomes: Counter[Outcome] = field(default_factory=Counter)
@@ -49,14 +49,14 @@ class _Done(BaseException):
 
 
 class Search:
-    def __init__(self, name: str, session: Session, bounds: Bounds, path: Path) -> None:
-        self._session, self._bounds, self._path = session, bounds, path
-        command = rerun.command(session.plan, "--via", "http", "--scenarios", path.as_posix(), "-k", path.stem)
-        self._found = Found(name, rerun=command)
+    def __init__(self, name: str, runner: ExampleRunner, bounds: Bounds, path: Path) -> None:
+        self._runner, self._bounds, self._path = runner, bounds, path
+        command = rerun.command(runner.plan, "--via", "http", "--scenarios", path.as_posix(), "-k", path.stem)
+        self._found = PropertyResult(name, rerun=command)
         self._ends = math.inf
         self._failures: dict[str, CaseResult | None] = {}
 
-    def run(self, scenarios: SearchStrategy[Json]) -> Found:
+    def run(self, scenarios: SearchStrategy[Json]) -> PropertyResult:
         # Everything is stated, so that neither a CI variable nor a user's Hypothesis profile changes the examples.
         @hypothesis.settings(
             max_examples=self._bounds.examples,
@@ -93,7 +93,7 @@ class Search:
             raise _FailedError
 
     def _play(self, scenario: Json) -> CaseResult | None:
-        found, records = self._found, self._session.play(scenario, self._path)
+        found, records = self._found, self._runner.play(scenario, self._path)
         cases = [each.result for each in records]
         found.stop = next((each.stop or each.result.note for each in records if each.stop or each.blocked), "")
         if found.stop:

@@ -9,6 +9,7 @@ import yaml
 from wetcheck.catalog.language import Word
 from wetcheck.results import CaseResult
 from wetcheck_io import yamlfile
+from wetcheck_io.files import replace_file
 
 # Case id to requirement ids.
 Failures = dict[str, list[str]]
@@ -35,7 +36,7 @@ def write(failures: Failures, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     listed = {case: sorted(set(failures[case])) for case in sorted(failures) if failures[case]}
     text = yaml.safe_dump({"version": 1, "failures": listed}, sort_keys=False, default_flow_style=None, width=1000)
-    path.write_text(text, encoding="utf-8")
+    replace_file(path, text)
 
 
 def excuses(known: Failures, case_id: str, requirement: str) -> bool:

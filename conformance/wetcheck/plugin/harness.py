@@ -30,7 +30,7 @@ class Harness:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         if not plan.options.dry_run:
-            verdict.make_room(Path(plan.options.out))
+            verdict.prepare_folder(Path(plan.options.out))
         self.run_results: results.Results | None = None
         self._records: dict[str, CaseRecord] = {}
         self._began = time.time()

@@ -16,7 +16,7 @@ from wetcheck.outcome.redaction import Redactor
 from wetcheck.planning.plan import Plan
 from wetcheck.planning.target import EXAMPLE_KEY, Target
 from wetcheck.play.case_record import CaseRecord, without_rounds
-from wetcheck.play.conditions import Conditions, ConditionFailedError, runs_alone
+from wetcheck.play.conditions import ConditionFailedError, Conditions, runs_alone
 from wetcheck.play.context import RunContext
 from wetcheck.play.pacing import Pacer
 from wetcheck.play.player import Player
@@ -87,8 +87,6 @@ class Run:
     async def _admit(self, case: Case) -> asyncio.Task[CaseRecord] | None:
         given = case.scenario.entry.given
         changes_state = not self.stop and (
-            given != self._context.conditions.current or runs_alone(case) or self._last_ran_alone
-        )
             given != self._context.conditions.current or runs_alone(case) or self._last_ran_alone
         )
         while len(self._running) >= (1 if changes_state else self._concurrency):

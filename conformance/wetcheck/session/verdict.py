@@ -81,7 +81,7 @@ def conclude(plan: Plan, records: Sequence[CaseRecord], began: float, stop: str 
     return run_results
 
 
-def make_room(folder: Path) -> None:
+def prepare_folder(folder: Path) -> None:
     """Creates the folder and tries to write in it, so that a wrong --out is reported before the run."""
     try:
         folder.mkdir(parents=True, exist_ok=True)

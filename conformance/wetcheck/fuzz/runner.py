@@ -10,20 +10,20 @@ from wetcheck.catalog import cases, files
 from wetcheck.catalog.language import Json, ScenarioFile
 from wetcheck.fuzz import writing
 from wetcheck.planning.plan import Plan
-from wetcheck.play.case_result import Played
+from wetcheck.play.case_record import CaseRecord
 from wetcheck.session.run import Run
 from wetcheck_io import yamlfile
 
 
 @dataclass
-class Session:
+class ExampleRunner:
     plan: Plan
     _run: Run
     _runner: asyncio.Runner
     _examples: int = 0
 
-    def play(self, scenario: Json, path: Path) -> list[Played]:
-        """It is read from the very text that would be kept at `path`."""
+    def play(self, scenario: Json, path: Path) -> list[CaseRecord]:
+        """Plays the scenario from the same YAML text that would be saved at `path`."""
         self._examples += 1
         # A run remembers by id whether a refusal's twin was accepted.
         text = writing.as_file(scenario | {"id": f"example-{self._examples}"})
@@ -34,10 +34,10 @@ class Session:
 
 
 @contextlib.contextmanager
-def opened(plan: Plan) -> Iterator[Session]:
+def opened(plan: Plan) -> Iterator[ExampleRunner]:
     with asyncio.Runner() as runner:
         resources = contextlib.AsyncExitStack()
         try:
-            yield Session(plan, runner.run(resources.enter_async_context(Run(plan))), runner)
+            yield ExampleRunner(plan, runner.run(resources.enter_async_context(Run(plan))), runner)
         finally:
             runner.run(resources.aclose())
