@@ -27,15 +27,15 @@ from wetcheck_io.errors import InputError
 from wetcheck_server import persona
 from wetcheck_server.apis.chat import Chat
 from wetcheck_server.apis.messages import Messages
+from wetcheck_server.apis.model_table import ModelTable
 from wetcheck_server.apis.ollama import OllamaChat
-from wetcheck_server.apis.ollama_models import ModelTable
 from wetcheck_server.apis.responses import Responses
 from wetcheck_server.encoded import Encoded
 from wetcheck_server.errors import ApiError
 from wetcheck_server.ids import IdSource
+from wetcheck_server.keys import Key
 from wetcheck_server.launch import read_config
 from wetcheck_server.operators.auto import AutoOperator
-from wetcheck_server.runtime.memory import Key
 from wetcheck_server.script import loading
 from wetcheck_server.script.rule_index import RuleIndex
 from wetcheck_server.turn import Turn
@@ -59,8 +59,8 @@ def as_json(value: object) -> bytes:
 
 def turn_of(api: str, body: bytes, name: str = "vendors") -> Turn:
     who = persona.load(name)
-    turn = Turn("req_1", api, who, who.limits, Key("key"), PATHS[api], HEADERS, body)
-    # The codecs remember catalogs that passed, and that verdict is one persona's.
+    turn = Turn("req_1", CODECS[api].format, who, who.limits, Key("key"), PATHS[api], HEADERS, body)
+    # The codecs cache valid tool lists, and that verdict is one persona's.
     (CODECS[api] if name == "vendors" else type(CODECS[api])()).read(turn)
     return turn
 

@@ -6,8 +6,10 @@ from pathlib import Path
 
 from benchmarks.speed_tables import growth, timed
 from wetcheck_server import persona
+from wetcheck_server.apis import formats
 from wetcheck_server.encoded import Encoded
-from wetcheck_server.runtime.memory import Key, Replay
+from wetcheck_server.keys import Key
+from wetcheck_server.runtime.memory import Replay
 from wetcheck_server.store.store import Store
 from wetcheck_server.turn import Message, Reply, Turn
 
@@ -16,7 +18,7 @@ WETWARE = persona.load("wetware")
 
 def keep(store: Store, number: int, size: int) -> None:
     messages = [Message("user", f"Question {number} ".ljust(size, "x"))]
-    turn = Turn(str(number), "chat", WETWARE, WETWARE.limits, Key("key"), "", {}, b"", "moses", messages)
+    turn = Turn(str(number), formats.CHAT, WETWARE, WETWARE.limits, Key("key"), "", {}, b"", "moses", messages)
     store.history.accept(turn)
     store.history.answer(turn, Reply("An answer."), Replay(turn.id, "", Encoded(200, {}, [bytes(400)])))
 

@@ -1,6 +1,9 @@
 """A response as bytes, after encoding and before sending."""
 
+from collections.abc import Mapping
+
 from msgspec import Struct
+from msgspec.json import encode
 
 JSON = "application/json"
 SSE = "text/event-stream; charset=utf-8"
@@ -18,3 +21,7 @@ class Encoded(Struct, gc=False):
     frames: list[bytes]
     streamed: bool = False
     drop: bool = False
+
+
+def as_json(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Encoded:
+    return Encoded(status, {"Content-Type": JSON, **(headers or {})}, [encode(value)])

@@ -1,10 +1,10 @@
-"""The two ways to say no: to a caller, and to an operator."""
+"""ApiError refuses a caller's request. Rejection refuses an operator's reply."""
 
 from collections.abc import Mapping
 
 
 class ApiError(Exception):
-    """An error for the caller. The endpoint's codec puts it in the right envelope.
+    """An error for the caller. The wire format puts it in an envelope.
 
     `kind` is the envelope's `type`; without it, the status decides.
     """
@@ -72,6 +72,6 @@ def script_error(message: str) -> ApiError:
 
 
 def clip(value: object, limit: int = 80) -> str:
-    """Caller's text made fit for a message: short, and with no lone surrogate."""
+    """Shortens a caller's text for use in a message, and replaces any lone surrogate."""
     text = str(value)
     return (text if len(text) <= limit else text[:limit] + "...").encode(errors="replace").decode()

@@ -1,15 +1,15 @@
 """Ways to watch the server, and to make it wrong on purpose."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
 from wetcheck_server.encoded import Encoded
 from wetcheck_server.errors import ApiError, Rejection
-from wetcheck_server.turn import Reply, Turn
+from wetcheck_server.turn import Delivery, Reply, Turn
 
 
-class Visit(Struct):  # not gc=False: its error's cause can lead back to it, through a traceback
+class Exchange(Struct):  # not gc=False: its error's cause can lead back to it, through a traceback
     """One request to a model API, refused or not. `turn` is set once the request has passed validation.
 
     `api` is `chat`, `responses`, `messages`, `count_tokens`, `models`, `embeddings`, `ollama` (its native chat),
@@ -29,27 +29,33 @@ class Visit(Struct):  # not gc=False: its error's cause can lead back to it, thr
     replayed: bool = False
 
     def __repr__(self) -> str:
-        return f"Visit({self.method} {self.path}, status={self.status})"
+        return f"Exchange({self.method} {self.path}, status={self.status})"
 
 
 class Fault:
-    """A way to be wrong. Override the steps that it needs; they run in this order."""
+    """Makes the server misbehave in one way. Override the methods that you need; they run in this order."""
 
-    def excuses_request(self, visit: Visit, error: ApiError) -> bool:
-        """True answers a request that was refused with a plain text reply."""
+    def excuses_request(self, exchange: Exchange, error: ApiError) -> bool:
+        """Return True to give a plain text reply to a request that should be refused."""
         return False
 
     def inspect(self, turn: Turn) -> None:
         """Sees a valid request before the operator does. May change it, or raise ApiError to refuse it."""
 
     def excuses_reply(self, turn: Turn, rejection: Rejection) -> bool:
-        """True sends a reply that breaks a rule."""
+        """Return True to send a reply that breaks a rule."""
         return False
 
     def alter(self, turn: Turn, reply: Reply) -> Reply:
         """Changes a reply after it is checked and before it is encoded. Return a copy."""
         return reply
 
-    def transform(self, visit: Visit, encoded: Encoded) -> Encoded:
-        """Changes any encoded response, errors and model lists included. `wire` is the fault's own to edit."""
+    def transform(self, exchange: Exchange, encoded: Encoded) -> Encoded:
+        """Changes any encoded response, errors and model lists included. It may edit `encoded` in place."""
         return encoded
+
+
+class FaultyDelivery(Delivery, kw_only=True, frozen=True):
+    """A delivery with faults that apply to this one reply."""
+
+    faults: Sequence[Fault] = ()

@@ -17,7 +17,7 @@ from wetcheck_server.operators.auto import TO_PERSON
 from wetcheck_server.server import Server
 from wetcheck_server.settings import EXAMPLE_KEY, Config, Settings
 
-CONSOLE_CAPACITY = 8  # a person cannot face a queue without end
+CONSOLE_CAPACITY = 8  # a person can keep up with only a short queue
 
 
 class Launch(msgspec.Struct, kw_only=True):
@@ -93,12 +93,12 @@ async def _run(launch: Launch, settings: Settings) -> None:
             lines = [f"Serving {settings.persona} at {server.url}", f"Models: {', '.join(settings.models)}"]
             lines += [f"Console: {server.url}/console/"] if launch.console else []
             print("\n".join(lines + notes), flush=True)
-            gc.freeze()  # what is loaded by now lives for ever, so the collector need not walk it
+            gc.freeze()  # what is loaded by now is never freed, so the garbage collector can skip it
             await stop.wait()
 
 
 def _attach_parts(server: Server, launch: Launch, cleanup: ExitStack) -> list[str]:
-    """Gives the lines to print at the start. A part is imported only when it is asked for, to keep that quick."""
+    """Returns the lines to print at the start. A part is imported only when it is asked for, so the start is quick."""
     notes, has_keys = [], bool(server.settings.keys)
     if launch.fault:
         from wetcheck_server import faults

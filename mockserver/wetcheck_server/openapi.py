@@ -6,6 +6,7 @@ from typing import Any
 
 from wetcheck_io import yamlfile
 from wetcheck_server import persona
+from wetcheck_server.apis import formats
 from wetcheck_server.settings import DEFAULT_MODEL
 
 _REQUESTS = {
@@ -33,7 +34,7 @@ def document(models: Sequence[str] | None = (DEFAULT_MODEL,)) -> dict[str, Any]:
     for name, table in _REQUESTS.items():
         schemas[name]["properties"] = _properties(persona.load("wetware").fields[table]) | schemas[name]["properties"]
     for path, operations in built["paths"].items():
-        envelope = "AnthropicError" if path.startswith("/v1/messages") else "OpenAIError"
+        envelope = (formats.by_path(path) or formats.DEFAULT).envelope_schema
         content = {"application/json": {"schema": {"$ref": f"#/components/schemas/{envelope}"}}}
         for operation in operations.values():
             errors = _REFUSALS | (_WHEN_AN_OPERATOR_IS_NEEDED if operation["operationId"].startswith("create") else {})

@@ -55,7 +55,7 @@ class Field(Struct, forbid_unknown_fields=True):
 
     source: str = ""
     use: Literal["honour", "ignore", "hint", "refuse"] = "honour"
-    """A hint is ignored too, but its size is bounded."""
+    """`hint` is like `ignore`, but the value's size is limited."""
     type: tuple[Kind, ...] = ()
     required: bool = False
     minimum: float | None = None

@@ -38,13 +38,13 @@ def reply_tokens(turn: Turn, reply: Reply) -> int:
 
 
 def pieces(text: str, reply: Reply) -> list[str]:
-    """The deltas of a stream: one token each where the reply is paced, and otherwise five."""
+    """The deltas of a stream: one token each if the reply has a `delivery`, and otherwise five."""
     size = TOKEN_BYTES if reply.delivery else 5 * TOKEN_BYTES
     return [text[start : start + size] for start in range(0, len(text), size)]
 
 
 def bias(turn: Turn, reply: Reply) -> Reply:
-    """A `logit_bias` of 100 leaves a model one token to say, over and over."""
+    """A `logit_bias` of 100 makes a model repeat one token until it reaches its limit."""
     if not reply.text or 100 not in turn.options["logit_bias"].values():
         return reply
     times = min(turn.max_tokens or _RUNAWAY_TOKENS, _RUNAWAY_TOKENS)

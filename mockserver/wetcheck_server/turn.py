@@ -1,18 +1,16 @@
-"""The API-neutral request and reply. Codecs translate at the edge; rules and operators know only these."""
+"""A request and a reply, in a form that is the same forevery wire format. Rules and operators work on these."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Raw, Struct
 
-if TYPE_CHECKING:
-    from wetcheck_server.http.delivery import Delivery
-    from wetcheck_server.persona import Persona
-    from wetcheck_server.runtime.memory import Key
-    from wetcheck_server.settings import Limits
+from wetcheck_server.errors import ApiError
+from wetcheck_server.keys import Key
+from wetcheck_server.persona import Persona
+from wetcheck_server.settings import Limits
+from wetcheck_server.wire_format import WireFormat
 
 Choice = Literal["auto", "none", "required", "named"]
 Finish = Literal["stop", "length", "stop_sequence", "content_filter"]
@@ -80,6 +78,25 @@ class Tool(Struct, frozen=True):
         return _full_name(self.namespace, self.name)
 
 
+class Delivery(Struct, kw_only=True, frozen=True):
+    """How to send a reply slowly, or break it off. Times are in seconds.
+
+    Each `*_after` is the number of events that are sent first. The last event of a stream is never among them.
+    A reply that is not streamed takes the same time. It is dropped or stalled in mid-body, and `error` replaces it.
+    """
+
+    first_token: float = 0
+    tokens_per_second: float | None = None
+    stall_after: int | None = None
+    stall: float | None = None
+    """How long the stall lasts. Without it, until the caller hangs up or the deadline passes."""
+    drop_after: int | None = None
+    error_after: int = 2
+    error: ApiError | None = None
+    gate: Callable[[int], Awaitable[None]] | None = None
+    """Awaited before each event, with its index. If it outlasts the deadline, the connection is dropped."""
+
+
 class Reply(Struct, gc=False):
     """Text or calls. The fields from `thinking` to `stop_sequence` need a persona that has them."""
 
@@ -95,10 +112,10 @@ class Reply(Struct, gc=False):
 
 
 class Turn(Struct, gc=False):
-    """One accepted request. `headers` hold the caller's key and `body` holds hints: store `view()` instead."""
+    """One request, decoded. Store `view()`, not this: `headers` has the caller's key, and `body` has its hints."""
 
     id: str
-    api: str
+    format: WireFormat
     persona: Persona
     limits: Limits
     key: Key
@@ -119,10 +136,14 @@ class Turn(Struct, gc=False):
     stream: bool = False
     stop: Sequence[str] = ()
     options: dict[str, Any] = {}
-    """The optional fields that the persona honours, by their names on the wire."""
+    """The optional fields that the persona honours, by their names in the request."""
 
     def __repr__(self) -> str:
         return f"Turn(id={self.id!r}, api={self.api!r}, model={self.model!r}, messages={self.messages!r})"
+
+    @property
+    def api(self) -> str:
+        return self.format.name
 
     def tool(self, name: str, namespace: str | None = None) -> Tool | None:
         return next((tool for tool in self.tools if tool.name == name and tool.namespace == namespace), None)

@@ -44,12 +44,12 @@ class Running:
         content = {"content": body} if isinstance(body, bytes | str) else {"json": body}
         return await self.http.post(f"/v1/{paths.get(api, api)}", headers=headers, **content)
 
-    async def sit(self, **presence):
+    async def set_presence(self, **presence):
         (await self.control.put("/control/presence", json={"online": True, **presence})).raise_for_status()
 
     async def waiting(self, api, body, **headers):
-        """Sends a request to the control seat. Gives the caller's task, and what the operator is shown."""
-        await self.sit()
+        """Sends a request that waits for the control API. Gives the caller's task, and what the operator is shown."""
+        await self.set_presence()
         cursor = (await self.control.get("/control/requests")).json()["cursor"]
         caller = asyncio.create_task(self.post(api, body, **headers))
         self._stack.callback(caller.cancel)

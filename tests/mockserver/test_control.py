@@ -80,7 +80,7 @@ async def test_offline_capacity_and_the_deadline(start, api):
 
 
 async def test_a_lease_runs_out(running, monkeypatch):
-    await running.sit(lease=30)
+    await running.set_presence(lease=30)
     assert running.server.pending.online("moses")
     monkeypatch.setattr(pending, "time", type("Later", (), {"monotonic": lambda: 1e12}))
     assert error_of("chat", await running.post("chat", body("chat")))["code"] == "model_unavailable"
@@ -111,7 +111,7 @@ async def test_a_replay_has_the_same_ids_and_asks_nobody(running):
     early = asyncio.create_task(running.post("responses", sent, Idempotency_Key="k"))
     await until(lambda: len(running.server.timeouts) == 2)
     await running.reply(shown, calls=[GOOD])
-    await running.sit(online=False)
+    await running.set_presence(online=False)
     late = await running.post("responses", dict(reversed(sent.items())), Idempotency_Key="k")
     assert (await first).json() == (await early).json() == late.json()
     assert (await running.post("responses", body("responses"), Idempotency_Key="k")).status_code == 409

@@ -5,9 +5,8 @@ import pytest
 
 from tests.mockserver.calls import APIS, body, error_of, tool
 from wetcheck_server.errors import ApiError
-from wetcheck_server.http.delivery import Delivery
 from wetcheck_server.ids import IdSource
-from wetcheck_server.turn import Reply
+from wetcheck_server.turn import Delivery, Reply
 
 
 @pytest.mark.parametrize("api", APIS)
@@ -17,17 +16,17 @@ async def test_a_seed_and_a_fixed_clock_give_the_same_bytes(start, api):
     assert (first.status_code, first.content) == (200, second.content)
 
 
-@pytest.mark.parametrize("manner", [None, Delivery()])
-async def test_a_fixed_clock_dates_replies_and_refusals(start, manner):
-    running = await start(Reply("Hi.", delivery=manner), IdSource(1, lambda: 0))
+@pytest.mark.parametrize("delivery", [None, Delivery()])
+async def test_a_fixed_clock_dates_replies_and_refusals(start, delivery):
+    running = await start(Reply("Hi.", delivery=delivery), IdSource(1, lambda: 0))
     for sent in (body("chat"), b"{"):
         assert (await running.post("chat", sent)).headers["Date"] == "Thu, 01 Jan 1970 00:00:00 GMT"
 
 
 @pytest.mark.parametrize("stream", [False, True])
-@pytest.mark.parametrize("manner", [Delivery(drop_after=2), Delivery(stall_after=2)])
-async def test_a_dropped_or_stalled_reply_never_looks_complete(start, stream, manner):
-    running = await start(Reply("Some words.", delivery=manner), deadline=0.01)
+@pytest.mark.parametrize("delivery", [Delivery(drop_after=2), Delivery(stall_after=2)])
+async def test_a_dropped_or_stalled_reply_never_looks_complete(start, stream, delivery):
+    running = await start(Reply("Some words.", delivery=delivery), deadline=0.01)
     with pytest.raises(httpx2.RemoteProtocolError):
         await running.post("chat", body("chat", stream=stream))
 
@@ -47,7 +46,10 @@ async def test_an_operators_bad_reply_is_a_script_error_that_observers_see(start
     await running.post("chat", b"{")
     assert error_of("chat", response)["message"].startswith("rule 3: The tool choice demands")
     assert response.headers["x-should-retry"] == "false"
-    assert [(visit.status, visit.error.code) for visit in seen] == [(500, "script_error"), (400, "invalid_json")]
+    assert [(exchange.status, exchange.error.code) for exchange in seen] == [
+        (500, "script_error"),
+        (400, "invalid_json"),
+    ]
 
 
 async def test_a_caller_who_asks_to_close_the_connection_is_told_that_it_closes(running):

@@ -15,9 +15,9 @@ from tests.mockserver.test_malformed import ODD_TEXT, mutants
 from wetcheck_server import console, persona, script, store
 from wetcheck_server.encoded import Encoded
 from wetcheck_server.http import connection
-from wetcheck_server.http.delivery import Delivery, slowly
+from wetcheck_server.http.delivery import slowly
 from wetcheck_server.settings import EXAMPLE_KEY
-from wetcheck_server.turn import Reply
+from wetcheck_server.turn import Delivery, Reply
 
 NAMED = {"model": "moses", "source": "moses", "destination": "copy", "input": ["a"], "dimensions": 2, "stream": False}
 REQUESTS = {PATHS[api]: sent | {"model": "moses"} for api, sent in SEEDS["requests"].items()}
@@ -149,7 +149,7 @@ async def test_a_caller_who_leaves_just_before_a_paced_write_is_no_error(running
 
         return await slowly(request, Encoded(200, {}, [b"a", b"b"], True), Delivery(gate=leave), 0, 30)
 
-    running.server.mount("GET", "/paced", paced)
+    running.server.router.add("GET", "/paced", paced)
     assert (await raw(running, b"GET /paced"))[0] == 200
 
 
@@ -160,14 +160,14 @@ async def test_a_refused_request_is_freed_without_the_garbage_collector(start, r
 
     running, markers = await start(deadline=0.01), weakref.WeakSet()
 
-    def mark(visit):
-        visit.error.marker = Marker()
-        markers.add(visit.error.marker)
+    def mark(exchange):
+        exchange.error.marker = Marker()
+        markers.add(exchange.error.marker)
 
     gc.disable()  # it seldom looks at what a journal has kept for a while
     request.addfinalizer(gc.enable)
     running.server.observers.append(mark)
-    await running.sit()
+    await running.set_presence()
     for _ in range(5):
         assert (await running.post("chat", sent)).status_code in (400, 504)
     assert len(markers) <= 1  # the connection may still hold its last

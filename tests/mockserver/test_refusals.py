@@ -80,7 +80,7 @@ async def test_a_refusal_names_its_cause_and_its_twin_is_accepted(running, api):
         assert error_of(api, refused)["message"]
 
 
-async def test_a_catalog_that_passed_on_one_server_is_judged_afresh_on_another(start):
+async def test_a_tool_list_that_passed_on_one_server_is_judged_afresh_on_another(start):
     sent = body("chat", tools=[tool("chat", "a"), tool("chat", "b")])
     assert (await (await start()).post("chat", sent)).status_code == 200
     assert (await (await start(limits=LimitChanges(tools=1))).post("chat", sent)).status_code == 400

@@ -75,7 +75,7 @@ def test_unsafe_or_wrong_options_are_one_line():
         ("version: 2", "version 2"),
     ],
 )
-def test_a_mistake_in_the_configuration_names_its_line(tmp_path, line, cause):
+def test_an_error_in_the_configuration_names_its_line(tmp_path, line, cause):
     (tmp_path / "config.yaml").write_text(f"models: [moses]\n{line}\n")
     assert re.search(rf"config.yaml:2: .*{re.escape(cause)}", refusal("--config", tmp_path / "config.yaml"))
 

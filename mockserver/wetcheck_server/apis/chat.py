@@ -7,9 +7,8 @@ from msgspec import Raw, Struct
 from msgspec.json import Decoder, encode
 
 from wetcheck_server import tokens
-from wetcheck_server.apis import codec
-from wetcheck_server.apis.envelopes import envelope, json_wire
-from wetcheck_server.encoded import Encoded
+from wetcheck_server.apis import codec, formats
+from wetcheck_server.encoded import Encoded, as_json
 from wetcheck_server.errors import ApiError, clip, invalid, unsupported
 from wetcheck_server.ids import IdSource
 from wetcheck_server.rules import fields, images
@@ -77,6 +76,8 @@ _TOOLS = Decoder(list[_Tool])
 
 
 class Chat(codec.Codec):
+    format = formats.CHAT
+
     def read(self, turn: Turn) -> None:
         request = codec.decode_request(turn, _Request, "chat", self.known_options)
         turn.model = request.model
@@ -93,8 +94,8 @@ class Chat(codec.Codec):
             if form := options.get("response_format"):
                 if form["type"] == "json_schema" and not form.get("json_schema"):
                     raise fields.missing("response_format.json_schema")
-                codec.read_output_format(turn, form["type"], form.get("json_schema", {}), "response_format", "messages")
-        codec.hold_turn(turn, "messages")
+                codec.read_output_format(turn, form["type"], form.get("json_schema", {}), "response_format")
+        codec.validate_turn(turn)
 
     def definitions(self, turn: Turn, text: bytes) -> Iterator[tuple[Tool, str]]:
         for index, sent in enumerate(codec.decode(text, _TOOLS, "tools")):
@@ -123,10 +124,10 @@ class Chat(codec.Codec):
             if reply.thinking and (name := _thinking_field(turn)):
                 message[name] = reply.thinking
             choices.append({"index": index, "message": message, "logprobs": logprobs, "finish_reason": finish})
-        return json_wire({**head, "choices": choices, "usage": _usage(turn, reply)})
+        return as_json({**head, "choices": choices, "usage": _usage(turn, reply)})
 
     def error_event(self, error: ApiError, position: int) -> bytes:
-        return b"data: %b\n\n" % encode(envelope("openai", error))
+        return b"data: %b\n\n" % encode(self.format.envelope(error, None))
 
 
 def check_function_only(kind: str, param: str) -> None:
@@ -135,7 +136,7 @@ def check_function_only(kind: str, param: str) -> None:
 
 
 def _bound_size(turn: Turn, reply: Reply) -> None:
-    """Choices and log probabilities multiply a reply. The factors are the bytes sent for each byte of it."""
+    """Choices and log probabilities multiply a reply. `factor` is the bytes sent for each byte of the reply."""
     options = turn.options
     factor = 20 * (1 + options.get("top_logprobs", 0)) if options.get("logprobs") else 12 if turn.stream else 1
     if tokens.reply_bytes(reply) * factor * options.get("n", 1) > MAX_RESPONSE_BYTES:

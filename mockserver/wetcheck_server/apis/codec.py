@@ -1,4 +1,4 @@
-"""What the codecs share: decoding a request once, and remembering the verdicts on tools and options."""
+"""What the codecs share: decoding a request once, and caching the tools and options that were valid."""
 
 import re
 from abc import ABC, abstractmethod
@@ -14,16 +14,17 @@ from wetcheck_server.encoded import SSE, Encoded
 from wetcheck_server.errors import ApiError, clip, invalid, unsupported
 from wetcheck_server.ids import IdSource
 from wetcheck_server.persona import Persona
-from wetcheck_server.rules import fields, history, tools
+from wetcheck_server.rules import conversation, fields, tools
 from wetcheck_server.settings import MIB
 from wetcheck_server.turn import Reply, Tool, Turn
+from wetcheck_server.wire_format import WireFormat
 
 T = TypeVar("T")
 
 NULL = Raw(b"null")
-TEXT_HOLE = Raw(b"%b")
+TEXT_PLACEHOLDER = Raw(b"%b")
 """Deltas differ only in their text, so an event is encoded once with this in its place, and filled in with `%`."""
-_CACHED_CATALOG_BYTES = 4 * MIB
+_CACHED_TOOL_LIST_BYTES = 4 * MIB
 _CACHED_OPTIONS, _CACHED_OPTIONS_BYTES = 256, 1024
 _MISSING_OR_UNKNOWN = re.compile(r"Object (missing required|contains unknown) field `(.*)`", re.DOTALL)
 
@@ -39,16 +40,21 @@ class _Allowed(Struct):
     tools: list[dict[str, Any]]
 
 
+class Outline(Struct):
+    model: object = None
+    stream: object = None
+
+
 _ALLOWED = msgspec.json.Decoder(_Allowed)
 
 
 class Codec(ABC):
-    """One wire format, for one server."""
+    """Reads the requests and writes the replies of one wire format. Each server has its own, because of the caches."""
 
-    call_prefix: ClassVar[str] = "call_"
+    format: ClassVar[WireFormat]
 
     def __init__(self) -> None:
-        self._catalogs: dict[bytes, ToolList] = {}
+        self._tool_lists: dict[bytes, ToolList] = {}
         self._cached_bytes = 0
         self.known_options: dict[bytes, dict[str, Any]] = {}
 
@@ -72,23 +78,24 @@ class Codec(ABC):
         return None
 
     def echo(self, text: bytes) -> Raw:
+        """The tool definitions as a response repeats them."""
         return ToolList().echo
 
     def tool_list(self, turn: Turn, raw: Raw) -> ToolList:
-        """An agent sends the same tools on every turn, so a catalog that passed is known by its bytes."""
+        """An agent sends the same tools on every turn, so a valid list is cached by its bytes."""
         text = bytes(raw)
-        if known := self._catalogs.get(text):
+        if known := self._tool_lists.get(text):
             return known
         found, definitions = [], list(self.definitions(turn, text)) if text != b"null" else []
         tools.check_count(len(definitions), turn.limits.tools)
         for tool, param in definitions:
-            tools.hold_definition(turn, tool, param)
+            tools.validate_definition(turn, tool, param)
             found.append(tool)
-        tools.hold_catalog(found, turn.limits)
+        tools.validate_list(found, turn.limits)
         self._cached_bytes += len(text) + 1024
-        if self._cached_bytes > _CACHED_CATALOG_BYTES:
-            self._catalogs, self._cached_bytes = {}, len(text)
-        self._catalogs[text] = known = ToolList(tuple(found), self.echo(text))
+        if self._cached_bytes > _CACHED_TOOL_LIST_BYTES:
+            self._tool_lists, self._cached_bytes = {}, len(text)
+        self._tool_lists[text] = known = ToolList(tuple(found), self.echo(text))
         return known
 
 
@@ -128,22 +135,31 @@ def decode(text: bytes, decoder: "msgspec.json.Decoder[T]", within: str = "") ->
         ) from None
 
 
-def hold_turn(turn: Turn, param: str) -> None:
-    """The rules that every conversation is held to, once it is in neutral form."""
+def outline(body: bytes) -> Outline:
+    """What can still be read from a request that is not valid."""
+    try:
+        return msgspec.json.decode(body, type=Outline)
+    except (ValueError, RecursionError):
+        return Outline()
+
+
+def validate_turn(turn: Turn) -> None:
+    """Applies the rules on a whole conversation, after it is decoded."""
     if not turn.messages:
+        param = turn.format.conversation_field
         raise invalid(f"'{param}' must not be empty.", param, "empty_array")
-    history.hold_history(turn, param)
+    conversation.validate(turn)
     if turn.tool_choice != "auto":
         tools.check_choice(turn)
 
 
-def read_output_format(turn: Turn, kind: str, spec: dict[str, Any], param: str, prompt: str) -> None:
+def read_output_format(turn: Turn, kind: str, spec: dict[str, Any], param: str) -> None:
     turn.json_output = kind != "text"
     if kind == "json_schema":
         turn.output_schema = encode(spec.get("schema") or {})
-        tools.hold_schema(turn, turn.output_schema, spec.get("strict") is True, "the output format", param)
+        tools.validate_schema(turn, turn.output_schema, spec.get("strict") is True, "the output format", param)
     elif kind == "json_object" and turn.persona.has("json_must_be_mentioned"):
-        history.check_json_is_mentioned(turn, prompt)
+        conversation.check_json_is_mentioned(turn)
 
 
 def read_choice(turn: Turn, name_in: Callable[[dict[str, Any]], Any]) -> None:
@@ -165,7 +181,7 @@ def read_choice(turn: Turn, name_in: Callable[[dict[str, Any]], Any]) -> None:
 
 
 def check_hosted(turn: Turn, what: str, param: str) -> None:
-    """Hosted tools and deferred loading. A persona that has them takes them, and never uses them."""
+    """Hosted tools and deferred loading. A persona with this feature accepts them, but never uses them."""
     if not turn.persona.has("hosted_tools"):
         raise unsupported(what, param)
 

@@ -13,8 +13,7 @@ from msgspec import Meta, Struct
 
 from wetcheck_server import tokens
 from wetcheck_server.apis import codec
-from wetcheck_server.apis.envelopes import json_wire
-from wetcheck_server.encoded import Encoded
+from wetcheck_server.encoded import Encoded, as_json
 from wetcheck_server.errors import ApiError, invalid
 from wetcheck_server.turn import Turn
 
@@ -58,11 +57,11 @@ def write(turn: Turn, inputs: list[str | list[int]]) -> Encoded:
         embedding = base64.b64encode(packed).decode() if as_base64 else struct.unpack(f"<{size}f", packed)
         data.append({"object": "embedding", "index": index, "embedding": embedding})
     usage = {"prompt_tokens": used, "total_tokens": used}
-    return json_wire({"object": "list", "data": data, "model": turn.model, "usage": usage})
+    return as_json({"object": "list", "data": data, "model": turn.model, "usage": usage})
 
 
 def count(inputs: Sequence[str | list[int]]) -> int:
-    """Their tokens. Raises ApiError for too many."""
+    """The number of tokens in the inputs. Raises ApiError for too many."""
     used = sum(tokens.count(len(item.encode())) if isinstance(item, str) else len(item) for item in inputs)
     if used > MAX_TOKENS:
         raise invalid(f"The inputs have {used} tokens, and the limit is {MAX_TOKENS}.", None, None)
@@ -70,7 +69,7 @@ def count(inputs: Sequence[str | list[int]]) -> int:
 
 
 def vector(text: str, size: int) -> list[float]:
-    """Of length 1. The whole text adds a little to every dimension, so that no two texts agree."""
+    """A unit vector. A hash of the whole text adds a little to every dimension, so that no two texts are equal."""
     values = [(byte - 127.5) / 128 / size for byte in hashlib.shake_128(text.encode()).digest(size)]
     for word, times in Counter(_WORD.findall(text.lower())).items():
         for place in struct.unpack("<8i", hashlib.blake2s(word.encode()).digest()):

@@ -1,13 +1,7 @@
 """An error in the shape that each API's callers expect."""
 
-from typing import Any, Literal
-
-from msgspec.json import encode
-
-from wetcheck_server.encoded import JSON, Encoded
 from wetcheck_server.errors import ApiError
-
-Family = Literal["openai", "anthropic", "ollama", "control"]
+from wetcheck_server.wire_format import Json
 
 _OPENAI_KINDS = {
     401: "authentication_error",
@@ -28,23 +22,22 @@ _ANTHROPIC_KINDS = {
 }
 
 
-def envelope(family: Family, error: ApiError, request_id: str | None = None) -> dict[str, Any]:
-    status = error.status
-    if family == "openai":
-        kind = error.kind or _OPENAI_KINDS.get(status, "server_error" if status >= 500 else "invalid_request_error")
-        return {"error": {"message": error.message, "type": kind, "param": error.param, "code": error.code}}
-    if family == "anthropic":
-        kind = error.kind or _ANTHROPIC_KINDS.get(status, "api_error" if status >= 500 else "invalid_request_error")
-        # This envelope has no place for a code or a parameter, so the message carries them.
-        label = error.code if status == 429 or status >= 500 else error.param
-        message = f"{label}: {error.message}" if label and label not in error.message else error.message
-        return {"type": "error", "error": {"type": kind, "message": message}, "request_id": request_id}
-    return {"error": error.message if family == "ollama" else {"message": error.message}}
+def openai(error: ApiError, request_id: str | None) -> Json:
+    kind = _kind(error, _OPENAI_KINDS, "server_error")
+    return {"error": {"message": error.message, "type": kind, "param": error.param, "code": error.code}}
 
 
-def error_wire(family: Family, error: ApiError, request_id: str | None = None) -> Encoded:
-    return Encoded(error.status, {"Content-Type": JSON, **error.headers}, [encode(envelope(family, error, request_id))])
+def anthropic(error: ApiError, request_id: str | None) -> Json:
+    kind = _kind(error, _ANTHROPIC_KINDS, "api_error")
+    # This envelope has no place for a code or a parameter, so the message carries them.
+    label = error.code if error.status == 429 or error.status >= 500 else error.param
+    message = f"{label}: {error.message}" if label and label not in error.message else error.message
+    return {"type": "error", "error": {"type": kind, "message": message}, "request_id": request_id}
 
 
-def json_wire(value: Any, status: int = 200) -> Encoded:
-    return Encoded(status, {"Content-Type": JSON}, [encode(value)])
+def ollama(error: ApiError, request_id: str | None) -> Json:
+    return {"error": error.message}
+
+
+def _kind(error: ApiError, by_status: dict[int, str], for_5xx: str) -> str:
+    return error.kind or by_status.get(error.status, for_5xx if error.status >= 500 else "invalid_request_error")

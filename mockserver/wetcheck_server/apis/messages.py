@@ -7,10 +7,9 @@ from msgspec import Raw, Struct
 from msgspec.json import Decoder
 
 from wetcheck_server import tokens
-from wetcheck_server.apis import codec, messages_output
-from wetcheck_server.apis.envelopes import envelope, json_wire
+from wetcheck_server.apis import codec, formats, messages_output
 from wetcheck_server.apis.prompt_cache import PromptCache
-from wetcheck_server.encoded import Encoded
+from wetcheck_server.encoded import Encoded, as_json
 from wetcheck_server.errors import ApiError, clip, invalid, unsupported
 from wetcheck_server.ids import IdSource
 from wetcheck_server.rules import fields, images
@@ -73,7 +72,7 @@ _TOOLS = Decoder(list[_Tool])
 
 
 class Messages(codec.Codec):
-    call_prefix = "toolu_"
+    format = formats.MESSAGES
 
     def __init__(self) -> None:
         super().__init__()
@@ -84,11 +83,11 @@ class Messages(codec.Codec):
         if turn.max_tokens is None:
             raise fields.missing("max_tokens")
         if turn.thinking:
-            _hold_thinking(turn, turn.max_tokens)
+            _validate_thinking(turn, turn.max_tokens)
 
     def count(self, turn: Turn) -> Encoded:
         self._read(turn)
-        return messages_output.marked(turn, json_wire({"input_tokens": tokens.prompt_tokens(turn)}))
+        return messages_output.with_counting_header(turn, as_json({"input_tokens": tokens.prompt_tokens(turn)}))
 
     def definitions(self, turn: Turn, text: bytes) -> Iterator[tuple[Tool, str]]:
         for index, sent in enumerate(codec.decode(text, _TOOLS, "tools")):
@@ -112,7 +111,7 @@ class Messages(codec.Codec):
         return messages_output.write(turn, reply, usage, ids)
 
     def error_event(self, error: ApiError, position: int) -> bytes:
-        return codec.named_event(envelope("anthropic", error))
+        return codec.named_event(self.format.envelope(error, None))
 
     def _read(self, turn: Turn) -> None:
         check_version(turn.headers.get("anthropic-version"))
@@ -146,8 +145,8 @@ class Messages(codec.Codec):
         output = options.get("output_config", {})
         turn.effort = output.get("effort")
         if form := output.get("format") or options.get("output_format"):
-            codec.read_output_format(turn, "json_schema", form, "output_config.format", "messages")
-        codec.hold_turn(turn, "messages")
+            codec.read_output_format(turn, "json_schema", form, "output_config.format")
+        codec.validate_turn(turn)
         if turn.persona.has("prompt_cache"):
             self._cache.check_breakpoints(turn)
 
@@ -163,7 +162,7 @@ def check_signature(block: _Block, param: str) -> None:
         raise invalid("The thinking block was changed, or its signature is not valid.", f"{param}.signature")
 
 
-def _hold_thinking(turn: Turn, max_tokens: int) -> None:
+def _validate_thinking(turn: Turn, max_tokens: int) -> None:
     thinking = turn.options["thinking"]
     if thinking["type"] != "enabled":
         return

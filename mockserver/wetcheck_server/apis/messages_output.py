@@ -4,19 +4,16 @@ import base64
 import hashlib
 import re
 from functools import lru_cache
-from typing import Any
 
 from msgspec import Raw
 from msgspec.json import encode
 
 from wetcheck_server import tokens
-from wetcheck_server.apis.codec import TEXT_HOLE, event_stream, named_event
-from wetcheck_server.apis.envelopes import json_wire
-from wetcheck_server.encoded import Encoded
+from wetcheck_server.apis.codec import TEXT_PLACEHOLDER, event_stream, named_event
+from wetcheck_server.encoded import Encoded, as_json
 from wetcheck_server.ids import IdSource
 from wetcheck_server.turn import Reply, Turn
-
-Json = dict[str, Any]
+from wetcheck_server.wire_format import Json
 
 _STOP = {"stop": "end_turn", "length": "max_tokens", "stop_sequence": "stop_sequence", "content_filter": "refusal"}
 _DELTAS = {
@@ -38,24 +35,26 @@ def write(turn: Turn, reply: Reply, usage: Json, ids: IdSource) -> Encoded:
     blocks = _blocks(turn, reply)
     made = tokens.reply_tokens(turn, reply)
     if not turn.stream:
-        return marked(turn, json_wire({**head, "content": blocks, **ending, "usage": {**usage, "output_tokens": made}}))
+        return with_counting_header(
+            turn, as_json({**head, "content": blocks, **ending, "usage": {**usage, "output_tokens": made}})
+        )
     opening = {**head, "content": (), "stop_reason": None, "stop_sequence": None, "usage": usage | {"output_tokens": 0}}
     frames = [named_event({"type": "message_start", "message": opening})]
     for index, block in enumerate(blocks):
         frames += _block_events(index, block, reply)
     frames += (named_event({"type": "message_delta", "delta": ending, "usage": {"output_tokens": made}}), _LAST_EVENT)
-    return marked(turn, event_stream(frames))
+    return with_counting_header(turn, event_stream(frames))
 
 
-def marked(turn: Turn, encoded: Encoded) -> Encoded:
-    """Wetware says that its counts are no tokenizer's."""
+def with_counting_header(turn: Turn, encoded: Encoded) -> Encoded:
+    """Wetware has no tokenizer, and says in a header that its token counts are approximate."""
     if not turn.persona.has("usage"):
         encoded.headers["X-Wetware-Token-Counting"] = "approximate"
     return encoded
 
 
 def signature(thinking: str) -> str:
-    """The same on every server, so that a saved conversation still replays, and an edited one does not."""
+    """Depends only on the text, so that any server accepts a saved conversation and refuses an edited one."""
     return base64.b64encode(hashlib.blake2b(thinking.encode(), person=b"thinking").digest()).decode()
 
 
@@ -97,9 +96,11 @@ def _block_events(index: int, block: Json, reply: Reply) -> list[bytes]:
 
 @lru_cache(maxsize=256)
 def _fixed_events(index: int, kind: str) -> tuple[bytes, bytes]:
-    """The form of a block's deltas, and its last event."""
+    """The template of a block's delta events, and its last event."""
     name, field = _DELTAS[kind]
-    return _delta(index, {"type": name, field: TEXT_HOLE}), named_event({"type": "content_block_stop", "index": index})
+    return _delta(index, {"type": name, field: TEXT_PLACEHOLDER}), named_event(
+        {"type": "content_block_stop", "index": index}
+    )
 
 
 def _delta(index: int, delta: Json) -> bytes:
@@ -107,7 +108,7 @@ def _delta(index: int, delta: Json) -> bytes:
 
 
 def _citations(turn: Turn) -> list[Json]:
-    """The first sentence of each text that asks to be cited, and the first page of each such PDF, which is not read."""
+    """For each document with citations on: the first sentence of a text, or the first page of a PDF."""
     citations = []
     for index, document in enumerate(document for message in turn.messages for document in message.documents):
         if not document.citations:

@@ -9,14 +9,13 @@ from msgspec import Raw, Struct
 from msgspec.json import decode, encode
 
 from wetcheck_server import tokens
-from wetcheck_server.apis import codec, ollama_models
+from wetcheck_server.apis import codec, formats, ollama_models
 from wetcheck_server.apis.chat import Chat
-from wetcheck_server.apis.envelopes import json_wire
-from wetcheck_server.encoded import Encoded
+from wetcheck_server.apis.model_table import ModelTable
+from wetcheck_server.encoded import Encoded, as_json
 from wetcheck_server.errors import ApiError, invalid
 from wetcheck_server.ids import IdSource
 from wetcheck_server.rules import images
-from wetcheck_server.runtime.model_table import ModelTable
 from wetcheck_server.turn import Call, Image, Message, Reply, Tool, Turn
 
 _MEDIA_TYPES = {b"\x89P": "image/png", b"\xff\xd8": "image/jpeg", b"GI": "image/gif", b"RI": "image/webp"}
@@ -49,6 +48,8 @@ class _Request(Struct):
 
 
 class OllamaChat(codec.Codec):
+    format = formats.OLLAMA
+
     def __init__(self, table: ModelTable) -> None:
         super().__init__()
         self._table = table
@@ -66,19 +67,19 @@ class OllamaChat(codec.Codec):
         turn.max_tokens = limit if (limit := tuning.get("num_predict") or 0) > 0 else None
         turn.stop = tuning.get("stop") or ()
         if isinstance(form := options.get("format"), dict):
-            codec.read_output_format(turn, "json_schema", {"schema": form}, "format", "messages")
+            codec.read_output_format(turn, "json_schema", {"schema": form}, "format")
         elif form not in (None, "", "json"):
             raise invalid('invalid format: expected "json" or a JSON schema')
         turn.json_output = bool(form)
 
     def shortcut(self, turn: Turn) -> Encoded | None:
-        """Every request loads its model. One without messages does nothing else."""
+        """Every request loads its model. A request without messages does only that."""
         seconds = ollama_models.duration(turn.options.get("keep_alive"))
         self._table.load(turn.model, seconds, turn.options.get("options", {}).get("num_ctx"))
         if turn.messages:
             return None
         head = {**self._head(turn), "message": {"role": "assistant", "content": ""}}
-        return json_wire({**head, "done": True, "done_reason": "load" if seconds else "unload"})
+        return as_json({**head, "done": True, "done_reason": "load" if seconds else "unload"})
 
     def definitions(self, turn: Turn, text: bytes) -> Iterator[tuple[Tool, str]]:
         return Chat().definitions(turn, text)
@@ -106,21 +107,21 @@ class OllamaChat(codec.Codec):
             for index, call in enumerate(reply.calls)
         ]
         if not turn.stream:
-            return json_wire({**head, "message": _said(text, thinking, calls), **ending})
-        parts = [_said("", piece) for piece in tokens.pieces(thinking, reply)]
-        parts += [_said(piece) for piece in tokens.pieces(text, reply)]
-        parts += [_said("", "", calls)] if calls else []
+            return as_json({**head, "message": _assistant_message(text, thinking, calls), **ending})
+        parts = [_assistant_message("", piece) for piece in tokens.pieces(thinking, reply)]
+        parts += [_assistant_message(piece) for piece in tokens.pieces(text, reply)]
+        parts += [_assistant_message("", "", calls)] if calls else []
         lines = [{**head, "message": part, "done": False} for part in parts]
-        return ollama_models.line_stream([*lines, {**head, "message": _said(""), **ending}])
+        return ollama_models.line_stream([*lines, {**head, "message": _assistant_message(""), **ending}])
 
     def error_event(self, error: ApiError, position: int) -> bytes:
-        return ollama_models.line_stream([{"error": error.message}]).frames[0]
+        return ollama_models.line_stream([self.format.envelope(error, None)]).frames[0]
 
     def _head(self, turn: Turn) -> dict[str, Any]:
         return {"model": turn.model, "created_at": ollama_models.timestamp(self._table.clock())}
 
 
-def _said(text: str, thinking: str = "", calls: list[Any] | None = None) -> dict[str, Any]:
+def _assistant_message(text: str, thinking: str = "", calls: list[Any] | None = None) -> dict[str, Any]:
     extra = {name: value for name, value in (("thinking", thinking), ("tool_calls", calls)) if value}
     return {"role": "assistant", "content": text, **extra}
 

@@ -9,10 +9,9 @@ from msgspec import Struct
 from msgspec.json import Decoder, encode
 
 from wetcheck_server.apis import codec, embeddings
-from wetcheck_server.apis.envelopes import json_wire
-from wetcheck_server.encoded import NDJSON, Encoded
+from wetcheck_server.apis.model_table import Model, ModelTable
+from wetcheck_server.encoded import NDJSON, Encoded, as_json
 from wetcheck_server.errors import ApiError, clip, invalid
-from wetcheck_server.runtime.model_table import Model, ModelTable
 from wetcheck_server.turn import Turn
 
 VERSION = "0.24.0"
@@ -53,7 +52,7 @@ class OllamaModels:
     def routes(self) -> dict[str, tuple[tuple[str, ...], Callable[[Turn], Encoded]]]:
         return {
             "/": (("GET", "HEAD"), lambda turn: Encoded(200, {"Content-Type": "text/plain"}, [b"Ollama is running"])),
-            "/api/version": (("GET", "HEAD"), lambda turn: json_wire({"version": VERSION})),
+            "/api/version": (("GET", "HEAD"), lambda turn: as_json({"version": VERSION})),
             "/api/tags": (("GET", "HEAD"), self._tags),
             "/api/ps": (("GET",), self._ps),
             "/api/show": (("POST",), self._show),
@@ -76,9 +75,7 @@ class OllamaModels:
 
     def _tags(self, turn: Turn) -> Encoded:
         seen = self._table.seen_by(turn.key)
-        return json_wire(
-            {"models": [self._entry(model) | {"modified_at": timestamp(model.modified)} for model in seen]}
-        )
+        return as_json({"models": [self._entry(model) | {"modified_at": timestamp(model.modified)} for model in seen]})
 
     def _ps(self, turn: Turn) -> Encoded:
         running = [
@@ -87,12 +84,12 @@ class OllamaModels:
             for name, (until, context) in self._table.loaded().items()
             if self._table.serves(turn.key, name)
         ]
-        return json_wire({"models": running})
+        return as_json({"models": running})
 
     def _show(self, turn: Turn) -> Encoded:
         sent = codec.decode(turn.body, _NAMED)
         model = self._find(turn, sent.model or sent.name)
-        return json_wire(
+        return as_json(
             {
                 "modelfile": f"FROM {self._table.full_name(model.name)}\n",
                 "template": "{{ .Prompt }}",
@@ -119,7 +116,7 @@ class OllamaModels:
         layer = {"status": f"pulling {digest[:12]}", "digest": f"sha256:{digest}", "total": _SIZE}
         steps += [{**layer, "completed": _SIZE * quarter // 4} for quarter in range(5)]
         steps += [{"status": status} for status in ("verifying sha256 digest", "writing manifest", "success")]
-        return json_wire(steps[-1]) if sent.stream is False else line_stream(steps)
+        return as_json(steps[-1]) if sent.stream is False else line_stream(steps)
 
     def _copy(self, turn: Turn) -> Encoded:
         sent = codec.decode(turn.body, _NAMED)
@@ -140,11 +137,11 @@ class OllamaModels:
         size = min(max(sent.dimensions or 0, 0) or embeddings.DIMENSIONS, embeddings.DIMENSIONS)
         used = embeddings.count(texts)
         vectors = [embeddings.vector(text, size) for text in texts]
-        return json_wire({"model": sent.model, "embeddings": vectors, "prompt_eval_count": used})
+        return as_json({"model": sent.model, "embeddings": vectors, "prompt_eval_count": used})
 
 
 def duration(keep_alive: str | float | None) -> float:
-    """Seconds, from a number or from Go's spelling, such as `1h30m`. A negative one is for ever."""
+    """Seconds, from a number or from Go's spelling, such as `1h30m`. A negative one is forever."""
     if keep_alive is None:
         return _KEEP_ALIVE
     if isinstance(keep_alive, str):

@@ -39,7 +39,7 @@ class PromptCache:
         self._expiry: dict[bytes, float] = {}
 
     def check_breakpoints(self, turn: Turn) -> None:
-        """Leaves the prompt's blocks among the turn's options, for `usage`."""
+        """Also puts the prompt's blocks in `turn.options`, where `usage` reads them."""
         if b"cache_control" not in turn.body:
             return
         turn.options["blocks"] = _blocks(turn)
@@ -86,7 +86,7 @@ def _ttl(mark: dict[str, Any]) -> str:
 
 
 def _blocks(turn: Turn) -> list[tuple[dict[str, Any], Any]]:
-    """The prompt in the order in which it is cached, each block apart from its `cache_control`."""
+    """The prompt in the order in which it is cached, as pairs of a block and its `cache_control`."""
     prompt = codec.decode(turn.body, _PROMPT)
     blocks: list[dict[str, Any]] = []
     for part in (prompt.tools, prompt.system, *(message.content for message in prompt.messages)):

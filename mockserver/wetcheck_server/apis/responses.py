@@ -6,7 +6,7 @@ from typing import Any, Literal
 from msgspec import Raw, Struct
 from msgspec.json import Decoder, encode
 
-from wetcheck_server.apis import codec, responses_output
+from wetcheck_server.apis import codec, formats, responses_output
 from wetcheck_server.encoded import Encoded
 from wetcheck_server.errors import ApiError, clip, invalid, unsupported
 from wetcheck_server.ids import IdSource
@@ -58,6 +58,8 @@ _DEFINITIONS = Decoder(list[dict[str, Raw]] | None)
 
 
 class Responses(codec.Codec):
+    format = formats.RESPONSES
+
     def read(self, turn: Turn) -> None:
         request = codec.decode_request(turn, _Request, "responses", self.known_options)
         options = turn.options
@@ -79,8 +81,8 @@ class Responses(codec.Codec):
             turn.effort = reasoning.get("effort")
             turn.thinking = bool(reasoning.get("summary")) and turn.persona.has("thinking")
         if form := options.get("text", {}).get("format"):
-            codec.read_output_format(turn, form["type"], form, "text.format", "input")
-        codec.hold_turn(turn, "input")
+            codec.read_output_format(turn, form["type"], form, "text.format")
+        codec.validate_turn(turn)
         if turn.named_tool and (tool := turn.tool(turn.named_tool)) and tool.kind != options["tool_choice"]["type"]:
             raise invalid(f"'tool_choice' must name '{tool.name}' as a {tool.kind} tool.", "tool_choice")
 
@@ -137,7 +139,7 @@ class Responses(codec.Codec):
                     raise fields.missing(f"input[{index}].tools")
                 if added := self.tool_list(turn, item.tools).tools:
                     turn.tools = (*turn.tools, *added)
-                    tools.hold_catalog(turn.tools, turn.limits)
+                    tools.validate_list(turn.tools, turn.limits)
             elif kind == "reasoning":
                 codec.check_reasoning_history(turn, f"input[{index}]")
             elif kind.endswith(("_call", "_output")):

@@ -1,22 +1,18 @@
 """Responses: a reply as one object, or as the events that build it."""
 
-from typing import Any
-
 from msgspec import Raw
 from msgspec.json import encode
 
 from wetcheck_server import tokens
-from wetcheck_server.apis.codec import TEXT_HOLE, event_stream, named_event
-from wetcheck_server.apis.envelopes import json_wire
-from wetcheck_server.encoded import Encoded
+from wetcheck_server.apis.codec import TEXT_PLACEHOLDER, event_stream, named_event
+from wetcheck_server.encoded import Encoded, as_json
 from wetcheck_server.ids import IdSource
 from wetcheck_server.turn import Call, Reply, Turn
-
-Json = dict[str, Any]
+from wetcheck_server.wire_format import Json
 
 _INCOMPLETE = {"length": {"reason": "max_output_tokens"}, "content_filter": {"reason": "content_filter"}}
 _PLAIN_TEXT = {"type": "text"}
-_NUMBER_HOLE = Raw(b"%d")
+_NUMBER_PLACEHOLDER = Raw(b"%d")
 _BEGUN: dict[str, Json] = {
     "message": {"status": "in_progress", "content": ()},
     "reasoning": {"summary": ()},
@@ -57,7 +53,7 @@ def write(turn: Turn, reply: Reply, ids: IdSource) -> Encoded:
         "usage": _usage(turn, reply) if turn.persona.has("usage") else None,
     }
     if not turn.stream:
-        return json_wire(response)
+        return as_json(response)
     opening = response | {"status": "in_progress", "output": (), "usage": None}
     opening["completed_at"] = opening["incomplete_details"] = None
     encoded = Raw(encode(opening))
@@ -130,7 +126,9 @@ def _add_part(
 
 
 def _add_text(frames: list[bytes], stem: str, field: str, text: str, at: Json, reply: Reply, **last: str) -> None:
-    form = named_event({"type": f"response.{stem}.delta", **at, "delta": TEXT_HOLE, "sequence_number": _NUMBER_HOLE})
+    form = named_event(
+        {"type": f"response.{stem}.delta", **at, "delta": TEXT_PLACEHOLDER, "sequence_number": _NUMBER_PLACEHOLDER}
+    )
     frames += [form % (encode(piece), number) for number, piece in enumerate(tokens.pieces(text, reply), len(frames))]
     _add(frames, {"type": f"response.{stem}.done", **at, field: text, **last})
 

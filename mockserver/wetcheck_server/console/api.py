@@ -68,7 +68,7 @@ class Api:
         ]
         for method, path, handler in routes:
             public = handler in (self._show_session, self._sign_in)
-            self._server.mount(method, f"/console/api/{path}", self._guarded(handler, public))
+            self._server.router.add(method, f"/console/api/{path}", self._guarded(handler, public))
         self._server.on_close.append(self._live.close)
 
     def _guarded(self, handler: Handler, public: bool) -> Handler:

@@ -38,4 +38,4 @@ def mount(server: Server) -> None:
         return web.Response(body=path.read_bytes(), content_type=_TYPES[path.suffix], charset="utf-8", headers=HEADERS)
 
     for route in ("/console", "/console/", "/console/page/{name}"):
-        server.mount("GET", route, send)
+        server.router.add("GET", route, send)

@@ -71,9 +71,9 @@ class Live:
         if seat is None or seat.session is not session:
             raise ApiError(404, "That live connection has closed.", "no_seat")
         if presence.online:
-            self._pending.sit(seat_id, presence.lease, presence.models)
+            self._pending.set_online(seat_id, presence.lease, presence.models)
         else:
-            self._pending.leave(seat_id)
+            self._pending.set_offline(seat_id)
         if presence != seat.presence:
             seat.presence = presence
             self._list_operators()
@@ -89,7 +89,7 @@ class Live:
     def _vacate(self, seat_id: str) -> None:
         if seat := self._seats.pop(seat_id, None):
             seat.dismissed.set()
-            self._pending.leave(seat_id)
+            self._pending.set_offline(seat_id)
             self._list_operators()
 
     def _list_operators(self) -> None:

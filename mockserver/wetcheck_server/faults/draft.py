@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from wetcheck_server.encoded import Encoded
-from wetcheck_server.hooks import Visit
+from wetcheck_server.hooks import Exchange
 
 # Decimals keep the numbers of an echoed schema exact.
 _DECODER = msgspec.json.Decoder(float_hook=Decimal)
@@ -52,13 +52,13 @@ class Event:
 
 @dataclass
 class Draft:
-    visit: Visit
+    exchange: Exchange
     encoded: Encoded
     events: list[Event]
 
     @classmethod
-    def read(cls, visit: Visit, encoded: Encoded) -> "Draft":
-        return cls(visit, encoded, [Event.read(frame) for frame in encoded.frames])
+    def read(cls, exchange: Exchange, encoded: Encoded) -> "Draft":
+        return cls(exchange, encoded, [Event.read(frame) for frame in encoded.frames])
 
     def finished(self) -> Encoded:
         self.encoded.frames = [event.frame() for event in self.events]

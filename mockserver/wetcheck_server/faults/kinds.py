@@ -10,7 +10,7 @@ from wetcheck_server.encoded import Encoded
 from wetcheck_server.errors import ApiError
 from wetcheck_server.faults.draft import Draft
 from wetcheck_server.faults.edits import Edit
-from wetcheck_server.hooks import Fault, Visit
+from wetcheck_server.hooks import Exchange, Fault
 from wetcheck_server.turn import Reply, Turn
 
 GENERATING = ("chat", "responses", "messages")
@@ -32,9 +32,9 @@ class AppliesTo:
     def takes(self, api: str, body: bytes) -> bool:
         return api in self.apis and re.search(self.request.encode(), body, re.DOTALL) is not None
 
-    def covers(self, visit: Visit, encoded: Encoded) -> bool:
+    def covers(self, exchange: Exchange, encoded: Encoded) -> bool:
         forms = ("error",) if encoded.status >= 400 else ("reply", "stream" if encoded.streamed else "body")
-        return self.form in forms and self.takes(visit.api, visit.body)
+        return self.form in forms and self.takes(exchange.api, exchange.body)
 
 
 class LibraryFault(Fault):
@@ -49,10 +49,10 @@ class Editing(LibraryFault):
         super().__init__(scope, says)
         self._edits = edits
 
-    def transform(self, visit: Visit, encoded: Encoded) -> Encoded:
-        if not self.scope.covers(visit, encoded):
+    def transform(self, exchange: Exchange, encoded: Encoded) -> Encoded:
+        if not self.scope.covers(exchange, encoded):
             return encoded
-        draft = Draft.read(visit, encoded)
+        draft = Draft.read(exchange, encoded)
         for edit in self._edits:
             # Another fault may have changed the type of what this one edits, or removed it.
             with suppress(TypeError, ValueError, LookupError, AttributeError):
@@ -67,8 +67,8 @@ class Reframing(LibraryFault):
         super().__init__(scope, says)
         self._pattern, self._replacement = pattern, replacement
 
-    def transform(self, visit: Visit, encoded: Encoded) -> Encoded:
-        if self.scope.covers(visit, encoded):
+    def transform(self, exchange: Exchange, encoded: Encoded) -> Encoded:
+        if self.scope.covers(exchange, encoded):
             encoded.frames = [re.sub(self._pattern, self._replacement, frame) for frame in encoded.frames]
         return encoded
 
@@ -92,9 +92,9 @@ class Accepting(LibraryFault):
         super().__init__(scope, says)
         self._refusal = refusal
 
-    def excuses_request(self, visit: Visit, error: ApiError) -> bool:
+    def excuses_request(self, exchange: Exchange, error: ApiError) -> bool:
         told = f"{error.status} {error.code} {error.param} {error.message}"
-        return self.scope.takes(visit.api, visit.body) and re.search(self._refusal, told) is not None
+        return self.scope.takes(exchange.api, exchange.body) and re.search(self._refusal, told) is not None
 
 
 class Misreading(LibraryFault):

@@ -2,12 +2,10 @@
 
 from collections.abc import Mapping
 
-from wetcheck_server.apis.envelopes import Family
 from wetcheck_server.errors import ApiError
+from wetcheck_server.keys import ANONYMOUS, Key, Keys
 from wetcheck_server.persona import Persona
-from wetcheck_server.runtime.memory import Key, Keys
-
-ANONYMOUS = Key("anonymous")
+from wetcheck_server.wire_format import WireFormat
 
 
 def bearer(headers: Mapping[str, str]) -> str | None:
@@ -15,23 +13,27 @@ def bearer(headers: Mapping[str, str]) -> str | None:
     return token.strip() if scheme.lower() == "bearer" else None
 
 
-def identify(headers: Mapping[str, str], family: Family, persona: Persona, keys: Keys | None) -> Key:
-    """With `keys` of None, as on a local server that was given none, nothing is asked."""
+def identify(headers: Mapping[str, str], wire_format: WireFormat, persona: Persona, keys: Keys | None) -> Key:
+    """If `keys` is None, the server asks for no key."""
     if keys is None:
         return ANONYMOUS
     secret = bearer(headers)
-    if family == "anthropic":
-        check_one_credential(headers, persona)
-        secret = headers.get("x-api-key", secret)
-    # Ollama's clients send no key. That passes only where any key would.
-    key = keys.find(secret or "") if secret or family == "ollama" else None
+    if wire_format.key_header:
+        check_one_credential(headers, wire_format.key_header, persona)
+        secret = headers.get(wire_format.key_header, secret)
+    key = keys.find(secret or "") if secret or wire_format.key_optional else None
     check_key(key, secret)
     return key or ANONYMOUS
 
 
-def check_one_credential(headers: Mapping[str, str], persona: Persona) -> None:
-    if "x-api-key" in headers and "Authorization" in headers and not persona.has("both_credentials"):
-        raise ApiError(401, "Send either x-api-key or Authorization, not both.", "invalid_api_key")
+def require_key_header(headers: Mapping[str, str], wire_format: WireFormat) -> None:
+    if wire_format.key_header and wire_format.key_header not in headers:
+        check_key(None, None)
+
+
+def check_one_credential(headers: Mapping[str, str], key_header: str, persona: Persona) -> None:
+    if key_header in headers and "Authorization" in headers and not persona.has("both_credentials"):
+        raise ApiError(401, f"Send either {key_header} or Authorization, not both.", "invalid_api_key")
 
 
 def check_key(key: Key | None, secret: str | None) -> None:

@@ -1,4 +1,4 @@
-"""One connection: what aiohttp does with it, apart from broken HTTP and callers who stop reading."""
+"""Changes how aiohttp treats a connection in two cases: broken HTTP, and a caller who stops reading."""
 
 import asyncio
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from aiohttp import web
 from aiohttp.http_exceptions import LineTooLong
 
-from wetcheck_server.apis.envelopes import error_wire
+from wetcheck_server.apis import formats
 from wetcheck_server.errors import ApiError
 from wetcheck_server.http.delivery import at_once
 
@@ -28,13 +28,13 @@ class _Connection(web.RequestHandler):
     ) -> web.StreamResponse:
         """aiohttp would log the line that it could not parse, and send it back. That line may hold a key."""
         if isinstance(exc, ConnectionError):
-            raise exc  # a write met a caller who had just left; aiohttp then ends the connection quietly
+            raise exc  # the caller left during a write; aiohttp then ends the connection quietly
         if status != 400:
             return super().handle_error(request, status, exc, message)
         if exc:
-            exc.__traceback__ = None  # a cycle, which holds the connection
+            exc.__traceback__ = None  # a reference cycle that would keep the connection in memory
         cause = "has a header or a path that is too long" if isinstance(exc, LineTooLong) else "is not valid HTTP/1.1"
-        response = at_once(error_wire("openai", ApiError(400, f"The request {cause}.", "invalid_http")))
+        response = at_once(formats.DEFAULT.encode_error(ApiError(400, f"The request {cause}.", "invalid_http")))
         response.force_close()
         return response
 
@@ -56,7 +56,7 @@ class _Connection(web.RequestHandler):
         super().connection_lost(exc)
 
     def _watch_reader(self, transport: asyncio.Transport, unsent_before: int | None) -> None:
-        """A caller who reads nothing would hold its reply in our memory for ever."""
+        """A caller who reads nothing would hold its reply in our memory forever."""
         unsent = transport.get_write_buffer_size()
         if unsent_before is not None and unsent >= unsent_before:
             transport.abort()

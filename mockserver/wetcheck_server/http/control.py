@@ -1,13 +1,11 @@
-"""The control API, through which a program takes the operator's seat. docs/control.md is its contract."""
-
-from __future__ import annotations
+"""The control API, through which a program acts as the operator. docs/control.md is its contract."""
 
 import asyncio
 import math
 from collections import deque
 from contextlib import suppress
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 from aiohttp import web
@@ -16,13 +14,11 @@ from msgspec import UNSET, Raw, Struct, UnsetType
 from wetcheck_server.errors import ApiError, Rejection
 from wetcheck_server.http.body import read_body, read_form
 from wetcheck_server.http.delivery import json_response
+from wetcheck_server.http.router import Router
 from wetcheck_server.operators.submission import read_submission, submission_bytes
 from wetcheck_server.runtime.pending import Event, Gone, Waiting
+from wetcheck_server.runtime.state import ServerState
 from wetcheck_server.settings import MIB, Capacity, Rate, Seconds
-
-if TYPE_CHECKING:
-    from wetcheck_server.server import Server
-
 
 HOLDER = "control"
 MAX_WAIT_SECONDS = 300
@@ -41,49 +37,49 @@ class _Changes(Struct, forbid_unknown_fields=True):
 
 
 class Control:
-    def __init__(self, server: Server) -> None:
-        self._server = server
+    def __init__(self, state: ServerState, router: Router) -> None:
+        self._state = state
         self._log: deque[Raw] = deque()
         self._log_bytes = 0
         self._cursor = 0
         self._arrival = asyncio.Event()
-        server.pending.subscribe(self._note)
-        server.on_close.append(self._wake)
-        server.mount("PUT", "/control/presence", self._take_seat)
-        server.mount("DELETE", "/control/presence", self._give_seat_back)
-        server.mount("GET", "/control/settings", self._settings)
-        server.mount("PUT", "/control/settings", self._change_settings)
-        server.mount("DELETE", "/control/settings", self._restore_settings)
-        server.mount("GET", "/control/requests", self._requests)
-        server.mount("POST", "/control/requests/{request_id}/reply", self._reply)
+        state.pending.subscribe(self._log_arrival)
+        state.on_close.append(self._wake)
+        router.add("PUT", "/control/presence", self._set_presence)
+        router.add("DELETE", "/control/presence", self._end_control)
+        router.add("GET", "/control/settings", self._settings)
+        router.add("PUT", "/control/settings", self._change_settings)
+        router.add("DELETE", "/control/settings", self._restore_settings)
+        router.add("GET", "/control/requests", self._requests)
+        router.add("POST", "/control/requests/{request_id}/reply", self._reply)
 
-    async def _take_seat(self, request: web.BaseRequest) -> web.StreamResponse:
-        presence, pending = await read_form(request, _Presence), self._server.pending
+    async def _set_presence(self, request: web.BaseRequest) -> web.StreamResponse:
+        presence, pending = await read_form(request, _Presence), self._state.pending
         pending.reserved_by = HOLDER
         if presence.online:
-            pending.sit(HOLDER, presence.lease)
+            pending.set_online(HOLDER, presence.lease)
         else:
-            pending.leave(HOLDER)
+            pending.set_offline(HOLDER)
         return json_response(presence)
 
-    async def _give_seat_back(self, request: web.BaseRequest) -> web.StreamResponse:
-        self._server.pending.leave(HOLDER)
-        self._server.pending.reserved_by = None
+    async def _end_control(self, request: web.BaseRequest) -> web.StreamResponse:
+        self._state.pending.set_offline(HOLDER)
+        self._state.pending.reserved_by = None
         return json_response({})
 
     async def _settings(self, request: web.BaseRequest) -> web.StreamResponse:
-        return json_response({name: getattr(self._server.availability, name) for name in _Changes.__struct_fields__})
+        return json_response({name: getattr(self._state.availability, name) for name in _Changes.__struct_fields__})
 
     async def _change_settings(self, request: web.BaseRequest) -> web.StreamResponse:
         changes = msgspec.to_builtins(await read_form(request, _Changes))
         for name, value in changes.items():
-            setattr(self._server.availability, name, value)
+            setattr(self._state.availability, name, value)
         if "rate" in changes:
-            self._server.availability.reset_rate()
+            self._state.availability.reset_rate()
         return await self._settings(request)
 
     async def _restore_settings(self, request: web.BaseRequest) -> web.StreamResponse:
-        self._server.availability.restore()
+        self._state.availability.restore()
         return await self._settings(request)
 
     async def _requests(self, request: web.BaseRequest) -> web.StreamResponse:
@@ -94,30 +90,30 @@ class Control:
                 raise ValueError
         except ValueError:
             raise ApiError(400, "`after` is a cursor, and `wait` is a number of seconds.") from None
-        if wait > 0 and not self._shown(after) and not self._server.stopping:
+        if wait > 0 and not self._requests_after(after) and not self._state.stopping:
             with suppress(TimeoutError):
                 async with asyncio.timeout(min(wait, MAX_WAIT_SECONDS)):
                     await self._arrival.wait()
-        return json_response({"cursor": self._cursor, "requests": self._shown(after)})
+        return json_response({"cursor": self._cursor, "requests": self._requests_after(after)})
 
     async def _reply(self, request: web.BaseRequest, request_id: str) -> web.StreamResponse:
-        body = await read_body(request, submission_bytes(self._server.limits))
+        body = await read_body(request, submission_bytes(self._state.limits))
         try:
-            if request_id not in self._server.pending.waiting:
+            if request_id not in self._state.pending.waiting:
                 raise Gone
-            self._server.pending.submit(request_id, read_submission(body, HOLDER))
+            self._state.pending.submit(request_id, read_submission(body, HOLDER))
         except Gone:
             raise ApiError(404, "The request no longer waits.") from None
         except Rejection as rejection:
             raise ApiError(422, str(rejection)) from None
         return json_response({})
 
-    def _shown(self, after: int | None) -> list[Any]:
+    def _requests_after(self, after: int | None) -> list[Any]:
         if after is None:
-            return [waiting.turn.view() for waiting in self._server.pending.waiting.values()]
+            return [waiting.turn.view() for waiting in self._state.pending.waiting.values()]
         return list(islice(reversed(self._log), max(0, min(self._cursor - after, len(self._log)))))[::-1]
 
-    def _note(self, event: Event, waiting: Waiting) -> None:
+    def _log_arrival(self, event: Event, waiting: Waiting) -> None:
         if event != "arrived":
             return
         self._log.append(Raw(msgspec.json.encode(waiting.turn.view())))

@@ -1,1 +1,1 @@
-"""What the server refuses. Each rule is a function named `check_*`, and knows no wire format."""
+"""What the server refuses. Each rule is a function named `check_*`, and a `validate*` function applies several."""

@@ -1,4 +1,4 @@
-"""Judges a JSON value by a caller's schema, in exact decimal arithmetic."""
+"""Validates a JSON value against a caller's schema, in exact decimal arithmetic."""
 
 import re
 from collections.abc import Callable
@@ -23,7 +23,7 @@ _UNBOUNDED = re.compile(rb'"\$\w*[rR]ef"|"pattern"\s*:\s*"|"patternProperties"|"
 
 
 def bounded(function: Callable[..., T], schema: bytes, *more: Any, value_bytes: int = 0) -> T:
-    """Calls a function of a schema: here if that is sure to be quick, and otherwise where it can be stopped."""
+    """Calls `function(schema, *more)`. Unless that is sure to be quick, it runs in a process that can be stopped."""
     if len(schema) * max(len(schema), value_bytes) <= _LIGHT_WORK and not _UNBOUNDED.search(schema):
         return function(schema, *more)
     from wetcheck_server.rules import schema_worker
@@ -37,7 +37,7 @@ def cached_if_small(function: Callable[[bytes], T]) -> Callable[[bytes], T]:
 
 
 def require_valid(schema: bytes) -> None:
-    """Raises ValueError for a schema that is not one, or that refers to another document."""
+    """Raises ValueError if the schema is not valid, or refers to another document."""
     if problem := bounded(_problem, schema):
         raise ValueError(problem)
 
@@ -48,12 +48,12 @@ def first_mismatch(schema: bytes, value: Any) -> str | None:
 
 
 def validator(schema: bytes) -> "Validator":
-    """Use it only under `bounded`. One with a pattern can be a thousand times its size, so it is not kept."""
+    """Use it only under `bounded`. A schema with a pattern can compile to 1,000 times its size, so it is not cached."""
     return _compile(schema) if b'"pattern' in schema else _kept(schema)
 
 
 def _compile(schema: bytes) -> "Validator":
-    import jsonschema_rs  # not needed until the first tool, so it stays out of the start
+    import jsonschema_rs  # not needed until the first tool, so the server starts without it
 
     return jsonschema_rs.validator_for(_DECODER.decode(schema) or {}, retriever=_never_fetch)
 

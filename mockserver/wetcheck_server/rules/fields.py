@@ -1,4 +1,4 @@
-"""Holds a request's optional fields to the persona's table, with the codes that OpenAI gives."""
+"""Checks a request's optional fields against the persona's table. The error codes are OpenAI's."""
 
 from typing import Any
 
@@ -16,7 +16,8 @@ _KINDS = {str: "string", int: "integer", float: "number", bool: "boolean", list:
 def honoured(sent: dict[str, Any], table: dict[str, Field], hint_bytes: int, has_tools: bool) -> dict[str, Any]:
     """Checks each field, and returns those that take effect.
 
-    A request with several faults is refused for the one that OpenAI names: form, then support, then pairings.
+    A request with several problems is refused for the one that OpenAI would name.
+    The order is: types and ranges, then unsupported values, then fields that need or exclude each other.
     """
     later: _Later = []
     for name, value in sent.items():

@@ -1,4 +1,4 @@
-"""Reads JSON with exact numbers, under Wetware's three rules on them."""
+"""Reads JSON with exact numbers, and applies Wetware's limits on their length, exponent and size."""
 
 import json
 import math
@@ -45,7 +45,7 @@ def read_exact(text: str | bytes) -> Any:
 
 
 def scan_object(text: str) -> None:
-    """Quickly makes sure that the text is a JSON object with lawful numbers. Raises ValueError."""
+    """Quickly makes sure that the text is a JSON object with valid numbers. Raises ValueError."""
     try:
         _OBJECT.decode(text)
     except RecursionError:

@@ -25,13 +25,13 @@ def check_reply(turn: Turn, reply: Reply) -> None:
     check_call_count(reply, turn.limits.calls)
     for index, call in enumerate(reply.calls):
         try:
-            _hold_call(turn, call)
+            _validate_call(turn, call)
         except Rejection as rejection:
             rejection.call = index
             raise
 
 
-def _hold_call(turn: Turn, call: Call) -> None:
+def _validate_call(turn: Turn, call: Call) -> None:
     check_tool_is_defined(turn, call)
     tool = turn.tool(call.name, call.namespace)
     if tool and tool.kind == "custom":
@@ -109,15 +109,15 @@ def check_custom_input(call: Call) -> None:
 def check_arguments(tool: Tool, call: Call) -> None:
     if call.arguments is None or call.input is not None:
         raise Rejection(f"'{call.name}' is a function: give it arguments, and no input.", "invalid_arguments")
-    _hold_json(call.arguments, bytes(tool.parameters), f"The arguments of '{call.name}'", "invalid_arguments")
+    _validate_json(call.arguments, bytes(tool.parameters), f"The arguments of '{call.name}'", "invalid_arguments")
 
 
 def check_json_output(turn: Turn, text: str) -> None:
     if turn.json_output:
-        _hold_json(text, turn.output_schema, "The request asks for JSON output, and its contents", "invalid_json")
+        _validate_json(text, turn.output_schema, "The request asks for JSON output, and its contents", "invalid_json")
 
 
-def _hold_json(text: str, schema: bytes | None, subject: str, code: str) -> None:
+def _validate_json(text: str, schema: bytes | None, subject: str, code: str) -> None:
     try:
         value: Any = numbers.read_exact(text)
         if type(value) is not dict:

@@ -64,7 +64,7 @@ KEYWORDS: dict[str, tuple[str, Callable[[Any], bool]]] = {
 }
 
 
-def hold_to_subset(root: dict[str, Any], limits: Limits) -> None:
+def validate_subset(root: dict[str, Any], limits: Limits) -> None:
     for count, (node, where, depth) in enumerate(nodes(root), 1):
         check_depth(depth, limits.schema_depth)
         check_nodes(count, limits.schema_nodes)

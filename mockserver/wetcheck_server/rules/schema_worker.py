@@ -33,7 +33,7 @@ _spent: "WeakKeyDictionary[asyncio.Task[Any], float]" = WeakKeyDictionary()
 def run(function: Callable[..., T], *arguments: Any) -> T:
     """Gives the function's result or raises its error. Raises ApiError if it was too costly.
 
-    A request is one task, and its calls share SECONDS, or each of its thousands of tools could take that long.
+    All calls for one request (one asyncio task) share SECONDS. Otherwise each of its tools could take that long.
     """
     task = None
     with suppress(RuntimeError):  # off the event loop
@@ -56,7 +56,7 @@ def _ask(seconds: float, function: Callable[..., Any], arguments: tuple[Any, ...
     with _lock:
         if _worker is None or _worker.poll() is not None:
             _stop()
-            # Its own session keeps Ctrl-C from it. It ends when its input closes.
+            # In a session of its own, it does not get Ctrl-C. It ends when its input closes.
             pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
             _worker = subprocess.Popen([sys.executable, "-c", _PROGRAM, *sys.path], start_new_session=True, **pipes)
         assert _worker.stdin and _worker.stdout
@@ -88,7 +88,7 @@ def work() -> None:
         for kind, limit in ((resource.RLIMIT_DATA, MEMORY_BYTES), (resource.RLIMIT_CORE, 0)):
             with suppress(ValueError, OSError):
                 resource.setrlimit(kind, (limit, limit))
-    import jsonschema_rs  # noqa: F401  # before any clock runs
+    import jsonschema_rs  # noqa: F401  # the import must not count against a request's time
 
     while True:
         seconds, function, arguments = pickle.load(sys.stdin.buffer)
@@ -104,7 +104,7 @@ def work() -> None:
 
 
 def _end_in(seconds: float) -> None:
-    """Zero stops the clock. Neither way needs the interpreter, which the validator holds."""
+    """Ends this process after `seconds`; zero cancels that. Both timers work while the validator holds the GIL."""
     if sys.platform != "win32":
         signal.setitimer(signal.ITIMER_PROF, seconds)
     elif seconds:

@@ -13,20 +13,20 @@ _NAME = re.compile(r"[A-Za-z0-9_-]+")
 _DOTTED_NAME = re.compile(r"[A-Za-z0-9_.:-]+")
 
 
-def hold_definition(turn: Turn, tool: Tool, param: str) -> None:
+def validate_definition(turn: Turn, tool: Tool, param: str) -> None:
     limits = turn.limits
     for name in filter(lambda name: name is not None, (tool.name, tool.namespace)):
-        check_name(name or "", 128 if turn.api == "messages" else 64, turn.persona.has("dotted_names"), param)
+        check_name(name or "", turn.format.longest_tool_name, turn.persona.has("dotted_names"), param)
     for description in (tool.description, tool.namespace_description or ""):
         check_description(description, limits.description_bytes, param)
     if tool.kind == "custom":
         check_format(tool.format or {"type": "text"}, param)
         check_grammar_size((tool.format or {}).get("definition"), limits.grammar_bytes, param)
     elif (text := bytes(tool.parameters)) != b"null":
-        hold_schema(turn, text, tool.strict, f"function '{tool.name}'", param)
+        validate_schema(turn, text, tool.strict, f"function '{tool.name}'", param)
 
 
-def hold_schema(turn: Turn, text: bytes, strict: bool, owner: str, param: str) -> None:
+def validate_schema(turn: Turn, text: bytes, strict: bool, owner: str, param: str) -> None:
     try:
         root = numbers.read_exact(text)
         if type(root) is not dict:
@@ -34,17 +34,17 @@ def hold_schema(turn: Turn, text: bytes, strict: bool, owner: str, param: str) -
         schema.check_size(root, turn.limits.schema_bytes)
         schema.check_root(root)
         if not turn.persona.has("full_schema"):
-            schema.hold_to_subset(root, turn.limits)
+            schema.validate_subset(root, turn.limits)
         arguments.require_valid(text)
         if strict:
-            # Anthropic's strict mode allows optional properties.
-            schema.check_strict(root, all_required=turn.api != "messages" or not turn.persona.has("full_schema"))
+            allows_optional = turn.persona.has("full_schema") and turn.format.vendor_strict_allows_optional
+            schema.check_strict(root, all_required=not allows_optional)
     except (ValueError, RecursionError) as error:
         cause = clip(error, 400)
         raise invalid(f"Invalid schema for {owner}: {cause}.", param, "invalid_function_parameters") from None
 
 
-def hold_catalog(tools: Sequence[Tool], limits: Limits) -> None:
+def validate_list(tools: Sequence[Tool], limits: Limits) -> None:
     check_count(len(tools), limits.tools)
     check_distinct(tools)
 

@@ -1,1 +1,1 @@
-"""The state of a running server, and the way of a valid request through it."""
+"""The state of a running server, and how a valid request gets its reply."""

@@ -1,19 +1,17 @@
-"""Where keys are looked up and outcomes are kept. The defaults live in memory.
+"""The history: where the server notes what became of each request. The default keeps only replays, in memory.
 
-Both interfaces are synchronous, so that nothing can happen between storing a reply and releasing it.
-A store that cannot write raises ApiError.
+The interface is synchronous, so that nothing can happen between storing a reply and sending it.
+A history that cannot write raises ApiError.
 """
 
-import hashlib
 from collections import OrderedDict
-from collections.abc import Iterable
 from typing import Literal, Protocol
 
 from msgspec import Struct
 
 from wetcheck_server.encoded import Encoded
 from wetcheck_server.errors import ApiError
-from wetcheck_server.settings import MIB, KeyEntry
+from wetcheck_server.settings import MIB
 from wetcheck_server.turn import Reply, Turn
 
 Ending = Literal["answered", "failed", "expired", "abandoned", "stopped", "forwarded"]
@@ -21,21 +19,10 @@ Ending = Literal["answered", "failed", "expired", "abandoned", "stopped", "forwa
 MAX_REPLAY_BYTES = 64 * MIB
 
 
-class Key(Struct, frozen=True):
-    """A caller. `id` is stable and no secret; `models` is None for all of them."""
-
-    id: str
-    models: tuple[str, ...] | None = None
-
-
-class Keys(Protocol):
-    def find(self, secret: str) -> Key | None: ...
-
-
 class Replay(Struct, frozen=True):
-    """The response to send again for an `Idempotency-Key`. `slot` digests that header and the caller's id."""
+    """The response to send again for an `Idempotency-Key`. `key_digest` covers that header and the caller."""
 
-    slot: str
+    key_digest: str
     fingerprint: str
     encoded: Encoded
 
@@ -50,26 +37,7 @@ class History(Protocol):
     def end(self, turn: Turn, ending: Ending, error: ApiError | None) -> None:
         """Called for an accepted request that got no reply."""
 
-    def recall(self, slot: str) -> Replay | None: ...
-
-
-def digest(secret: str) -> str:
-    return hashlib.blake2s(secret.encode(errors="surrogatepass")).hexdigest()
-
-
-class FixedKeys:
-    """Looks keys up by digest, so that the time taken says nothing about a secret."""
-
-    def __init__(self, entries: Iterable[KeyEntry]) -> None:
-        self._keys = {digest(entry.key): Key(f"key_{digest(entry.key)[:12]}", entry.models) for entry in entries}
-
-    def find(self, secret: str) -> Key | None:
-        return self._keys.get(digest(secret))
-
-
-class AnyKey:
-    def find(self, secret: str) -> Key | None:
-        return Key(f"key_{digest(secret)[:12]}")
+    def recall(self, key_digest: str) -> Replay | None: ...
 
 
 class MemoryHistory:
@@ -85,7 +53,7 @@ class MemoryHistory:
     def answer(self, turn: Turn, reply: Reply, replay: Replay | None) -> None:
         if replay is None:
             return
-        self._replays[replay.slot] = replay
+        self._replays[replay.key_digest] = replay
         self._room -= _size(replay)
         while self._room < 0 and len(self._replays) > 1:
             self._room += _size(self._replays.popitem(last=False)[1])
@@ -93,8 +61,8 @@ class MemoryHistory:
     def end(self, turn: Turn, ending: Ending, error: ApiError | None) -> None:
         pass
 
-    def recall(self, slot: str) -> Replay | None:
-        return self._replays.get(slot)
+    def recall(self, key_digest: str) -> Replay | None:
+        return self._replays.get(key_digest)
 
 
 def _size(replay: Replay) -> int:

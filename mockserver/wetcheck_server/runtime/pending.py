@@ -1,4 +1,4 @@
-"""The desk: who is present, and which requests wait for them. The control API and the console share it."""
+"""The requests that wait for a reply from the control API or the console, and who is online to give one."""
 
 import asyncio
 import time
@@ -25,7 +25,7 @@ class Waiting(NamedTuple):
     done: "asyncio.Future[Encoded]"
 
 
-class _Seat(NamedTuple):
+class _Lease(NamedTuple):
     until: float
     models: Collection[str] | None
 
@@ -36,24 +36,24 @@ class PendingRequests:
     def __init__(self) -> None:
         self.waiting: dict[str, Waiting] = {}
         self.reserved_by: str | None = None
-        """While this is set, every request comes to the desk, and only this holder's lease counts."""
-        self._seats: dict[str, _Seat] = {}
+        """While this is set, every request waits here, and only the lease of this holder counts."""
+        self._leases: dict[str, _Lease] = {}
         self._subscribers: list[Callable[[Event, Waiting], None]] = []
 
-    def sit(self, holder: str, lease: float = 30, models: Collection[str] | None = None) -> None:
-        """Takes a seat for these models (None: all), or renews its lease."""
+    def set_online(self, holder: str, lease: float = 30, models: Collection[str] | None = None) -> None:
+        """Marks `holder` as online for `lease` seconds, for these models. None means every model."""
         now = time.monotonic()
-        self._seats = {name: seat for name, seat in self._seats.items() if seat.until > now}
-        self._seats[holder] = _Seat(now + lease, models)
+        self._leases = {name: held for name, held in self._leases.items() if held.until > now}
+        self._leases[holder] = _Lease(now + lease, models)
 
-    def leave(self, holder: str) -> None:
-        self._seats.pop(holder, None)
+    def set_offline(self, holder: str) -> None:
+        self._leases.pop(holder, None)
 
     def online(self, model: str) -> bool:
         now = time.monotonic()
         return any(
-            seat.until > now and (seat.models is None or model in seat.models) and self.reserved_by in (None, holder)
-            for holder, seat in self._seats.items()
+            held.until > now and (held.models is None or model in held.models) and self.reserved_by in (None, holder)
+            for holder, held in self._leases.items()
         )
 
     def subscribe(self, subscriber: Callable[[Event, Waiting], None]) -> Callable[[], None]:
@@ -62,7 +62,7 @@ class PendingRequests:
         return lambda: self._subscribers.remove(subscriber)
 
     def submit(self, request_id: str, reply: Reply) -> None:
-        """Answers a request. After a Rejection, or an ApiError from the store, it still waits."""
+        """Answers a request. If this raises Rejection, or the history raises ApiError, the request still waits."""
         waiting = self.waiting.get(request_id)
         if waiting is None or waiting.done.done():
             raise Gone(request_id)

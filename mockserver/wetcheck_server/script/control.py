@@ -32,16 +32,16 @@ class ScriptControl:
         self._router = router
         self._restore = restore
         for prefix in ("/control", "/control/scopes/{name}"):
-            server.mount("PUT", f"{prefix}/rules", self._load)
-            server.mount("POST", f"{prefix}/rules", self._load)
-            server.mount("GET", f"{prefix}/rules", self._rules)
-            server.mount("DELETE", f"{prefix}/rules", self._unload)
-            server.mount("POST", f"{prefix}/rewind", self._rewind)
-            server.mount("GET", f"{prefix}/journal", self._journal)
-            server.mount("DELETE", f"{prefix}/journal", self._clear)
-        server.mount("PUT", "/control/scopes/{name}", self._open)
-        server.mount("DELETE", "/control/scopes/{name}", self._close)
-        server.mount("PUT", "/control/scopes/{name}/presence", self._presence)
+            server.router.add("PUT", f"{prefix}/rules", self._load)
+            server.router.add("POST", f"{prefix}/rules", self._load)
+            server.router.add("GET", f"{prefix}/rules", self._rules)
+            server.router.add("DELETE", f"{prefix}/rules", self._unload)
+            server.router.add("POST", f"{prefix}/rewind", self._rewind)
+            server.router.add("GET", f"{prefix}/journal", self._journal)
+            server.router.add("DELETE", f"{prefix}/journal", self._clear)
+        server.router.add("PUT", "/control/scopes/{name}", self._open)
+        server.router.add("DELETE", "/control/scopes/{name}", self._close)
+        server.router.add("PUT", "/control/scopes/{name}/presence", self._presence)
 
     async def _load(self, request: web.BaseRequest, name: str | None = None) -> web.StreamResponse:
         body = await read_body(request, MAX_BYTES)

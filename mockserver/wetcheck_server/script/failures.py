@@ -8,8 +8,7 @@ from msgspec import UNSET
 
 from wetcheck_io.errors import InputError
 from wetcheck_server.errors import ApiError, at_capacity, timed_out, unavailable
-from wetcheck_server.hooks import Fault
-from wetcheck_server.http.delivery import Delivery
+from wetcheck_server.hooks import Fault, FaultyDelivery
 from wetcheck_server.script.format import Error, Invalid, RuleEntry
 from wetcheck_server.turn import Turn
 
@@ -76,8 +75,8 @@ def error(entry: RuleEntry, turn: Turn) -> ApiError:
     )
 
 
-def delivery(entry: RuleEntry, turn: Turn, named_faults: list[Fault], gate: Gate | None) -> Delivery:
-    return Delivery(
+def delivery(entry: RuleEntry, turn: Turn, named_faults: list[Fault], gate: Gate | None) -> FaultyDelivery:
+    return FaultyDelivery(
         first_token=entry.first_token,
         tokens_per_second=entry.tokens_per_second,
         stall_after=entry.stall_after,

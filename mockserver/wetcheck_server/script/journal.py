@@ -7,7 +7,7 @@ import msgspec
 
 from wetcheck_io.printable import one_line
 from wetcheck_server.errors import ApiError
-from wetcheck_server.hooks import Visit
+from wetcheck_server.hooks import Exchange
 from wetcheck_server.script.request import Request, is_secret
 from wetcheck_server.script.rule import ScriptedError
 from wetcheck_server.tokens import reply_bytes
@@ -20,12 +20,12 @@ _MISTAKES = ("script_error", "internal_error")
 class Entry(Request):
     """A request that has been answered. `status` is 0 if the caller hung up first."""
 
-    def __init__(self, visit: Visit) -> None:
-        super().__init__(visit)
-        self.status = visit.status
-        self.reply = visit.reply
-        self.error = visit.error
-        self._unscripted = "idempotent replay" if visit.replayed else "upstream" if visit.turn else None
+    def __init__(self, exchange: Exchange) -> None:
+        super().__init__(exchange)
+        self.status = exchange.status
+        self.reply = exchange.reply
+        self.error = exchange.error
+        self._unscripted = "idempotent replay" if exchange.replayed else "upstream" if exchange.turn else None
 
     @property
     def rule(self) -> str | None:
@@ -64,26 +64,26 @@ class Journal:
         self.clear()
 
     def clear(self) -> None:
-        self._visits: deque[Visit] = deque()
+        self._exchanges: deque[Exchange] = deque()
         self._bytes = 0
         self.dropped = 0
         self.mistakes: list[ApiError] = []
         self.mistake_count = 0
 
-    def add(self, visit: Visit) -> None:
-        self._visits.append(visit)
-        self._bytes += _size(visit)
-        while len(self._visits) > MAX_ENTRIES or (self._bytes > MAX_BYTES and len(self._visits) > 1):
-            self._bytes -= _size(self._visits.popleft())
+    def add(self, exchange: Exchange) -> None:
+        self._exchanges.append(exchange)
+        self._bytes += _size(exchange)
+        while len(self._exchanges) > MAX_ENTRIES or (self._bytes > MAX_BYTES and len(self._exchanges) > 1):
+            self._bytes -= _size(self._exchanges.popleft())
             self.dropped += 1
-        if (error := visit.error) and error.code in _MISTAKES and not isinstance(error, ScriptedError):
+        if (error := exchange.error) and error.code in _MISTAKES and not isinstance(error, ScriptedError):
             self.mistake_count += 1
             if len(self.mistakes) < 10:
                 self.mistakes.append(error)
 
     def entries(self) -> list[Entry]:
-        return [Entry(visit) for visit in self._visits.copy()]
+        return [Entry(exchange) for exchange in self._exchanges.copy()]
 
 
-def _size(visit: Visit) -> int:
-    return len(visit.body) + (reply_bytes(visit.reply) if visit.reply else 0)
+def _size(exchange: Exchange) -> int:
+    return len(exchange.body) + (reply_bytes(exchange.reply) if exchange.reply else 0)

@@ -7,7 +7,7 @@ from filelock import FileLock
 
 from wetcheck_io.errors import InputError
 from wetcheck_io.files import replace_file
-from wetcheck_server.runtime.memory import digest
+from wetcheck_server.keys import digest
 from wetcheck_server.script import loading
 from wetcheck_server.script.rule_index import RuleIndex
 from wetcheck_server.script.writing import HEADER

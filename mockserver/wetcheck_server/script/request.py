@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from wetcheck_server.hooks import Visit
+from wetcheck_server.hooks import Exchange
 from wetcheck_server.script.conversation import Conversation
 from wetcheck_server.turn import Turn
 
@@ -21,7 +21,7 @@ def is_secret(header: str) -> bool:
 class Request(Conversation):
     """One request, the same on every API. A refused one has only its `api`, `path`, `headers` and `body`."""
 
-    def __init__(self, source: Turn | Visit) -> None:
+    def __init__(self, source: Turn | Exchange) -> None:
         self._source = source
         self._turn = source if isinstance(source, Turn) else source.turn
         super().__init__(self._turn.messages if self._turn else ())

@@ -5,10 +5,10 @@ import time
 from collections.abc import Awaitable, Mapping
 
 from wetcheck_server.errors import clip, script_error
-from wetcheck_server.hooks import Visit
+from wetcheck_server.hooks import Exchange
 from wetcheck_server.ids import IdSource
+from wetcheck_server.keys import Key, digest
 from wetcheck_server.operators.auto import TO_PERSON, Answer
-from wetcheck_server.runtime.memory import Key, digest
 from wetcheck_server.script.loading import Loaded
 from wetcheck_server.script.scope import Host, Scope
 from wetcheck_server.server import Server
@@ -74,8 +74,8 @@ class ScopeRouter:
             raise script_error(f"There is no scope named {clip(name)!r}.")
         return self.named[name].answer(turn)
 
-    def note(self, visit: Visit) -> None:
-        self.named.get(self._name(visit.headers) or "", self.main).journal.add(visit)
+    def note(self, exchange: Exchange) -> None:
+        self.named.get(self._name(exchange.headers) or "", self.main).journal.add(exchange)
 
     def _name(self, headers: Mapping[str, str]) -> str | None:
         if self.named:

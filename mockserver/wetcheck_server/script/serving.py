@@ -58,7 +58,7 @@ def serve(server: Server, path: Path | None) -> None:
 
         server.on_close.append(stop)
         if sys.stderr.isatty() or sys.stdout.isatty():
-            server.observers.append(lambda visit: _tell(str(Entry(visit))))
+            server.observers.append(lambda exchange: _tell(str(Entry(exchange))))
 
 
 def _tell(line: str) -> None:

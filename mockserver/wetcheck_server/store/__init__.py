@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 def attach(server: Server, data_dir: Path | None) -> Store:
     """Makes a server durable. Close the store after the server."""
-    from wetcheck_server.runtime.memory import FixedKeys
+    from wetcheck_server.keys import FixedKeys
     from wetcheck_server.store.keys import ServerKeys
     from wetcheck_server.store.store import Store
 

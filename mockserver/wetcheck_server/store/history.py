@@ -55,7 +55,7 @@ class StoredHistory:
             self._database.execute("INSERT INTO replies VALUES (?, ?)", (number, content))
             if replay:
                 packed = msgspec.msgpack.encode(replay)
-                self._database.execute("INSERT OR REPLACE INTO replays VALUES (?, ?)", (replay.slot, packed))
+                self._database.execute("INSERT OR REPLACE INTO replays VALUES (?, ?)", (replay.key_digest, packed))
         del self._numbers[turn.id]
 
     def end(self, turn: Turn, ending: Ending, error: ApiError | None) -> None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from wetcheck_io.errors import InputError
 from wetcheck_io.files import replace_file
-from wetcheck_server.runtime.memory import Key, Keys
+from wetcheck_server.keys import Key, Keys
 from wetcheck_server.store.database import make_private
 
 PEPPER_FILE = "digest.key"

@@ -10,7 +10,7 @@ OUR_CHOICES = [
     "apis.responses.check_developer_role",
     "apis.responses.check_result_kind",
     "rules.fields.check_hint_size",
-    "rules.history.check_call_id",
+    "rules.conversation.check_call_id",
     "rules.images.check_content",
     "rules.schema.check_root",
     "rules.tools.check_distinct",

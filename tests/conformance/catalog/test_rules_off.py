@@ -1,6 +1,7 @@
 """With any one of the server's rules turned off, a scenario fails and names the requirement."""
 
 import re
+from contextlib import nullcontext
 
 import pytest
 
@@ -12,70 +13,70 @@ from wetcheck_server.settings import LimitChanges
 
 # The rule, a story that notices its absence, and the requirement that it names.
 TABLE = """
-http.auth.check_key                       auth/wrong-key/refused                     auth.wrong
-http.auth.check_one_credential            messages/credentials/both                  wetware.messages.one-credential
-runtime.availability.Availability.check_capacity availability/at-capacity                   wetware.capacity
-runtime.availability.Availability.check_rate messages/count-over-the-rate               wetware.count.rate
-http.body.check_size                      limits/request/chunked-one-more            wetware.limits.request
-http.endpoints.Endpoints.check_model      models/retrieve-hidden/other-key           wetware.models.visible
-runtime.inference.check_presence             availability/offline                       wetware.offline
-runtime.inference.check_same_request         replay/another-body                        wetware.replay.conflict
-apis.chat.check_function_only        custom-tools/not-on-chat/custom            wetware.custom.not-on-chat
-apis.codec.check_documents           images/unsupported/pdf-input-file          wetware.images.unsupported
-apis.codec.check_hosted              responses/unsupported/web-search           wetware.responses.hosted-tools
-apis.codec.check_reasoning_history   responses/unsupported/reasoning-item       wetware.responses.reasoning-history
-apis.messages.check_version          messages/version/missing                   wetware.messages.version
-apis.responses.check_developer_role  namespaces/additional-rules/user-role      wetware.additional.role
-apis.responses.check_not_nested      namespaces/unsupported/nested              wetware.namespace.nested
-apis.responses.check_result_kind     custom-tools/history/function-output       wetware.custom.history.kind
-rules.fields.check_hint_size         responses/hints/huge-metadata              wetware.responses.hints.bounded
-rules.fields.check_supported         responses/store/turned-on                  wetware.responses.store
-rules.history.check_call_id          tool-history/one-result-each/one-id-for-two-calls wetware.history.doubtful
-rules.history.check_calls_have_results tools/two-results/one-missing              tools.history.unanswered
-rules.history.check_past_arguments   numbers/in-history/overflow                wetware.numbers.history
-rules.history.check_result_has_call  tools/history/result-without-call          tools.history.unmatched
-rules.images.check_content           images/mislabelled/svg-as-png              wetware.images.checked
-rules.images.check_media_type        images/unsupported/svg                     wetware.images.unsupported
-rules.images.check_remote            images/remote/url                          wetware.images.remote
-rules.numbers.check_exponent         numbers/in-a-schema/exponent-309           wetware.numbers.schema
-rules.numbers.check_length           numbers/in-history/long-integer            wetware.numbers.history
-rules.numbers.check_overflow         numbers/in-arguments/overflow              wetware.numbers.arguments
-rules.replies.check_arguments        arguments/each-call                        wetware.arguments.schema
-rules.replies.check_call_count       limits/calls                               wetware.limits.calls
-rules.replies.check_call_is_made     tool-choice/required                       wetware.choice.required
-rules.replies.check_calls_are_allowed tool-choice/none                           wetware.choice.none
-rules.replies.check_custom_input     custom-tools/not-empty                     wetware.custom.nonempty
-rules.replies.check_json_output      responses/json-object                      wetware.output.json-object
-rules.replies.check_named            tool-choice/named/not-twice                wetware.choice.named
-rules.replies.check_one_kind         operator/text-or-calls                     wetware.submit.text-or-calls
-rules.replies.check_parallel         tool-choice/parallel-off                   wetware.parallel.off
-rules.replies.check_reply            operator/corrects-a-mistake                wetware.submit.correctable
-rules.replies.check_size             limits/reply                               wetware.limits.reply
-rules.replies.check_tool_is_defined  operator/offered-tools-only                wetware.submit.offered
-rules.schema.check_depth             limits/schema-depth/over                   wetware.limits.depth
-rules.schema.check_keyword           schemas/rejected/deep-down                 wetware.schema.rejected
-rules.schema.check_keyword_value     schemas/forms/encrypted-text               wetware.schema.forms
-rules.schema.check_nodes             limits/schema-nodes/over                   wetware.limits.nodes
-rules.schema.check_root              tool-definitions/doubtful/parameters-are-an-array wetware.tools.doubtful
-rules.schema.check_size              limits/schema-bytes/over                   wetware.limits.schema
-rules.schema.check_strict            strict/rules/nested-optional               wetware.strict.rules
-rules.tools.check_choice             tools/choice-named/undefined               tools.choice.undefined
-rules.tools.check_count              limits/tools/one-more                      wetware.limits.tools
-rules.tools.check_description        limits/description/bytes-not-characters    wetware.limits.description
-rules.tools.check_distinct           tool-definitions/doubtful/one-name-twice   wetware.tools.doubtful
-rules.tools.check_format             custom-tools/grammar/other-syntax          wetware.grammar.syntax
-rules.tools.check_grammar_size       custom-tools/grammar-size/one-more         wetware.grammar.size
-rules.tools.check_name               tool-definitions/malformed/empty-name      wetware.tools.malformed
+http.auth.check_key                        auth/wrong-key/refused                   auth.wrong
+http.auth.check_one_credential             messages/credentials/both                wetware.messages.one-credential
+runtime.availability.Availability.check_capacity availability/at-capacity                 wetware.capacity
+runtime.availability.Availability.check_rate messages/count-over-the-rate             wetware.count.rate
+http.body.check_size                       limits/request/chunked-one-more          wetware.limits.request
+apis.model_table.ModelTable.check_model    models/retrieve-hidden/other-key         wetware.models.visible
+runtime.inference.check_presence           availability/offline                     wetware.offline
+runtime.inference.check_same_request       replay/another-body                      wetware.replay.conflict
+apis.chat.check_function_only              custom-tools/not-on-chat/custom          wetware.custom.not-on-chat
+apis.codec.check_documents                 images/unsupported/pdf-input-file        wetware.images.unsupported
+apis.codec.check_hosted                    responses/unsupported/web-search         wetware.responses.hosted-tools
+apis.codec.check_reasoning_history         responses/unsupported/reasoning-item     wetware.responses.reasoning-history
+apis.messages.check_version                messages/version/missing                 wetware.messages.version
+apis.responses.check_developer_role        namespaces/additional-rules/user-role    wetware.additional.role
+apis.responses.check_not_nested            namespaces/unsupported/nested            wetware.namespace.nested
+apis.responses.check_result_kind           custom-tools/history/function-output     wetware.custom.history.kind
+rules.fields.check_hint_size               responses/hints/huge-metadata            wetware.responses.hints.bounded
+rules.fields.check_supported               responses/store/turned-on                wetware.responses.store
+rules.conversation.check_call_id           tool-history/one-result-each/one-id-for-two-calls wetware.history.doubtful
+rules.conversation.check_calls_have_results tools/two-results/one-missing            tools.history.unanswered
+rules.conversation.check_past_arguments    numbers/in-history/overflow              wetware.numbers.history
+rules.conversation.check_result_has_call   tools/history/result-without-call        tools.history.unmatched
+rules.images.check_content                 images/mislabelled/svg-as-png            wetware.images.checked
+rules.images.check_media_type              images/unsupported/svg                   wetware.images.unsupported
+rules.images.check_remote                  images/remote/url                        wetware.images.remote
+rules.numbers.check_exponent               numbers/in-a-schema/exponent-309         wetware.numbers.schema
+rules.numbers.check_length                 numbers/in-history/long-integer          wetware.numbers.history
+rules.numbers.check_overflow               numbers/in-arguments/overflow            wetware.numbers.arguments
+rules.replies.check_arguments              arguments/each-call                      wetware.arguments.schema
+rules.replies.check_call_count             limits/calls                             wetware.limits.calls
+rules.replies.check_call_is_made           tool-choice/required                     wetware.choice.required
+rules.replies.check_calls_are_allowed      tool-choice/none                         wetware.choice.none
+rules.replies.check_custom_input           custom-tools/not-empty                   wetware.custom.nonempty
+rules.replies.check_json_output            responses/json-object                    wetware.output.json-object
+rules.replies.check_named                  tool-choice/named/not-twice              wetware.choice.named
+rules.replies.check_one_kind               operator/text-or-calls                   wetware.submit.text-or-calls
+rules.replies.check_parallel               tool-choice/parallel-off                 wetware.parallel.off
+rules.replies.check_reply                  operator/corrects-a-mistake              wetware.submit.correctable
+rules.replies.check_size                   limits/reply                             wetware.limits.reply
+rules.replies.check_tool_is_defined        operator/offered-tools-only              wetware.submit.offered
+rules.schema.check_depth                   limits/schema-depth/over                 wetware.limits.depth
+rules.schema.check_keyword                 schemas/rejected/deep-down               wetware.schema.rejected
+rules.schema.check_keyword_value           schemas/forms/encrypted-text             wetware.schema.forms
+rules.schema.check_nodes                   limits/schema-nodes/over                 wetware.limits.nodes
+rules.schema.check_root                    tool-definitions/doubtful/parameters-are-an-array wetware.tools.doubtful
+rules.schema.check_size                    limits/schema-bytes/over                 wetware.limits.schema
+rules.schema.check_strict                  strict/rules/nested-optional             wetware.strict.rules
+rules.tools.check_choice                   tools/choice-named/undefined             tools.choice.undefined
+rules.tools.check_count                    limits/tools/one-more                    wetware.limits.tools
+rules.tools.check_description              limits/description/bytes-not-characters  wetware.limits.description
+rules.tools.check_distinct                 tool-definitions/doubtful/one-name-twice wetware.tools.doubtful
+rules.tools.check_format                   custom-tools/grammar/other-syntax        wetware.grammar.syntax
+rules.tools.check_grammar_size             custom-tools/grammar-size/one-more       wetware.grammar.size
+rules.tools.check_name                     tool-definitions/malformed/empty-name    wetware.tools.malformed
 """
 RULES = [line.split() for line in TABLE.strip().splitlines()]
 # These refuse nothing that Wetware's documentation speaks of, or nothing that a caller or the control API can send.
 NOT_FOR_WETWARE = {
     "apis.messages.check_signature",
-    "rules.history.check_json_is_mentioned",
+    "rules.conversation.check_json_is_mentioned",
     "rules.replies.check_features",
     "apis.prompt_cache.check_breakpoints",
 }
-TESTED_APART = {"rules.history.check_prompt_size"}
+TESTED_APART = {"rules.conversation.check_prompt_size"}
 
 
 def named(cases):
@@ -110,12 +111,12 @@ async def test_a_missing_prompt_limit_is_named_where_the_request_limit_is_higher
     server = await serve(limits=LimitChanges(request_bytes=1 << 20))
     stories = {"limits/prompt/over", "limits/prompt/bytes-not-characters", "limits/prompt/in-two-messages"}
     assert not any(named(await play(server, stories)))
-    monkeypatch.setattr("wetcheck_server.rules.history.check_prompt_size", lambda turn: None)
+    monkeypatch.setattr("wetcheck_server.rules.conversation.check_prompt_size", lambda turn: None)
     assert all("wetware.limits.prompt" in names for names in named(await play(server, stories)))
 
 
 async def test_a_missing_deadline_is_named(serve, play, monkeypatch):
-    monkeypatch.setattr("wetcheck_server.runtime.inference.deadline_seconds", lambda server: None)
+    monkeypatch.setattr(inference, "_Deadline", lambda state, model: nullcontext())
     monkeypatch.setattr("wetcheck.planning.plan.Plan.timeouts", (1, 1))
     cases = await play(await serve(), {"availability/deadline"})
     assert all("wetware.deadline" in names for names in named(cases))
@@ -131,10 +132,10 @@ async def test_a_slot_that_is_never_freed_is_named(serve, play, monkeypatch):
 @pytest.mark.parametrize(("status", "story"), [(400, "refusals-hold-no-slot"), (504, "the-deadline-frees-the-slot")])
 async def test_a_slot_that_a_failed_request_keeps_is_named(serve, play, monkeypatch, status, story):
     class KeepsTheSlot(Fault):
-        def transform(self, visit, wire):
-            if wire.status == status:
+        def transform(self, exchange, encoded):
+            if encoded.status == status:
                 server.availability.take("moses")
-            return wire
+            return encoded
 
     server = await serve()
     server.faults.append(KeepsTheSlot())
@@ -159,8 +160,8 @@ async def test_a_validator_that_misreads_a_bound_is_named(serve, play, monkeypat
 async def test_a_replay_with_new_call_ids_is_named(serve, play, monkeypatch):
     copy, made = inference._copy, iter(range(10, 100))
 
-    def with_new_ids(wire):
-        fresh, digits = copy(wire), b"%d" % next(made)
+    def with_new_ids(encoded):
+        fresh, digits = copy(encoded), b"%d" % next(made)
         fresh.frames[:] = [re.sub(rb'("call_(?!id)|"toolu_)', rb"\g<1>" + digits, frame) for frame in fresh.frames]
         return fresh
 

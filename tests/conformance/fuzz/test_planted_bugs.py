@@ -11,7 +11,7 @@ from hypothesis import Phase
 from tests.playing import results_of
 from wetcheck.planning.options import Options
 from wetcheck_server.hooks import Fault
-from wetcheck_server.rules import arguments, history, schema
+from wetcheck_server.rules import arguments, conversation, schema
 
 
 @pytest.fixture
@@ -74,9 +74,9 @@ def test_results_that_must_come_in_the_order_of_their_calls(fuzz, server, monkey
     def in_order(turn):
         calls = [call.id for message in turn.messages for call in message.calls]
         if calls != [message.call_id for message in turn.messages if message.call_id]:
-            history.check_calls_have_results(calls, "messages")
+            conversation.check_calls_have_results(calls, "messages")
 
-    monkeypatch.setattr(history, "check_prompt_size", in_order)
+    monkeypatch.setattr(conversation, "check_prompt_size", in_order)
     scenario = found(fuzz, server, "histories", "tools.round-trip")
     answered = [entry["call_id"] for entry in scenario["send"]["history"] if "result" in entry]
     assert answered != sorted(answered)
@@ -107,7 +107,7 @@ def test_a_crash_on_a_field_that_no_scenario_sends(fuzz, server, monkeypatch, un
         if b'"service_tier"' in turn.body:
             raise KeyError("service_tier")
 
-    monkeypatch.setattr(history, "check_prompt_size", crashes)
+    monkeypatch.setattr(conversation, "check_prompt_size", crashes)
     scenario = found(fuzz, server, "openapi", "errors.no-5xx", *server.flags, "--operator=model")
     assert "service_tier" in scenario["send"]["raw"]
 

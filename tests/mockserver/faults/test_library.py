@@ -15,7 +15,7 @@ from wetcheck_server.faults import LIBRARY, named
 from wetcheck_server.faults.draft import Event
 from wetcheck_server.faults.edits import remove
 from wetcheck_server.faults.kinds import AppliesTo, Editing
-from wetcheck_server.hooks import Visit
+from wetcheck_server.hooks import Exchange
 from wetcheck_server.server import Server
 from wetcheck_server.settings import Settings
 
@@ -96,5 +96,5 @@ def test_the_manual_names_real_faults_and_its_example_is_one():
     names = {"Editing": Editing, "AppliesTo": AppliesTo, "remove": remove}
     exec(blocks("docs/faults.md", "python")[0], names)
     wire = Encoded(200, {}, [b'data: {"id":"a","object":"b"}\n\n'], streamed=True)
-    edited = names["FAULTS"]["chat-no-object"].transform(Visit("1", "chat", "POST", "/", {}), wire)
+    edited = names["FAULTS"]["chat-no-object"].transform(Exchange("1", "chat", "POST", "/", {}), wire)
     assert edited.frames == [b'data: {"id":"a"}\n\n']

@@ -79,7 +79,7 @@ async def test_otherwise_console_hands_the_rest_to_a_person(serve, tmp_path):
     client = await serve(tmp_path / "s.yaml", TO_PERSON)
     assert [await said(client, user) for user in "ab"] == ["scripted", 503]
     pending = client.server.pending
-    pending.sit("person")
+    pending.set_online("person")
     soon = asyncio.get_running_loop().call_soon
     pending.subscribe(
         lambda event, waiting: event == "arrived" and soon(pending.submit, waiting.turn.id, Reply("typed"))
@@ -167,7 +167,7 @@ async def test_the_journal_is_bounded_hides_keys_and_clears_without_touching_the
 async def test_loading_a_seed_again_never_gives_out_the_id_of_a_waiting_request(serve):
     client = await serve(operator=TO_PERSON)
     pending, arrivals, callers = client.server.pending, asyncio.Queue(), []
-    pending.sit("person", lease=600)
+    pending.set_online("person", lease=600)
     pending.subscribe(lambda event, waiting: event == "arrived" and arrivals.put_nowait(waiting))
     for user in "ab":
         await client.put("/control/rules", json={"seed": 1, "otherwise": "console"})

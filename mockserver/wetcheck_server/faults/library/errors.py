@@ -26,7 +26,7 @@ def _on(old_status: int, *edits: Edit) -> Edit:
 
 
 def _as_a_stream(draft: Draft) -> None:
-    name = None if draft.visit.api == "chat" else "error"
+    name = None if draft.exchange.api == "chat" else "error"
     draft.events = [Event(event.data, name) for event in draft.events]
     draft.encoded.status, draft.encoded.streamed = 200, True
     header("Content-Type", SSE)(draft)

@@ -20,7 +20,7 @@ def _floats(embedding: str | list[float]) -> list[float]:
 
 def _lose_ids_with_a_slash(draft: Draft) -> None:
     change("/data", lambda models: models + [model | {"id": f"acme/{model.get('id')}"} for model in models[:1]])(draft)
-    if "acme" in draft.visit.path:
+    if "acme" in draft.exchange.path:
         refusal(404, "Not found.")(draft)
 
 

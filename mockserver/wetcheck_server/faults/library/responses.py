@@ -25,7 +25,7 @@ def _incomplete_ends_as_completed(draft: Draft) -> None:
 
 
 def _echo_hints(draft: Draft) -> None:
-    request = json.loads(draft.visit.body)
+    request = json.loads(draft.exchange.body)
     draft.events[0].data |= {name: request[name] for name in ("prompt_cache_key", "client_metadata") if name in request}
 
 

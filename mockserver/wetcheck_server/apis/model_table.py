@@ -1,11 +1,12 @@
-"""The server's models. Only Ollama's endpoints change them, or let `:latest` go unsaid."""
+"""The server's models. Only Ollama's endpoints change them. With `tagged`, `name` means `name:latest`."""
 
 import hashlib
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from wetcheck_server.errors import ApiError, invalid
-from wetcheck_server.runtime.memory import Key
+from wetcheck_server.errors import ApiError, invalid, no_such_model
+from wetcheck_server.keys import Key
+from wetcheck_server.turn import Turn
 
 MAX_MODELS = 10_000
 
@@ -41,11 +42,15 @@ class ModelTable:
             return False
         return full in self._models or (self._any_model and 0 < len(name) <= 256 and full not in self._deleted)
 
+    def check_model(self, turn: Turn) -> None:
+        if not self.serves(turn.key, turn.model):
+            raise no_such_model(turn.model)
+
     def seen_by(self, key: Key) -> list[Model]:
         return [model for model in self._models.values() if self.serves(key, model.name)]
 
     def model(self, name: str) -> Model:
-        """One that is not in the table is made up."""
+        """For a name that is not in the table, an entry is made up."""
         full = self.full_name(name)
         return self._models.get(full) or Model(name, _digest(full), self.clock())
 

@@ -8,20 +8,20 @@ from wetcheck_server.rules import numbers
 from wetcheck_server.turn import Call, Turn
 
 
-def hold_history(turn: Turn, param: str) -> None:
+def validate(turn: Turn) -> None:
     """Each call has exactly one result, before the conversation goes on."""
     pending: set[str] = set()
     seen: set[str] = set()
-    # Responses lists an assistant's text and calls as separate items, in any order.
-    interjects = "assistant" if turn.api == "responses" else None
-    lenient = turn.api != "messages" and turn.persona.has("full_schema")
+    param = turn.format.conversation_field
+    role_before_results = "assistant" if turn.format.text_after_calls else None
+    lenient = turn.persona.has("full_schema") and not turn.format.vendor_checks_past_calls
     for message in turn.messages:
         if message.call_id is not None:
             if message.call_id not in pending:
                 check_result_has_call(message.call_id, pending, param)
             pending.discard(message.call_id)
             continue
-        if pending and message.role != interjects:
+        if pending and message.role != role_before_results:
             check_calls_have_results(pending, param)
         for call in message.calls:
             if not call.id or call.id in (pending if lenient else seen):
@@ -66,6 +66,7 @@ def check_prompt_size(turn: Turn) -> None:
         raise ApiError(413, f"The prompt is larger than {limit} bytes.", "prompt_too_large")
 
 
-def check_json_is_mentioned(turn: Turn, param: str) -> None:
+def check_json_is_mentioned(turn: Turn) -> None:
+    param = turn.format.conversation_field
     if not any("json" in message.text.lower() for message in turn.messages):
         raise invalid(f"'{param}' must contain the word 'json' for output of the type 'json_object'.", param, None)

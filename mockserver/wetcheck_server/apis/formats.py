@@ -1,0 +1,61 @@
+"""The record of each wire format."""
+
+from collections.abc import Iterable, Mapping
+
+from msgspec.structs import replace
+
+from wetcheck_server.apis import envelopes, models
+from wetcheck_server.wire_format import WireFormat
+
+CHAT = WireFormat(
+    name="chat",
+    path="/v1/chat/completions",
+    envelope=envelopes.openai,
+    envelope_schema="OpenAIError",
+    model_first=True,
+    model_entry=models.openai_entry,
+    model_list=models.openai_list,
+)
+RESPONSES = replace(CHAT, name="responses", path="/v1/responses", conversation_field="input", text_after_calls=True)
+MESSAGES = WireFormat(
+    name="messages",
+    path="/v1/messages",
+    path_prefix="/v1/messages",
+    version_header="anthropic-version",
+    request_id_header="request-id",
+    key_header="x-api-key",
+    envelope=envelopes.anthropic,
+    envelope_schema="AnthropicError",
+    model_entry=models.anthropic_entry,
+    model_list=models.anthropic_list,
+    call_id_prefix="toolu_",
+    longest_tool_name=128,
+    vendor_checks_past_calls=True,
+    vendor_strict_allows_optional=True,
+)
+OLLAMA = WireFormat(
+    name="ollama",
+    path="/api/chat",
+    path_prefix="/api/",
+    key_optional=True,
+    envelope=envelopes.ollama,
+    model_entry=models.openai_entry,
+    model_list=models.openai_list,
+    tagged_models=True,
+)
+
+BY_NAME = {each.name: each for each in (CHAT, RESPONSES, MESSAGES, OLLAMA)}
+DEFAULT = CHAT
+"""For a request that shows no sign of any format."""
+
+
+def by_header(headers: Mapping[str, str]) -> WireFormat:
+    return next((each for each in BY_NAME.values() if each.version_header and each.version_header in headers), DEFAULT)
+
+
+def by_path(path: str, served: Iterable[str] = ()) -> WireFormat | None:
+    """The format that owns a path. Outside /v1, only a format whose name is in `served` can own one."""
+    for each in BY_NAME.values():
+        if each.path_prefix and path.startswith(each.path_prefix) and (path.startswith("/v1/") or each.name in served):
+            return each
+    return None

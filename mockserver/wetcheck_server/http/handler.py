@@ -1,0 +1,62 @@
+"""Handles one request to a model API: gets a response or a refusal, applies faults, tells observers, and sends it."""
+
+import asyncio
+
+from aiohttp import web
+
+from wetcheck_server import tokens
+from wetcheck_server.apis.endpoints import Endpoint
+from wetcheck_server.encoded import Encoded
+from wetcheck_server.hooks import Exchange
+from wetcheck_server.http import admission, delivery, refusals
+from wetcheck_server.runtime.state import ServerState
+from wetcheck_server.turn import Delivery
+
+
+async def handle(state: ServerState, endpoint: Endpoint, request: web.BaseRequest, **_: str) -> web.StreamResponse:
+    exchange = Exchange(state.ids.id("req_"), endpoint.api, request.method, request.path, request.headers)
+    try:
+        outcome = await admission.serve(state, endpoint, request, exchange)
+        if not isinstance(outcome, Encoded):
+            response = await outcome.respond(request)
+            _tell_observers(state, exchange, response.status)
+            return response
+    except (asyncio.CancelledError, ConnectionError):
+        _tell_observers(state, exchange, 0)
+        raise
+    except Exception as error:
+        outcome = refusals.refuse(state, endpoint, exchange, error)
+    encoded = _with_faults(state, endpoint, exchange, outcome)
+    _tell_observers(state, exchange, encoded.status)
+    return await _send(state, request, exchange, encoded)
+
+
+def _with_faults(state: ServerState, endpoint: Endpoint, exchange: Exchange, encoded: Encoded) -> Encoded:
+    """The request's id is added before the faults run, so that a fault can remove it."""
+    reply = exchange.reply
+    if reply and reply.delivery and endpoint.codec:
+        encoded = refusals.interrupt(endpoint.codec, exchange, encoded, reply.delivery)
+    encoded.headers[endpoint.format_for(exchange.headers).request_id_header] = exchange.id
+    for fault in state.faults_for(reply):
+        encoded = fault.transform(exchange, encoded)
+    return encoded
+
+
+def _tell_observers(state: ServerState, exchange: Exchange, status: int) -> None:
+    exchange.status = status
+    for observer in state.observers:
+        observer(exchange)
+
+
+async def _send(
+    state: ServerState, request: web.BaseRequest, exchange: Exchange, encoded: Encoded
+) -> web.StreamResponse:
+    # The date comes from the server's clock, which a script can fix.
+    if "date" not in map(str.lower, encoded.headers):
+        encoded.headers["Date"] = delivery.http_date(state.ids.now())
+    turn, reply = exchange.turn, exchange.reply
+    pacing = reply.delivery if reply else None
+    if pacing is None and not encoded.drop:
+        return delivery.at_once(encoded)
+    count = tokens.reply_tokens(turn, reply) if turn and reply else 0
+    return await delivery.slowly(request, encoded, pacing or Delivery(), count, state.availability.deadline)

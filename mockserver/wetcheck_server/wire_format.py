@@ -1,0 +1,55 @@
+"""What is particular to one wire format, apart from its codec. The records are in `apis/formats.py`."""
+
+from collections.abc import Callable
+from typing import Any
+
+from msgspec import Struct
+
+from wetcheck_server.encoded import Encoded, as_json
+from wetcheck_server.errors import ApiError
+
+Json = dict[str, Any]
+
+
+class WireFormat(Struct, kw_only=True, frozen=True):
+    """Code outside `apis/` reads these fields, and never branches on `name`. The defaults are OpenAI's."""
+
+    name: str
+    """As personas, scripts and the control API spell it."""
+    path: str
+    path_prefix: str | None = None
+    """An unknown path that begins with this is refused in this format."""
+    version_header: str | None = None
+    """On a path that several formats share, a request with this header is answered in this format."""
+    request_id_header: str = "x-request-id"
+    key_header: str | None = None
+    """A header that may carry the key in place of `Authorization`."""
+    key_optional: bool = False
+    """Its clients may send no key. Such a request passes only on a server that accepts any key."""
+
+    envelope: Callable[[ApiError, str | None], Json]
+    """The body of an error, from the error and the request's id."""
+    envelope_schema: str | None = None
+    """The envelope's name in openapi.yaml."""
+    model_first: bool = False
+    """The persona feature of this name applies: a wrong model is reported before any other problem."""
+    conversation_field: str = "messages"
+    """The request field that a refusal names when the conversation is not valid."""
+
+    model_entry: Callable[[str, str], Json]
+    """One model under /v1/models, from its name and its owner."""
+    model_list: Callable[[list[Json]], Json]
+    tagged_models: bool = False
+    """A model's name has a tag, which is `:latest` if it is left out."""
+
+    call_id_prefix: str = "call_"
+    longest_tool_name: int = 64
+    text_after_calls: bool = False
+    """An assistant's text may stand between its calls and their results."""
+    vendor_checks_past_calls: bool = False
+    """The vendor, like Wetware, refuses a call id that is used again and past arguments that are not an object."""
+    vendor_strict_allows_optional: bool = False
+    """The vendor, unlike Wetware, allows optional properties in a strict schema."""
+
+    def encode_error(self, error: ApiError, request_id: str | None = None) -> Encoded:
+        return as_json(self.envelope(error, request_id), error.status, error.headers)
