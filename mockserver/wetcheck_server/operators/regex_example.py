@@ -53,6 +53,8 @@ def examples(pattern: str, shortest: int, longest: int, choose: Choose) -> Itera
                 yield texts.make(fitting[choose(len(fitting))], choose)
                 # A lookahead often asks for a small letter, a digit, a capital and a symbol.
                 yield from (texts.make(length, _in_turn()) for length in fitting[:16])
+                # A negative lookahead may forbid the first option.
+                yield texts.make(fitting[0], lambda options: options // 2)
             if lengths:  # a pattern without anchors allows any text around its match
                 text = texts.make(lengths[0], choose)
                 yield from (text.ljust(shortest, "x"), text.rjust(shortest, "x"))
