@@ -27,12 +27,12 @@ def as_any_caller(profile: str) -> Harness:
 
 
 def own_examiners(fault: str) -> list[Harness]:
-    return [with_control(LIBRARY[fault].scope.persona or "wetware")]
+    return [with_control(LIBRARY[fault].applies_to.persona or "wetware")]
 
 
 def vendor_examiners(fault: str) -> list[Harness]:
     """llmprobe tries both vendors' APIs in one run; we take a profile for each."""
-    apis = LIBRARY[fault].scope.apis
+    apis = LIBRARY[fault].applies_to.apis
     profiles = {"anthropic" if api in ("messages", "count_tokens") else "openai" for api in apis}
     return [as_any_caller(profile) for profile in sorted(profiles, reverse=True)]
 
@@ -42,7 +42,7 @@ async def score(title: str, faults: Sequence[str], examiners: Callable[[str], Se
     print(f"\n{title}")
     found: dict[bool, list[bool]] = {False: [], True: []}
     for fault in faults:
-        finding, legal = None, LIBRARY[fault].scope.legal
+        finding, legal = None, LIBRARY[fault].applies_to.legal
         for examiner in examiners(fault):
             finding = finding or await examiner.first_finding(fault)
         found[legal].append(bool(finding))
@@ -56,7 +56,9 @@ async def score(title: str, faults: Sequence[str], examiners: Callable[[str], Se
 
 async def compare(faults: Sequence[str]) -> None:
     # llmprobe claims neither Wetware's rules nor Ollama's native API.
-    shared = [name for name in faults if LIBRARY[name].scope.persona != "wetware" and not name.startswith("ollama-")]
+    shared = [
+        name for name in faults if LIBRARY[name].applies_to.persona != "wetware" and not name.startswith("ollama-")
+    ]
     peer = Llmprobe()
     await score("wetcheck on `vendors`, with no control API", shared, vendor_examiners)
     await score(f"{RELEASE} on `vendors`", shared, lambda _: [peer])

@@ -36,7 +36,7 @@ class Harness:
 
     async def first_finding(self, fault: str) -> str | None:
         """A must or should finding that the same case does not get from the clean server."""
-        cases = self._cases_for(LIBRARY[fault].scope)
+        cases = self._cases_for(LIBRARY[fault].applies_to)
         async with serve(self._persona, [fault], self._operator) as server, Run(self._plan(server.url)) as run:
             tasks = {asyncio.create_task(run.play(case)): case for case in cases}
             try:

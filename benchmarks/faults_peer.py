@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks import npm
 from benchmarks.faults_harness import KEY, MODEL, serve
-from wetcheck_server.faults.draft import Draft
+from wetcheck_server.faults.editable import EditableResponse
 from wetcheck_server.faults.kinds import AppliesTo, Editing
 from wetcheck_server.operators.auto import AutoOperator, make_call
 from wetcheck_server.turn import Reply, Turn
@@ -32,9 +32,9 @@ def command(url: str, report: Path, *options: str) -> list[str]:
     return ["node", str(program), *target, "--full", "--no-bench", "--no-save", "--save", str(report), *options]
 
 
-def _pad(draft: Draft) -> None:
+def _pad(editable: EditableResponse) -> None:
     """llmprobe wants fields that OpenAI leaves optional. A check that fails when clean can catch nothing."""
-    for response in draft.values("/response") if draft.wire.streamed else [draft.events[0].data]:
+    for response in editable.values("/response") if editable.encoded.streamed else [editable.events[0].data]:
         response |= {name: value for name, value in OPEN_RESPONSES_FIELDS.items() if response.get(name) is None}
 
 

@@ -1,4 +1,4 @@
-"""Keeps untrusted text from steering a terminal."""
+"""Escapes the control characters in untrusted text, so that a terminal shows them and does not obey them."""
 
 import re
 from collections.abc import Iterable, Sequence

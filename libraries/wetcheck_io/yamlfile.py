@@ -1,4 +1,4 @@
-"""Reads the YAML that users write into typed values, and reports a mistake with its file, line and cause.
+"""Reads the YAML that users write into typed values, and reports an error with its file, line and cause.
 
 PyYAML's own loaders turn `no` into False and `2024-01-01` into a date, and keep the last of two equal keys.
 Here the target type decides: where text is wanted, a scalar is the text that was typed.
@@ -31,7 +31,7 @@ _ANY_MAPPING = types.DictType(_ANY, _ANY)
 
 
 class Document(Generic[T]):
-    """A file's value, and where each part of it stands."""
+    """A file's value, and the line of each part of it."""
 
     def __init__(self, name: str, source: bytes | str, target: type[T]) -> None:
         self.name = name
@@ -44,34 +44,34 @@ class Document(Generic[T]):
 
     def _invalid(self, error: str, plain: Any, target: type[T]) -> InputError:
         cause, _, where = error.partition(" - at `$")
-        steps: list[str | int] = []
+        location: list[str | int] = []
         value = plain
         for key, index in re.findall(r"\.([^.\[`]+)|\[(\d+|\.\.\.)]", where):
             if index == "...":
                 key = _offending_key(value, plain, target, error)
-            steps.append(int(index) if index.isdecimal() else key)
-            value = value[steps[-1]]
-        field = next((f"`{step}`: " for step in reversed(steps) if isinstance(step, str)), "")
-        return self.mistake(field + cause, *steps)
+            location.append(int(index) if index.isdecimal() else key)
+            value = value[location[-1]]
+        field = next((f"`{part}`: " for part in reversed(location) if isinstance(part, str)), "")
+        return self.error_at(field + cause, *location)
 
-    def line(self, *steps: str | int) -> int:
+    def line(self, *location: str | int) -> int:
         """The line of the value at these keys and indexes, or of its nearest ancestor."""
         node = self._tree.root
-        for step in steps:
-            if isinstance(node.value, list) and isinstance(step, int) and step < len(node.value):
-                node = node.value[step]
-            elif isinstance(node.value, dict) and step in node.value:
-                node = node.value[str(step)]
+        for part in location:
+            if isinstance(node.value, list) and isinstance(part, int) and part < len(node.value):
+                node = node.value[part]
+            elif isinstance(node.value, dict) and part in node.value:
+                node = node.value[str(part)]
             else:
                 break
         return node.line
 
-    def mistake(self, cause: str, *steps: str | int) -> InputError:
-        return self._tree.mistake(self.line(*steps), cause)
+    def error_at(self, cause: str, *location: str | int) -> InputError:
+        return self._tree.error_at(self.line(*location), cause)
 
     def _build(self, node: Node, wanted: types.Type, depth: int = 0) -> Any:
         if depth > MAX_DEPTH:
-            raise self._tree.mistake(node.line, f"nested more than {MAX_DEPTH} deep")
+            raise self._tree.error_at(node.line, f"nested more than {MAX_DEPTH} deep")
         options = _options(wanted)
         if isinstance(node.value, str):
             return self._scalar(node, node.value, options)
@@ -89,15 +89,15 @@ class Document(Generic[T]):
         for key, child in node.value.items():
             name = key if key in fields else key.lower()
             if name not in fields:
-                raise self._tree.mistake(child.line, f"unknown key `{key}`{suggestion(name, fields)}")
+                raise self._tree.error_at(child.line, f"unknown key `{key}`{suggestion(name, fields)}")
             if name in built:
-                raise self._tree.mistake(child.line, f"the key `{name}` stands twice")
+                raise self._tree.error_at(child.line, f"the key `{name}` stands twice")
             built[name] = self._build(child, fields[name], depth + 1)
         return built
 
     def _key(self, key: str, line: int, wanted: types.Type) -> Any:
         if isinstance(wanted, types.StrType) and wanted.pattern and not re.search(wanted.pattern, key):
-            raise self._tree.mistake(line, f"the name `{key}` does not fit {wanted.pattern}")
+            raise self._tree.error_at(line, f"the name `{key}` does not fit {wanted.pattern}")
         return self._scalar(Node(key, line), key, (wanted,)) if isinstance(wanted, types.LiteralType) else key
 
     def _scalar(self, node: Node, text: str, options: tuple[types.Type, ...]) -> Any:
@@ -119,7 +119,7 @@ class Document(Generic[T]):
             cause = f"this wetcheck reads version {', '.join(words)}; version {text} needs another"
         else:
             cause = f"{f'`{text}`' if text else 'an empty value'} is not one of: {', '.join(words)}"
-        raise self._tree.mistake(node.line, cause)
+        raise self._tree.error_at(node.line, cause)
 
 
 _ACCEPTS: dict[type, set[type[types.Type]]] = {

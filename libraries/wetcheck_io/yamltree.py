@@ -26,9 +26,9 @@ class Tree:
         self._anchors: dict[str, Node] = {}
         self.root = self._parse(source)
 
-    def mistake(self, line: int, cause: str) -> InputError:
+    def error_at(self, line: int, cause: str) -> InputError:
         source = self._source.decode(errors="replace") if isinstance(self._source, bytes) else self._source
-        # A parser often notices one line late.
+        # The parser often reports the line after the cause, so look at both.
         if any(map(_PASTED_SPACE.search, source.split("\n", line)[max(line - 2, 0) : line])):
             cause += " (a no-break space stands here where a space belongs)"
         return InputError(f"{self._name}:{line}: {cause}")
@@ -44,12 +44,14 @@ class Tree:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             hint = " (indent with spaces, and quote text that starts with a symbol)"
             cause = str(error.problem) + (hint if "cannot start any token" in str(error.problem) else "")
-            raise self.mistake(line, f"not valid YAML: {cause}") from None
+            raise self.error_at(line, f"not valid YAML: {cause}") from None
         except yaml.YAMLError as error:
-            raise self.mistake(1, f"not UTF-8 text: {str(error).splitlines()[0]}") from None
+            raise self.error_at(1, f"not UTF-8 text: {str(error).splitlines()[0]}") from None
         if len(roots) != 1:
             raise (
-                self.mistake(roots[1].line, "a second YAML document") if roots else self.mistake(1, "the file is empty")
+                self.error_at(roots[1].line, "a second YAML document")
+                if roots
+                else self.error_at(1, "the file is empty")
             )
         return roots[0]
 
@@ -57,21 +59,21 @@ class Tree:
         line, kind = event.start_mark.line + 1, type(event)
         if kind is yaml.AliasEvent:
             if event.anchor not in self._anchors:
-                raise self.mistake(line, f"no anchor named &{event.anchor} stands before this alias")
+                raise self.error_at(line, f"no anchor named &{event.anchor} stands before this alias")
             return self._anchors[event.anchor]
         if event.tag not in (None, "tag:yaml.org,2002:str"):
-            raise self.mistake(line, f"the tag {event.tag} is not supported; quote text that starts with !")
+            raise self.error_at(line, f"the tag {event.tag} is not supported; quote text that starts with !")
         if kind is yaml.ScalarEvent:
             node = Node(event.value, line, event.implicit[0])
         elif depth >= MAX_DEPTH:
-            raise self.mistake(line, f"nested more than {MAX_DEPTH} deep")
+            raise self.error_at(line, f"nested more than {MAX_DEPTH} deep")
         else:
             children = []
             while not isinstance(child := parser.get_event(), yaml.CollectionEndEvent):
                 children.append(self._node(child, parser, depth + 1))
             size = 1 + sum(child.size for child in children)
             if size > MAX_VALUES:
-                raise self.mistake(line, f"more than {MAX_VALUES:,} values")
+                raise self.error_at(line, f"more than {MAX_VALUES:,} values")
             value = children if kind is yaml.SequenceStartEvent else self._pairs(children, event.flow_style)
             node = Node(value, line, size=size)
         if event.anchor:
@@ -83,19 +85,19 @@ class Tree:
         merged: dict[str, Node] = {}
         for key, value in zip(children[::2], children[1::2], strict=True):
             if not isinstance(key.value, str):
-                raise self.mistake(key.line, "a key must be text; quote a value that starts with {{")
+                raise self.error_at(key.line, "a key must be text; quote a value that starts with {{")
             if key.plain and _PASTED_SPACE.match(key.value):
-                raise self.mistake(key.line, f"the key `{key.value.strip()}` is not indented with spaces")
+                raise self.error_at(key.line, f"the key `{key.value.strip()}` is not indented with spaces")
             if in_braces and value.plain and not value.value:
                 hint = "put a space after each colon, and quote a value that starts with {{ or holds a comma"
-                raise self.mistake(key.line, f"`{key.value}` has no value; {hint}")
+                raise self.error_at(key.line, f"`{key.value}` has no value; {hint}")
             if key.value == "<<" and key.plain:
                 for base in value.value if isinstance(value.value, list) else [value]:
                     if not isinstance(base.value, dict):
-                        raise self.mistake(key.line, "<< merges mappings only")
+                        raise self.error_at(key.line, "<< merges mappings only")
                     merged = base.value | merged
             elif key.value in own:
-                raise self.mistake(key.line, f"the key `{key.value}` stands twice")
+                raise self.error_at(key.line, f"the key `{key.value}` stands twice")
             else:
                 own[key.value] = value if value.line == key.line else value._replace(line=key.line)
         return merged | own if merged else own

@@ -53,14 +53,14 @@ def read_config(path: Path) -> Config:
     document = yamlfile.read(path, Config)
     config = document.value
     if config.version != 1:
-        raise document.mistake(f"version {config.version} is not known; this wetcheck reads version 1", "version")
+        raise document.error_at(f"version {config.version} is not known; this wetcheck reads version 1", "version")
     for index, entry in enumerate(config.keys):
         if any(entry.key == earlier.key for earlier in config.keys[:index]):
-            raise document.mistake("this key stands twice", "keys", index)
+            raise document.error_at("this key stands twice", "keys", index)
         for model in entry.models or ():
             if model not in config.models:
                 cause = f"`{model}` is not among the models{yamlfile.suggestion(model, config.models)}"
-                raise document.mistake(cause, "keys", index, "models")
+                raise document.error_at(cause, "keys", index, "models")
     return config
 
 

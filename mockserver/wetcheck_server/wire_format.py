@@ -31,6 +31,10 @@ class WireFormat(Struct, kw_only=True, frozen=True):
     """The body of an error, from the error and the request's id."""
     envelope_schema: str | None = None
     """The envelope's name in openapi.yaml."""
+    no_quota: tuple[int, str | None, str] = (429, "insufficient_quota", "insufficient_quota")
+    """The status, code and type of the vendor's error for an account without credit."""
+    overloaded: tuple[int, str, str | None] = (503, "The server is overloaded.", None)
+    """The status, message and type of the vendor's error for too much load."""
     model_first: bool = False
     """The persona feature of this name applies: a wrong model is reported before any other problem."""
     conversation_field: str = "messages"

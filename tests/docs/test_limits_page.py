@@ -37,7 +37,7 @@ CONSTANTS = {
     "A recorded reply": "wetcheck_server.script.recorder.MAX_BYTES",
     "Capacity with a console": "wetcheck_server.launch.CONSOLE_CAPACITY",
     "An operator's lease": "wetcheck_server.console.live.LEASE_SECONDS",
-    "Open pages": "wetcheck_server.console.live.MAX_SEATS",
+    "Open pages": "wetcheck_server.console.live.MAX_CONNECTIONS",
     "Sessions": "wetcheck_server.console.sessions.MAX_SESSIONS",
     "An idle session": "wetcheck_server.console.sessions.IDLE_SECONDS",
     "Wrong passwords a minute, from one address": "wetcheck_server.console.sessions.GUESSES_BY_ONE_ADDRESS",

@@ -60,7 +60,7 @@ def add_stories(catalog: Catalog, path: Path, label: str, document: yamlfile.Doc
         try:
             _check(scenario, catalog)
         except (ValueError, RecursionError) as error:
-            raise document.mistake(str(error), *rounds) from None
+            raise document.error_at(str(error), *rounds) from None
         catalog.scenarios[scenario.id] = scenario
 
 
@@ -78,7 +78,7 @@ def _files(path: Path) -> list[Path]:
 def _define(known: dict[str, Json], new: dict[str, Any], document: yamlfile.Document[ScenarioFile], key: str) -> None:
     for name, definition in msgspec.to_builtins(new).items():
         if known.setdefault(name, definition) != definition:
-            raise document.mistake(f"`{name}` is defined differently in another file; choose another name", key)
+            raise document.error_at(f"`{name}` is defined differently in another file; choose another name", key)
 
 
 def _scenarios(

@@ -27,7 +27,7 @@ Ledger = dict[str, Listed]
 def enter(ledger: Ledger, document: yamlfile.Document[object], group: str, requirements: list[Requirement]) -> None:
     for index, requirement in enumerate(requirements):
         if requirement.id in ledger:
-            raise document.mistake(f"the requirement `{requirement.id}` exists already", "requirements", index)
+            raise document.error_at(f"the requirement `{requirement.id}` exists already", "requirements", index)
         ledger[requirement.id] = Listed(requirement, group)
 
 

@@ -108,10 +108,10 @@ def _fields(name: str, folder: Path, extended_by: list[yamlfile.Document[Profile
     path = BUNDLED / "profiles" / f"{name.lower()}.yaml" if is_bundled else folder / name
     if not path.is_file():
         cause = f"no profile or file named `{name}`{yamlfile.suggestion(name, names())}"
-        raise extended_by[-1].mistake(cause, "extends") if extended_by else InputError(cause)
+        raise extended_by[-1].error_at(cause, "extends") if extended_by else InputError(cause)
     document = yamlfile.read(path, ProfileFile)
     if any(path.samefile(other.name) for other in extended_by):
-        raise document.mistake("the profile extends itself", "extends")
+        raise document.error_at("the profile extends itself", "extends")
     _check_names(document)
     extends = document.value.extends
     fields: dict[str, Any] = (
@@ -120,7 +120,7 @@ def _fields(name: str, folder: Path, extended_by: list[yamlfile.Document[Profile
     for key, value in msgspec.to_builtins(document.value).items():
         fields[key] = fields.get(key, {}) | value if isinstance(value, dict) else value
     if not (fields.get("apis") and fields.get("requires")):
-        raise document.mistake("a profile needs `extends`, or both `apis` and `requires`")
+        raise document.error_at("a profile needs `extends`, or both `apis` and `requires`")
     return fields | {"name": path.stem} | ({"persona": path.stem} if is_bundled and not extends else {})
 
 
@@ -130,8 +130,8 @@ def _check_names(document: yamlfile.Document[ProfileFile]) -> None:
         for pattern in patterns:
             if pattern not in known and not any(fnmatchcase(requirement, pattern) for requirement in known):
                 hint = yamlfile.suggestion(pattern, known)
-                raise document.mistake(f"no requirement matches `{pattern}`{hint}", key, pattern)
+                raise document.error_at(f"no requirement matches `{pattern}`{hint}", key, pattern)
     groups = {entry.group for entry in known.values()}
     for group in profile.requires or []:
         if group not in groups:
-            raise document.mistake(f"no group named `{group}`{yamlfile.suggestion(group, sorted(groups))}", "requires")
+            raise document.error_at(f"no group named `{group}`{yamlfile.suggestion(group, sorted(groups))}", "requires")

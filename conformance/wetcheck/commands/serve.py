@@ -20,7 +20,7 @@ def _list_faults(context: click.Context, option: click.Parameter, wanted: bool) 
     if wanted:
         from wetcheck_server.faults import LIBRARY
 
-        click.echo(columns((name, fault.says) for name, fault in LIBRARY.items()))
+        click.echo(columns((name, fault.description) for name, fault in LIBRARY.items()))
         context.exit()
 
 

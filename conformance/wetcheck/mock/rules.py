@@ -1,4 +1,4 @@
-"""Rules written in Python. The words are those of a script's file."""
+"""Rules written in Python. The option names are the keys of a script file."""
 
 import asyncio
 import inspect
@@ -12,7 +12,7 @@ import msgspec
 
 from wetcheck.mock import background
 from wetcheck_io.errors import InputError
-from wetcheck_server.script.format import Api, Content, Invalid, NamedError, Pattern, RuleEntry, When
+from wetcheck_server.script.format import Api, Content, InvalidRule, NamedError, Pattern, RuleEntry, When
 from wetcheck_server.script.request import Request
 from wetcheck_server.script.rule import Rule
 
@@ -70,7 +70,7 @@ class Conditions(TypedDict, total=False):
 
 
 class Options(TypedDict, total=False):
-    """`first` puts the rule ahead of those that are there."""
+    """`first` puts the rule before all existing rules."""
 
     name: str
     first: bool
@@ -104,8 +104,8 @@ class ErrorOptions(Options, total=False):
     headers: Mapping[str, str]
 
 
-class Draft:
-    """Conditions that wait for their answer. Each method adds a rule, and returns it."""
+class RuleBuilder:
+    """Holds conditions. Each method adds a rule with these conditions and an answer, and returns it."""
 
     def __init__(self, add: Callable[[Rule, bool], None], conditions: Mapping[str, Any], test: Test | None) -> None:
         self._add = add
@@ -140,7 +140,7 @@ class Draft:
         try:
             when = msgspec.convert(msgspec.to_builtins(self._conditions, enc_hook=_from_re), When)
             rule = Rule(msgspec.convert({**entry, "when": when}, RuleEntry), place, self._test, function, gate)
-        except (msgspec.ValidationError, Invalid, TypeError) as error:
+        except (msgspec.ValidationError, InvalidRule, TypeError) as error:
             raise InputError(f"{place}: {error}") from None
         self._add(rule, first)
         return rule

@@ -1,4 +1,4 @@
-"""The mock that a test holds."""
+"""MockServer: a scripted server that a test starts, gives rules and inspects."""
 
 import os
 import warnings
@@ -9,13 +9,13 @@ from typing import Any, Self, Unpack
 import msgspec
 
 from wetcheck.mock import background
-from wetcheck.mock.rules import Conditions, Draft, Test, Text
+from wetcheck.mock.rules import Conditions, RuleBuilder, Test, Text
 from wetcheck_io.errors import InputError
 from wetcheck_io.printable import printable
 from wetcheck_server.script import loading
-from wetcheck_server.script.journal import Entry
+from wetcheck_server.script.journal import LoggedRequest
 from wetcheck_server.script.rule import Rule
-from wetcheck_server.script.scope import Host
+from wetcheck_server.script.scope import RecorderHooks
 from wetcheck_server.script.scope_router import ScopeRouter
 from wetcheck_server.server import Server
 from wetcheck_server.settings import EXAMPLE_KEY, Settings
@@ -27,7 +27,7 @@ class ScriptFailure(AssertionError):
     """A request matched no rule, or its rule could not give the reply."""
 
 
-class MockServer(Draft):
+class MockServer(RuleBuilder):
     """A scripted server on a free loopback port. `reply`, `template`, `call` and `error` answer any request.
 
     As a context manager it points the SDKs' environment variables at itself, unless `environment` is false, and
@@ -54,22 +54,22 @@ class MockServer(Draft):
             raise InputError(f"MockServer: {error}") from None
         self._server = Server(checked)
         self.api_key = checked.keys[0].key if checked.keys else EXAMPLE_KEY
-        self._router = ScopeRouter(self._server, Host(_warn, self._getenv))
+        self._router = ScopeRouter(self._server, RecorderHooks(_warn, self._getenv))
         self._scope = self._router.main
-        self._server.observers.append(self._router.note)
+        self._server.observers.append(self._router.log)
         self._sets_environment = environment
-        self._displaced: dict[str, str | None] = {}
+        self._saved_environment: dict[str, str | None] = {}
         self._running = False
         if script is not None:
             self.load(script)
         self._seeding = {"seed": seed, "clock": clock}
         self.load(self._seeding)
 
-    def when(self, user: Text | Test | None = None, **conditions: Unpack[Conditions]) -> Draft:
+    def when(self, user: Text | Test | None = None, **conditions: Unpack[Conditions]) -> RuleBuilder:
         """`user` is the last user message, or any test of the request. Bare text is an exact match."""
         if user is None or callable(user):
-            return Draft(self._add_rule, conditions, user)
-        return Draft(self._add_rule, {"user": user, **conditions}, None)
+            return RuleBuilder(self._add_rule, conditions, user)
+        return RuleBuilder(self._add_rule, {"user": user, **conditions}, None)
 
     def load(self, script: Source, *, first: bool = False) -> None:
         """Adds the rules of a script: a path, a mapping, or YAML text (any string of more than one line)."""
@@ -121,9 +121,9 @@ class MockServer(Draft):
         self._scope.online = online
 
     @property
-    def requests(self) -> list[Entry]:
+    def requests(self) -> list[LoggedRequest]:
         """The latest requests, refused ones too, in the order of their answers."""
-        return self._scope.journal.entries()
+        return self._scope.journal.requests()
 
     @property
     def rules(self) -> list[Rule]:
@@ -146,13 +146,13 @@ class MockServer(Draft):
         """
         __tracebackhide__ = True
         journal = self._scope.journal
-        mistakes, count = journal.mistakes, journal.mistake_count
-        journal.mistakes, journal.mistake_count = [], 0
-        if mistakes:
-            lines = dict.fromkeys(f"\n  {printable(mistake.message)}" for mistake in mistakes)
+        script_errors, count = journal.script_errors, journal.script_error_count
+        journal.script_errors, journal.script_error_count = [], 0
+        if script_errors:
+            lines = dict.fromkeys(f"\n  {printable(error.message)}" for error in script_errors)
             heading = f"The script could not answer {count} request{'s' * (count > 1)}:"
             if pending is None:
-                raise ScriptFailure(heading + "".join(lines)) from mistakes[0].__cause__
+                raise ScriptFailure(heading + "".join(lines)) from script_errors[0].__cause__
             pending.add_note(heading + "".join(lines))
 
     def start(self) -> Self:
@@ -163,13 +163,13 @@ class MockServer(Draft):
         if self._sets_environment:
             # A real token would be sent beside our key.
             wanted = {**self.environment, "ANTHROPIC_AUTH_TOKEN": None, "OLLAMA_API_KEY": None}
-            self._displaced = {name: os.environ.get(name) for name in wanted}
+            self._saved_environment = {name: os.environ.get(name) for name in wanted}
             _set_environment(wanted)
         return self
 
     def stop(self) -> None:
-        _set_environment(self._displaced)
-        self._displaced = {}
+        _set_environment(self._saved_environment)
+        self._saved_environment = {}
         if self._running:
             self._running = False
             background.run(self._server.close())
@@ -189,8 +189,8 @@ class MockServer(Draft):
         self.__exit__(kind, error, traceback)
 
     def _getenv(self, name: str) -> str | None:
-        """The variable as it was before the mock took it, so that the recorder finds the real OPENAI_API_KEY."""
-        return self._displaced.get(name, os.getenv(name))
+        """The variable as it was before the mock set it, so that the recorder finds the real OPENAI_API_KEY."""
+        return self._saved_environment.get(name, os.getenv(name))
 
     def _add_rule(self, rule: Rule, first: bool) -> None:
         if warning := self._scope.rule_index.add(rule, first):

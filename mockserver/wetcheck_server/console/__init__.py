@@ -1,4 +1,4 @@
-"""The operator console: a page on which a person answers the requests that wait at the desk."""
+"""The operator console: a page on which a person answers pending requests."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ SHORTEST_PASSWORD = 8
 def attach(server: Server, store: Store, password: str | None = None) -> str:
     """Serves the console at /console/, and returns the line that tells its owner how to sign in."""
     from wetcheck_server.console import files
-    from wetcheck_server.console.api import Api
+    from wetcheck_server.console.api import ConsoleApi
     from wetcheck_server.console.sessions import Sessions
 
     password = (password or os.environ.get(PASSWORD_VARIABLE, "")).strip()
@@ -30,5 +30,5 @@ def attach(server: Server, store: Store, password: str | None = None) -> str:
     if len(password) < SHORTEST_PASSWORD:
         raise InputError(f"{PASSWORD_VARIABLE} needs at least {SHORTEST_PASSWORD} characters")
     files.mount(server)
-    Api(server, store.history, Sessions(password)).mount()
+    ConsoleApi(server, store.history, Sessions(password)).mount()
     return notice

@@ -1,4 +1,4 @@
-"""The routes under /console/api/, and the checks that stand before them."""
+"""The routes under /console/api/, and the checks of session, origin and CSRF token that guard them."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from aiohttp import web
 from msgspec import Meta, Struct
 
 from wetcheck_server.console.files import HEADERS
-from wetcheck_server.console.live import Live, Presence
+from wetcheck_server.console.live import LiveConnections, Presence
 from wetcheck_server.console.sessions import Session, Sessions, new_cookie
 from wetcheck_server.console.skeletons import skeletons
 from wetcheck_server.errors import ApiError, Rejection, unavailable
@@ -34,11 +34,11 @@ class _SignIn(Struct):
     name: Annotated[str, Meta(max_length=40)] = ""
 
 
-class _Asked(Struct):
+class _StoredRequest(Struct):
     messages: list[Message]
 
 
-class _Answered(Struct):
+class _StoredReply(Struct):
     text: str | None
     calls: list[Call]
     thinking: str | None
@@ -46,10 +46,10 @@ class _Answered(Struct):
     finish: Finish
 
 
-class Api:
+class ConsoleApi:
     def __init__(self, server: Server, history: StoredHistory, sessions: Sessions) -> None:
         self._server, self._history, self._sessions = server, history, sessions
-        self._live = Live(server.pending)
+        self._live = LiveConnections(server.pending)
 
     def mount(self) -> None:
         routes: list[tuple[str, str, Handler]] = [
@@ -159,8 +159,8 @@ class Api:
         exchange = self._exchange(number)
         if exchange["reply"] is None:
             raise ApiError(409, "Only an answered exchange can become a rule.")
-        asked = msgspec.json.decode(exchange["request"], type=_Asked)
-        answered = msgspec.json.decode(exchange["reply"], type=_Answered)
+        asked = msgspec.json.decode(exchange["request"], type=_StoredRequest)
+        answered = msgspec.json.decode(exchange["reply"], type=_StoredReply)
         return _json({"yaml": script_yaml(asked.messages, Reply(**msgspec.structs.asdict(answered)))})
 
     def _turn(self, request_id: str) -> Turn:
@@ -183,7 +183,7 @@ class Api:
 
 
 def _check_origin(request: web.BaseRequest) -> None:
-    """The scheme is left out of it, because a proxy may have ended TLS."""
+    """The scheme is not compared, because a proxy may have ended TLS."""
     if request.headers.get("Origin", "").partition("://")[2].lower() != request.host.lower():
         raise ApiError(403, "The Origin is not this console. A proxy must pass the Host header on.", "wrong_origin")
 

@@ -1,4 +1,4 @@
-"""The live connections: each holds one seat at the desk, and hears what happens there."""
+"""The WebSocket of each open console page. It tells the page when a request arrives or ends."""
 
 import asyncio
 import secrets
@@ -18,7 +18,7 @@ from wetcheck_server.store.history import preview
 
 LEASE_SECONDS = 30
 RENEW_SECONDS = LEASE_SECONDS / 3
-MAX_SEATS = 200
+MAX_CONNECTIONS = 200
 MAX_UNSENT_EVENTS = 10_000
 
 
@@ -32,7 +32,7 @@ class Presence(Struct, forbid_unknown_fields=True):
 
 
 @dataclass
-class _Seat:
+class _Connection:
     session: Session
     socket: web.WebSocketResponse
     presence: Presence = field(default_factory=lambda: Presence(online=False))
@@ -40,100 +40,113 @@ class _Seat:
     dismissed: asyncio.Event = field(default_factory=asyncio.Event)
 
 
-class Live:
+class LiveConnections:
+    """The console's HTTP interface calls a connection's id its `seat`."""
+
     def __init__(self, pending: PendingRequests) -> None:
         self._pending = pending
-        self._seats: dict[str, _Seat] = {}
+        self._connections: dict[str, _Connection] = {}
         pending.subscribe(self._announce)
 
     async def connect(self, request: web.BaseRequest, session: Session) -> web.WebSocketResponse:
         socket = web.WebSocketResponse(heartbeat=LEASE_SECONDS, max_msg_size=1024, compress=False, timeout=1)
         if not socket.can_prepare(request):
             raise ApiError(400, "This address takes a WebSocket.")
-        if len(self._seats) >= MAX_SEATS:
-            raise ApiError(429, f"{MAX_SEATS} console pages are open already.")
+        if len(self._connections) >= MAX_CONNECTIONS:
+            raise ApiError(429, f"{MAX_CONNECTIONS} console pages are open already.")
         await socket.prepare(request)
-        seat_id = f"seat_{secrets.token_hex(12)}"
-        seat = self._seats[seat_id] = _Seat(session, socket)
-        _send(seat, {"type": "hello", "seat": seat_id, "waiting": list(map(_summary, self._pending.waiting.values()))})
-        jobs = [asyncio.create_task(job) for job in (_write(seat), _read(seat), _remind(seat), seat.dismissed.wait())]
+        connection_id = f"seat_{secrets.token_hex(12)}"
+        connection = self._connections[connection_id] = _Connection(session, socket)
+        _send(
+            connection,
+            {"type": "hello", "seat": connection_id, "waiting": list(map(_summary, self._pending.waiting.values()))},
+        )
+        jobs = [
+            asyncio.create_task(job)
+            for job in (_write(connection), _read(connection), _remind(connection), connection.dismissed.wait())
+        ]
         try:
             await asyncio.wait(jobs, return_when=asyncio.FIRST_COMPLETED)
         finally:
-            self._vacate(seat_id)
+            self._disconnect(connection_id)
             for job in jobs:
                 job.cancel()
         await socket.close(code=WSCloseCode.GOING_AWAY, drain=False)
         return socket
 
-    def set_presence(self, seat_id: str, session: Session, presence: Presence) -> None:
-        seat = self._seats.get(seat_id)
-        if seat is None or seat.session is not session:
+    def set_presence(self, connection_id: str, session: Session, presence: Presence) -> None:
+        connection = self._connections.get(connection_id)
+        if connection is None or connection.session is not session:
             raise ApiError(404, "That live connection has closed.", "no_seat")
         if presence.online:
-            self._pending.set_online(seat_id, presence.lease, presence.models)
+            self._pending.set_online(connection_id, presence.lease, presence.models)
         else:
-            self._pending.set_offline(seat_id)
-        if presence != seat.presence:
-            seat.presence = presence
+            self._pending.set_offline(connection_id)
+        if presence != connection.presence:
+            connection.presence = presence
             self._list_operators()
 
     def dismiss(self, session: Session) -> None:
-        for seat_id in [seat_id for seat_id, seat in self._seats.items() if seat.session is session]:
-            self._vacate(seat_id)
+        for connection_id in [
+            connection_id for connection_id, connection in self._connections.items() if connection.session is session
+        ]:
+            self._disconnect(connection_id)
 
     async def close(self) -> None:
-        sockets = [seat.socket for seat in self._seats.values()]
+        sockets = [connection.socket for connection in self._connections.values()]
         await asyncio.gather(*(socket.close(code=WSCloseCode.GOING_AWAY, drain=False) for socket in sockets))
 
-    def _vacate(self, seat_id: str) -> None:
-        if seat := self._seats.pop(seat_id, None):
-            seat.dismissed.set()
-            self._pending.set_offline(seat_id)
+    def _disconnect(self, connection_id: str) -> None:
+        if connection := self._connections.pop(connection_id, None):
+            connection.dismissed.set()
+            self._pending.set_offline(connection_id)
             self._list_operators()
 
     def _list_operators(self) -> None:
-        operators = [{"name": seat.session.name, "presence": seat.presence} for seat in self._seats.values()]
-        for index, seat in enumerate(self._seats.values()):
-            _send(seat, {"type": "colleagues", "colleagues": operators[:index] + operators[index + 1 :]})
+        operators = [
+            {"name": connection.session.name, "presence": connection.presence}
+            for connection in self._connections.values()
+        ]
+        for index, connection in enumerate(self._connections.values()):
+            _send(connection, {"type": "colleagues", "colleagues": operators[:index] + operators[index + 1 :]})
 
     def _announce(self, event: Event, waiting: Waiting) -> None:
         if event == "arrived":
-            news = {"type": "arrived", "request": _summary(waiting)}
+            message = {"type": "arrived", "request": _summary(waiting)}
         else:
-            news = {"type": "ended", "id": waiting.turn.id, "outcome": event}
-        for seat in self._seats.values():
-            _send(seat, news)
+            message = {"type": "ended", "id": waiting.turn.id, "outcome": event}
+        for connection in self._connections.values():
+            _send(connection, message)
 
 
 def _summary(waiting: Waiting) -> dict[str, Any]:
-    """The time left, not the deadline: the operator's clock may be wrong."""
+    """Gives the time left and not the deadline, because the operator's clock may be wrong."""
     turn = waiting.turn
     left = waiting.expires_at - time.time()
     return {"id": turn.id, "model": turn.model, "api": turn.api, "preview": preview(turn), "seconds_left": left}
 
 
-def _send(seat: _Seat, news: dict[str, Any]) -> None:
+def _send(connection: _Connection, message: dict[str, Any]) -> None:
     try:
-        seat.unsent.put_nowait(msgspec.json.encode(news))
+        connection.unsent.put_nowait(msgspec.json.encode(message))
     except asyncio.QueueFull:
-        seat.dismissed.set()  # it reconnects, and starts again from what waits then
+        connection.dismissed.set()  # the page reconnects, and gets the pending requests anew
 
 
-async def _write(seat: _Seat) -> None:
+async def _write(connection: _Connection) -> None:
     with suppress(ConnectionError):
         while True:
-            await seat.socket.send_str((await seat.unsent.get()).decode())
+            await connection.socket.send_str((await connection.unsent.get()).decode())
 
 
-async def _read(seat: _Seat) -> None:
-    """The page says nothing here: its mutations go over HTTP, with their CSRF token. Reading notices the close."""
-    async for _ in seat.socket:
+async def _read(connection: _Connection) -> None:
+    """Reads only to notice the close. The page sends its changes over HTTP, with a CSRF token."""
+    async for _ in connection.socket:
         pass
 
 
-async def _remind(seat: _Seat) -> None:
-    """A browser slows a hidden tab's timers to once a minute, but still delivers its messages."""
+async def _remind(connection: _Connection) -> None:
+    """Tells the page to renew its lease. Its own timer would not do: a browser slows the timers of a hidden tab."""
     while True:
         await asyncio.sleep(RENEW_SECONDS)
-        _send(seat, {"type": "renew"})
+        _send(connection, {"type": "renew"})

@@ -60,7 +60,7 @@ class Sessions:
         return session
 
     def csrf_token(self, cookie: str) -> str:
-        """Bound to the cookie. A visitor has one too, so that signing in is guarded like any other mutation."""
+        """Derived from the cookie. A visitor gets a cookie before signing in, so the sign-in needs a token too."""
         return self._digest("csrf", cookie)
 
     def check_csrf_token(self, cookie: str, token: str) -> None:

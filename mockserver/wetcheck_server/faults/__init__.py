@@ -1,4 +1,4 @@
-"""Named, composable ways to be wrong. Nothing here is imported until a fault is asked for."""
+"""Named faults, which make the server wrong on purpose and can be combined. Imported only when one is used."""
 
 from collections.abc import Iterable
 

@@ -5,16 +5,16 @@ from copy import deepcopy
 from typing import Any
 
 from wetcheck_server.encoded import JSON
-from wetcheck_server.faults.draft import Draft, Event
+from wetcheck_server.faults.editable import EditableResponse, Event
 
-Edit = Callable[[Draft], None]
+Edit = Callable[[EditableResponse], None]
 
 
 def numbered(path: str, new: Callable[[Any, int], Any]) -> Edit:
     """`new` gets the old value, and how many were changed before it."""
 
-    def edit(draft: Draft) -> None:
-        for count, (parent, key) in enumerate(draft.places(path)):
+    def edit(response: EditableResponse) -> None:
+        for count, (parent, key) in enumerate(response.places(path)):
             if parent[key] is not None:
                 parent[key] = new(parent[key], count)
 
@@ -33,8 +33,8 @@ def put(path: str, value: Any) -> Edit:
 def fill(path: str, value: Any) -> Edit:
     """Replaces a null."""
 
-    def edit(draft: Draft) -> None:
-        for parent, key in draft.places(path):
+    def edit(response: EditableResponse) -> None:
+        for parent, key in response.places(path):
             if parent[key] is None:
                 parent[key] = deepcopy(value)
 
@@ -42,9 +42,9 @@ def fill(path: str, value: Any) -> Edit:
 
 
 def remove(*paths: str) -> Edit:
-    def edit(draft: Draft) -> None:
+    def edit(response: EditableResponse) -> None:
         for path in paths:
-            for parent, key in reversed(draft.places(path)):
+            for parent, key in reversed(response.places(path)):
                 del parent[key]
 
     return edit
@@ -53,8 +53,8 @@ def remove(*paths: str) -> Edit:
 def whole(new: Callable[[Any], Any]) -> Edit:
     """Replaces the body, or each event."""
 
-    def edit(draft: Draft) -> None:
-        for event in draft.events:
+    def edit(response: EditableResponse) -> None:
+        for event in response.events:
             if isinstance(event.data, dict):
                 event.data = new(event.data)
 
@@ -62,11 +62,11 @@ def whole(new: Callable[[Any], Any]) -> Edit:
 
 
 def rearrange(new: Callable[[list[Event]], list[Event]]) -> Edit:
-    """Sequence numbers are put right afterwards, so that a gap does not give the fault away."""
+    """Sequence numbers are corrected afterwards, so that a gap is not a second, easier fault to find."""
 
-    def edit(draft: Draft) -> None:
-        draft.events = new(draft.events)
-        numbered("/sequence_number", lambda _, count: count)(draft)
+    def edit(response: EditableResponse) -> None:
+        response.events = new(response.events)
+        numbered("/sequence_number", lambda _, count: count)(response)
 
     return edit
 
@@ -101,39 +101,39 @@ def append(frame: bytes) -> Edit:
 def when(path: str, value: Any, *edits: Edit) -> Edit:
     """Edits only a response that has this value."""
 
-    def edit(draft: Draft) -> None:
-        if value in draft.values(path):
+    def edit(response: EditableResponse) -> None:
+        if value in response.values(path):
             for inner in edits:
-                inner(draft)
+                inner(response)
 
     return edit
 
 
 def header(name: str, value: str | None) -> Edit:
-    def edit(draft: Draft) -> None:
-        others = {key: old for key, old in draft.encoded.headers.items() if key.lower() != name.lower()}
-        draft.encoded.headers = others if value is None else others | {name: value}
+    def edit(response: EditableResponse) -> None:
+        others = {key: old for key, old in response.encoded.headers.items() if key.lower() != name.lower()}
+        response.encoded.headers = others if value is None else others | {name: value}
 
     return edit
 
 
 def status(new: int) -> Edit:
-    def edit(draft: Draft) -> None:
-        draft.encoded.status = new
+    def edit(response: EditableResponse) -> None:
+        response.encoded.status = new
 
     return edit
 
 
 def instead(new_status: int, body: Any, content_type: str = JSON) -> Edit:
-    def edit(draft: Draft) -> None:
-        draft.events = [Event(deepcopy(body), before=b"", after=b"")]
-        draft.encoded.status, draft.encoded.streamed = new_status, False
-        header("Content-Type", content_type)(draft)
+    def edit(response: EditableResponse) -> None:
+        response.events = [Event(deepcopy(body), before=b"", after=b"")]
+        response.encoded.status, response.encoded.streamed = new_status, False
+        header("Content-Type", content_type)(response)
 
     return edit
 
 
-def refusal(new_status: int, message: str) -> Edit:
+def error_response(new_status: int, message: str) -> Edit:
     """A well-formed OpenAI error."""
     error = {"message": message, "type": "invalid_request_error", "param": None, "code": None}
     return instead(new_status, {"error": error})

@@ -1,1 +1,1 @@
-"""Whoever answers a request."""
+"""Operators answer requests. This package has the automatic one, and the JSON form of a submitted reply."""

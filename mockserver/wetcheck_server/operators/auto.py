@@ -1,4 +1,4 @@
-"""Whoever answers a request, and the automatic operator."""
+"""The interface of an operator, and the automatic operator."""
 
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Protocol, TypeAlias
@@ -21,7 +21,7 @@ class Takeover(Struct, frozen=True):
 
 
 class ToPerson:
-    """As an answer, hands one request to the desk. As the server's operator, hands over all of them."""
+    """Leaves a request pending until a person replies. It serves both as an answer and as an operator."""
 
     def answer(self, turn: Turn) -> "ToPerson":
         return self
@@ -33,7 +33,7 @@ Answer: TypeAlias = Reply | ToPerson | Takeover
 
 class Operator(Protocol):
     def answer(self, turn: Turn) -> Answer | Awaitable[Answer]:
-        """Raise ApiError to give the caller any error. An awaitable holds a slot, and is cancelled at the deadline."""
+        """Raise ApiError to send an error. An awaitable counts against the capacity, and ends at the deadline."""
 
 
 class AutoOperator:

@@ -26,7 +26,7 @@ class _Submission(Struct, forbid_unknown_fields=True):
 
 
 def submission_bytes(limits: Limits) -> int:
-    """Escaping can make the JSON of a lawful reply six times its size."""
+    """Escaping can make the JSON of a valid reply six times its size."""
     return 6 * limits.reply_bytes + MIB
 
 

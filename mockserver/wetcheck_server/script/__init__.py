@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 def attach(server: Server, path: Path | None) -> None:
-    """Puts a script in front of the server's operator. Call it last, inside the loop. Raises Mistake."""
+    """Puts a script in front of the server's operator. Call it last, inside the loop. Raises InputError."""
     from wetcheck_server.script.serving import serve
 
     serve(server, path)

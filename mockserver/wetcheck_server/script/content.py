@@ -9,18 +9,18 @@ from msgspec import UNSET
 from wetcheck_io.yamlfile import suggestion
 from wetcheck_server.errors import Rejection
 from wetcheck_server.operators.auto import make_call
-from wetcheck_server.script.format import Content, Invalid, ToolCall
+from wetcheck_server.script.format import Content, InvalidRule, ToolCall
 from wetcheck_server.turn import Call, Reply, Turn
 
 
-def check(content: Content, *steps: str) -> None:
+def check(content: Content, *location: str) -> None:
     if content.text is not UNSET and content.json is not UNSET:
-        raise Invalid("give `text` or `json`, not both", *steps)
+        raise InvalidRule("give `text` or `json`, not both", *location)
     if content == Content():
-        raise Invalid("the reply is empty; give `text`, `json`, `calls` or `refusal`", *steps)
+        raise InvalidRule("the reply is empty; give `text`, `json`, `calls` or `refusal`", *location)
     for index, call in enumerate(content.calls):
         if isinstance(call, ToolCall) and call.arguments is not UNSET and call.input is not UNSET:
-            raise Invalid("give `arguments` for a function or `input` for a custom tool", *steps, "calls", index)
+            raise InvalidRule("give `arguments` for a function or `input` for a custom tool", *location, "calls", index)
 
 
 def with_strings(content: Content, change: Callable[[str], str]) -> Content:

@@ -56,8 +56,8 @@ class ScriptControl:
             if len(loaded.rules) + (0 if replace else len(scope.rule_index.rules)) > MAX_RULES:
                 raise InputError(f"more than {MAX_RULES:,} rules")
             warnings = self._router.load(scope, loaded, replace=replace, first=request.query.get("first") == "true")
-        except InputError as mistake:
-            raise ApiError(400, str(mistake)) from None
+        except InputError as error:
+            raise ApiError(400, str(error)) from None
         return json_response({"rules": len(scope.rule_index.rules), "warnings": warnings})
 
     async def _rules(self, request: web.BaseRequest, name: str | None = None) -> web.StreamResponse:
@@ -78,8 +78,8 @@ class ScriptControl:
 
     async def _journal(self, request: web.BaseRequest, name: str | None = None) -> web.StreamResponse:
         journal = self._scope(name).journal
-        requests = [entry.as_json() for entry in journal.entries()]
-        return json_response({"requests": requests, "dropped": journal.dropped, "mistakes": journal.mistake_count})
+        requests = [logged.as_json() for logged in journal.requests()]
+        return json_response({"requests": requests, "dropped": journal.dropped, "mistakes": journal.script_error_count})
 
     async def _clear(self, request: web.BaseRequest, name: str | None = None) -> web.StreamResponse:
         self._scope(name).journal.clear()

@@ -1,4 +1,4 @@
-"""Trouble on demand: a rule's error, and how its reply is spoiled on the way."""
+"""The failures that a rule can ask for: an error, or a reply that is slow, cut off or malformed."""
 
 import re
 from collections.abc import Awaitable, Callable
@@ -9,24 +9,19 @@ from msgspec import UNSET
 from wetcheck_io.errors import InputError
 from wetcheck_server.errors import ApiError, at_capacity, timed_out, unavailable
 from wetcheck_server.hooks import Fault, FaultyDelivery
-from wetcheck_server.script.format import Error, Invalid, RuleEntry
+from wetcheck_server.script.format import Error, InvalidRule, RuleEntry
 from wetcheck_server.turn import Turn
+from wetcheck_server.wire_format import WireFormat
 
 Gate = Callable[[int], Awaitable[None]]
 
-_OF_THE_RUNTIME = {"offline": unavailable, "at_capacity": at_capacity, "deadline": timed_out}
-_OF_PROVIDERS = {
+_SERVER_ERRORS = {"offline": unavailable, "at_capacity": at_capacity, "deadline": timed_out}
+_PROVIDER_ERRORS = {
     "rate_limit": Error(status=429, message="Rate limit reached.", code="rate_limit_exceeded", retry_after=1),
-    "quota": Error(status=429, message="Quota exceeded.", code="insufficient_quota", type="insufficient_quota"),
-    "overloaded": Error(status=503, message="The server is overloaded."),
     "context_length": Error(
         status=400, message="The prompt is too long for the context window.", code="context_length_exceeded"
     ),
     "bad_key": Error(status=401, message="Incorrect API key provided.", code="invalid_api_key"),
-}
-_ON_MESSAGES = {
-    "quota": Error(status=402, message="Quota exceeded.", type="billing_error"),
-    "overloaded": Error(status=529, message="Overloaded", type="overloaded_error"),
 }
 _HEADER = re.compile(r"(?!(content-(length|encoding|type)|transfer-encoding):)[\w-]+:[ -~]*", re.ASCII | re.IGNORECASE)
 
@@ -35,12 +30,12 @@ def check(entry: RuleEntry) -> None:
     for name, value in entry.error.headers.items() if isinstance(entry.error, Error) else ():
         if ":" in name or not _HEADER.fullmatch(f"{name}:{value}"):
             cause = "must be printable ASCII, and not one that frames the body"
-            raise Invalid(f"the header {name!r} {cause}", "error", "headers", name)
+            raise InvalidRule(f"the header {name!r} {cause}", "error", "headers", name)
     if entry.stall is not None and entry.stall_after is None:
-        raise Invalid("`stall` needs `stall_after`", "stall")
+        raise InvalidRule("`stall` needs `stall_after`", "stall")
 
 
-def spoils(entry: RuleEntry) -> bool:
+def changes_delivery(entry: RuleEntry) -> bool:
     counts = (entry.stall_after, entry.drop_after, entry.error_after)
     return bool(entry.first_token or entry.tokens_per_second or entry.faults) or counts != (None, None, None)
 
@@ -52,16 +47,16 @@ def faults(entry: RuleEntry) -> list[Fault]:
 
     try:
         return named(entry.faults)
-    except InputError as mistake:
-        raise Invalid(str(mistake), "faults") from None
+    except InputError as error:
+        raise InvalidRule(str(error), "faults") from None
 
 
 def error(entry: RuleEntry, turn: Turn) -> ApiError:
     wanted = 500 if entry.error is UNSET else entry.error
     if isinstance(wanted, str):
-        if wanted in _OF_THE_RUNTIME:
-            return _OF_THE_RUNTIME[wanted](turn.model)
-        wanted = (turn.api == "messages" and _ON_MESSAGES.get(wanted)) or _OF_PROVIDERS[wanted]
+        if wanted in _SERVER_ERRORS:
+            return _SERVER_ERRORS[wanted](turn.model)
+        wanted = _provider_error(wanted, turn.format)
     elif isinstance(wanted, int):
         wanted = Error(status=wanted)
     return ApiError(
@@ -73,6 +68,16 @@ def error(entry: RuleEntry, turn: Turn) -> ApiError:
         retry_after=wanted.retry_after,
         headers=wanted.headers,
     )
+
+
+def _provider_error(name: str, wire_format: WireFormat) -> Error:
+    if name == "quota":
+        status, code, quota_type = wire_format.no_quota
+        return Error(status=status, message="Quota exceeded.", code=code, type=quota_type)
+    if name == "overloaded":
+        status, message, overload_type = wire_format.overloaded
+        return Error(status=status, message=message, type=overload_type)
+    return _PROVIDER_ERRORS[name]
 
 
 def delivery(entry: RuleEntry, turn: Turn, named_faults: list[Fault], gate: Gate | None) -> FaultyDelivery:

@@ -56,7 +56,7 @@ class When(_Strict, kw_only=True):
     step: Annotated[Ordinal, Meta(description="1 plus the replies since the last user message.")] | UnsetType = UNSET
     tool_choice: Literal["auto", "none", "required", "named"] | UnsetType = UNSET
     json_output: bool | UnsetType = UNSET
-    extras: Annotated[str, Meta(description="The recorder's digest of what has no text.")] | UnsetType = UNSET
+    extras: Annotated[str, Meta(description="A digest of images, documents and output options.")] | UnsetType = UNSET
 
 
 class ToolCall(_Strict, kw_only=True):
@@ -92,13 +92,13 @@ class Error(_Strict, kw_only=True):
 
 
 class RuleEntry(_Strict, kw_only=True):
-    """One rule. Give `reply`, `template` or `error`; trouble alone spoils an automatic reply."""
+    """One rule. Give `reply`, `template` or `error`; a rule with only delays or faults sends an automatic reply."""
 
     name: str = ""
     when: When | UnsetType = UNSET
-    times: Annotated[Ordinal, Meta(description="The rule is passed over after so many uses.")] | None = None
+    times: Annotated[Ordinal, Meta(description="The rule is skipped after so many uses.")] | None = None
     probability: Annotated[float, Meta(ge=0, le=1)] = 1
-    delay: Annotated[Seconds, Meta(description="Seconds that the operator takes. Holds a slot.")] = 0
+    delay: Annotated[Seconds, Meta(description="Seconds to wait. Counts against the capacity.")] = 0
     reply: str | Content | UnsetType = UNSET
     template: Annotated[str | Content, Meta(description="A reply whose strings are templates.")] | UnsetType = UNSET
     error: Status | NamedError | Error | UnsetType = UNSET
@@ -108,7 +108,7 @@ class RuleEntry(_Strict, kw_only=True):
     stall: Annotated[Seconds, Meta(description="Seconds that the stall lasts; else until the deadline.")] | None = None
     drop_after: Annotated[Count, Meta(description="Events sent before the connection is cut.")] | None = None
     error_after: Annotated[Count, Meta(description="Events sent before an error in mid-stream.")] | None = None
-    faults: Annotated[list[str], Meta(description="Named wire faults.")] = []
+    faults: Annotated[list[str], Meta(description="Names from the fault library.")] = []
 
 
 class Record(_Strict, kw_only=True):
@@ -132,9 +132,9 @@ class Script(_Strict, kw_only=True):
     record: Record | None = None
 
 
-class Invalid(ValueError):
-    """A mistake inside a rule, at these keys."""
+class InvalidRule(ValueError):
+    """An error in a rule. `location` is the keys and indexes that lead to it."""
 
-    def __init__(self, cause: str, *steps: str | int) -> None:
+    def __init__(self, cause: str, *location: str | int) -> None:
         super().__init__(cause)
-        self.steps = steps
+        self.location = location

@@ -14,10 +14,10 @@ from wetcheck_server.tokens import reply_bytes
 
 MAX_ENTRIES = 1000
 MAX_BYTES = 32 * 1024 * 1024
-_MISTAKES = ("script_error", "internal_error")
+_SCRIPT_ERROR_CODES = ("script_error", "internal_error")
 
 
-class Entry(Request):
+class LoggedRequest(Request):
     """A request that has been answered. `status` is 0 if the caller hung up first."""
 
     def __init__(self, exchange: Exchange) -> None:
@@ -56,8 +56,8 @@ class Entry(Request):
 class Journal:
     """Forgets the oldest requests past MAX_ENTRIES or MAX_BYTES of bodies and replies, and counts them in `dropped`.
 
-    A mistake is a request that no rule matched, or whose rule could not give its reply. The first few are kept apart,
-    so that no amount of later traffic hides them.
+    `script_errors` are for requests that no rule matched, or whose rule could not give its reply. The first few are
+    kept apart, so that later requests cannot push them out.
     """
 
     def __init__(self) -> None:
@@ -67,8 +67,8 @@ class Journal:
         self._exchanges: deque[Exchange] = deque()
         self._bytes = 0
         self.dropped = 0
-        self.mistakes: list[ApiError] = []
-        self.mistake_count = 0
+        self.script_errors: list[ApiError] = []
+        self.script_error_count = 0
 
     def add(self, exchange: Exchange) -> None:
         self._exchanges.append(exchange)
@@ -76,13 +76,13 @@ class Journal:
         while len(self._exchanges) > MAX_ENTRIES or (self._bytes > MAX_BYTES and len(self._exchanges) > 1):
             self._bytes -= _size(self._exchanges.popleft())
             self.dropped += 1
-        if (error := exchange.error) and error.code in _MISTAKES and not isinstance(error, ScriptedError):
-            self.mistake_count += 1
-            if len(self.mistakes) < 10:
-                self.mistakes.append(error)
+        if (error := exchange.error) and error.code in _SCRIPT_ERROR_CODES and not isinstance(error, ScriptedError):
+            self.script_error_count += 1
+            if len(self.script_errors) < 10:
+                self.script_errors.append(error)
 
-    def entries(self) -> list[Entry]:
-        return [Entry(exchange) for exchange in self._exchanges.copy()]
+    def requests(self) -> list[LoggedRequest]:
+        return [LoggedRequest(exchange) for exchange in self._exchanges.copy()]
 
 
 def _size(exchange: Exchange) -> int:

@@ -1,4 +1,4 @@
-"""Reads a script from a file, from text or from plain values, and reports a mistake with its place."""
+"""Reads a script from a file, from text or from plain values, and reports an error with its place."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -8,25 +8,25 @@ import msgspec
 
 from wetcheck_io import yamlfile
 from wetcheck_io.errors import InputError
-from wetcheck_server.script.format import VERSION, Invalid, Script
+from wetcheck_server.script.format import VERSION, InvalidRule, Script
 from wetcheck_server.script.rule import Rule
 
-Steps = tuple[str | int, ...]
+Location = tuple[str | int, ...]
 
 
-class Loaded(NamedTuple):
+class LoadedScript(NamedTuple):
     script: Script
     rules: list[Rule]
-    place: Callable[[Steps], str]
+    place: Callable[[Location], str]
     folder: Path
     """What the paths in the script are relative to."""
 
 
-def from_file(path: Path) -> Loaded:
+def from_file(path: Path) -> LoadedScript:
     return _from_document(yamlfile.read(path, Script), path.parent)
 
 
-def from_text(name: str, text: str | bytes) -> Loaded:
+def from_text(name: str, text: str | bytes) -> LoadedScript:
     try:
         # A YAML parser refuses the surrogate pairs that many JSON encoders write.
         value = msgspec.json.decode(text)
@@ -35,9 +35,9 @@ def from_text(name: str, text: str | bytes) -> Loaded:
     return from_value(name, value)
 
 
-def from_value(name: str, value: Any) -> Loaded:
-    def place(steps: Steps) -> str:
-        return f"{name}, rule {int(steps[1]) + 1}" if steps[0] == "rules" and len(steps) > 1 else name
+def from_value(name: str, value: Any) -> LoadedScript:
+    def place(location: Location) -> str:
+        return f"{name}, rule {int(location[1]) + 1}" if location[0] == "rules" and len(location) > 1 else name
 
     try:
         return _loaded(msgspec.convert(value, Script), place, Path())
@@ -45,11 +45,11 @@ def from_value(name: str, value: Any) -> Loaded:
         raise InputError(f"{name}: {error}") from None
 
 
-def _from_document(document: yamlfile.Document[Script], folder: Path) -> Loaded:
-    return _loaded(document.value, lambda steps: f"{document.name}:{document.line(*steps)}", folder)
+def _from_document(document: yamlfile.Document[Script], folder: Path) -> LoadedScript:
+    return _loaded(document.value, lambda location: f"{document.name}:{document.line(*location)}", folder)
 
 
-def _loaded(script: Script, place: Callable[[Steps], str], folder: Path) -> Loaded:
+def _loaded(script: Script, place: Callable[[Location], str], folder: Path) -> LoadedScript:
     if script.version > VERSION:
         raise InputError(
             f"{place(('version',))}: version {script.version} needs a newer wetcheck; this reads {VERSION}"
@@ -60,13 +60,13 @@ def _loaded(script: Script, place: Callable[[Steps], str], folder: Path) -> Load
     for index, entry in enumerate(script.rules or ()):
         try:
             rules.append(Rule(entry, place(("rules", index))))
-        except Invalid as error:
-            raise InputError(f"{place(('rules', index, *error.steps))}: {error}") from None
-    return Loaded(script, rules, place, folder)
+        except InvalidRule as error:
+            raise InputError(f"{place(('rules', index, *error.location))}: {error}") from None
+    return LoadedScript(script, rules, place, folder)
 
 
-def stamp(path: Path) -> tuple[int, ...] | None:
-    """Changes when the file is saved. It starts with the size, and is None while there is no file."""
+def file_version(path: Path) -> tuple[int, ...] | None:
+    """A value that changes when the file is saved. Its first item is the size. None if there is no file."""
     try:
         status = path.stat()
     except OSError:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from msgspec import UNSET
 
 from wetcheck_server.errors import clip, script_error
-from wetcheck_server.script.format import Invalid, Pattern, Text, When
+from wetcheck_server.script.format import InvalidRule, Pattern, Text, When
 from wetcheck_server.script.request import Request, is_secret
 
 MAX_PROGRAM = 20_000
@@ -82,7 +82,7 @@ class Condition(NamedTuple):
             return f"it wants another {self.subject}"
         values, wanted = read(self.subject, request), self.wanted
         if self.test == "equals" and isinstance(wanted, str) and len(values) == 1:
-            # Two long texts are shown from where they part.
+            # Two long texts are shown from just before their first difference.
             same = len(os.path.commonprefix([wanted, values[0]]))  # noqa: RUF071
             if same > 80:
                 wanted, values = f"...{wanted[same - 40 :]}", [f"...{values[0][same - 40 :]}"]
@@ -104,7 +104,7 @@ def _quoted(value: object) -> str:
 
 
 def conditions(when: When) -> list[Condition]:
-    """The most telling subject comes first."""
+    """In the order of _READERS, which starts with the subjects that best tell rules apart."""
     found: list[Condition] = []
     for name in _READERS:
         if (wanted := getattr(when, name)) is not UNSET:
@@ -115,26 +115,26 @@ def conditions(when: When) -> list[Condition]:
     return found
 
 
-def _conditions(subject: str, wanted: Text | int, *steps: str) -> Iterator[Condition]:
+def _conditions(subject: str, wanted: Text | int, *location: str) -> Iterator[Condition]:
     if wanted == []:
-        if steps[1] not in (*_LISTS, "headers"):
-            raise Invalid(f'`{subject}: []` tests nothing; for empty text write ""', *steps)
+        if location[1] not in (*_LISTS, "headers"):
+            raise InvalidRule(f'`{subject}: []` tests nothing; for empty text write ""', *location)
         yield Condition(subject, "absent", None)
     for one in wanted if isinstance(wanted, list) else [wanted]:
-        yield _pattern(subject, one, steps) if isinstance(one, Pattern) else Condition(subject, "equals", one)
+        yield _pattern(subject, one, location) if isinstance(one, Pattern) else Condition(subject, "equals", one)
 
 
-def _pattern(subject: str, pattern: Pattern, steps: Sequence[str]) -> Condition:
+def _pattern(subject: str, pattern: Pattern, location: Sequence[str]) -> Condition:
     tests = [test for test in ("equals", "contains", "regex") if getattr(pattern, test) is not UNSET]
     if len(tests) != 1:
-        raise Invalid("give one of `equals`, `contains` and `regex`; for several tests write a list", *steps)
+        raise InvalidRule("give one of `equals`, `contains` and `regex`; for several tests write a list", *location)
     wanted: str = getattr(pattern, tests[0])
     if tests[0] != "regex":
         return Condition(subject, tests[0], wanted.casefold() if pattern.ignore_case else wanted, pattern.ignore_case)
     try:
         return Condition(subject, "regex", wanted, pattern.ignore_case, _compile(wanted, pattern.ignore_case))
     except ValueError as error:
-        raise Invalid(str(error), *steps) from None
+        raise InvalidRule(str(error), *location) from None
 
 
 @lru_cache(maxsize=1024)

@@ -25,27 +25,26 @@ from wetcheck_server.turn import Reply, Turn
 
 MAX_BYTES = 64 * 1024 * 1024
 _TIMEOUT = aiohttp.ClientTimeout(total=3600, sock_connect=10, sock_read=600)
-_SENT_ON = ("anthropic-version", "anthropic-beta", "openai-beta", "accept")
-_SENT_BACK = ("content-type", "retry-after", "x-should-retry", "x-request-id", "request-id")
-_PATHS = {"chat": "/chat/completions", "responses": "/responses", "messages": "/messages"}
+_REQUEST_HEADERS = ("anthropic-version", "anthropic-beta", "openai-beta", "accept")
+_RESPONSE_HEADERS = ("content-type", "retry-after", "x-should-retry", "x-request-id", "request-id")
 _LOCAL_PAGE = re.compile(r"https?://(localhost|127\.0\.0\.1|\[::1])(:\d+)?")
 
 
 class Recorder:
     def __init__(
-        self, settings: Record, folder: Path, tell: Callable[[str], None], getenv: Callable[[str], str | None]
+        self, settings: Record, folder: Path, notify: Callable[[str], None], getenv: Callable[[str], str | None]
     ) -> None:
         self._settings = settings
         self._upstream = _checked(settings.upstream)
         self._recording = Recording(folder / settings.file)
-        self._tell = tell
+        self._notify = notify
         self._getenv = getenv
 
     def answer(self, turn: Turn) -> Answer | Awaitable[Answer]:
         try:
             rule_index = self._recording.rule_index()
-        except InputError as mistake:
-            raise script_error(str(mistake)) from None
+        except InputError as error:
+            raise script_error(str(error)) from None
         return rule_index.answer(turn, random.random, partial(self._take_over, rule_index))
 
     def _take_over(self, rule_index: RuleIndex, turn: Turn) -> Takeover:
@@ -62,7 +61,7 @@ class Recorder:
     async def _forward(
         self, rule_index: RuleIndex, turn: Turn, key: str, request: web.BaseRequest
     ) -> web.StreamResponse:
-        headers = {name: request.headers[name] for name in _SENT_ON if name in request.headers}
+        headers = {name: request.headers[name] for name in _REQUEST_HEADERS if name in request.headers}
         headers["content-type"] = "application/json"
         if key:
             headers |= {"x-api-key": key} if "x-api-key" in request.headers else {"authorization": f"Bearer {key}"}
@@ -75,7 +74,7 @@ class Recorder:
                 if 300 <= got.status < 400:
                     raise script_error(f"The upstream {self._upstream} redirects; name the address that answers.")
                 response.set_status(got.status)
-                response.headers.update({name: got.headers[name] for name in _SENT_BACK if name in got.headers})
+                response.headers.update({name: got.headers[name] for name in _RESPONSE_HEADERS if name in got.headers})
                 await response.prepare(request)
                 async for piece in got.content.iter_any():
                     body += piece
@@ -96,9 +95,10 @@ class Recorder:
 
     def _url(self, turn: Turn) -> str:
         base = str(self._upstream).rstrip("/")
-        if turn.api == "ollama":
-            return base.removesuffix("/v1") + "/api/" + turn.path.rpartition("/")[2]
-        return base + ("" if "/v1" in self._upstream.path else "/v1") + _PATHS[turn.api]
+        if not turn.format.path.startswith("/v1/"):
+            # Such a format can have several endpoints, such as /api/chat and /api/generate.
+            return f"{base.removesuffix('/v1')}{turn.format.path_prefix}{turn.path.rpartition('/')[2]}"
+        return base + turn.format.path.removeprefix("/v1" if "/v1" in self._upstream.path else "")
 
     def _body(self, turn: Turn) -> bytes:
         if self._settings.model is None:
@@ -108,19 +108,19 @@ class Recorder:
 
     def _keep(self, turn: Turn, key: str, content_type: str, body: bytes) -> None:
         try:
-            reply = _fitted(read_reply(turn.api, content_type, body), turn)
+            reply = _sendable(read_reply(turn.api, content_type, body), turn)
             place = self._recording.add(rule_yaml(turn, reply, self._settings.match, [key]))
         except (ValueError, TypeError) as error:
-            self._tell(f"not recorded: {error}")
+            self._notify(f"not recorded: {error}")
             return
         try:
             check_reply(turn, reply)
         except Rejection as rejection:
-            self._tell(f"{place}: recorded, but it will not replay until it is edited: {rejection}")
+            self._notify(f"{place}: recorded, but it will not replay until it is edited: {rejection}")
 
 
-def _fitted(reply: Reply, turn: Turn) -> Reply:
-    """Without the parts that this persona cannot send."""
+def _sendable(reply: Reply, turn: Turn) -> Reply:
+    """The reply without the parts that this persona cannot send."""
     has = turn.persona.has
     return Reply(
         reply.text if has("text_with_calls") or not reply.calls else None,

@@ -22,18 +22,18 @@ class Recording:
         self._lock = FileLock(Path(gettempdir(), f"wetcheck-{digest(str(path.resolve()))}.lock"), timeout=10)
         self._rule_index = RuleIndex()
         self._lines = 0
-        self._stamp: object = None
+        self._file_version: object = None
         self.rule_index()
 
     def rule_index(self) -> RuleIndex:
-        """The rules that the file holds now. Raises Mistake."""
-        if (stamp := loading.stamp(self._path)) != self._stamp:
-            self._rule_index, self._lines = self._read() if stamp and stamp[0] else (RuleIndex(), 0)
-            self._stamp = stamp
+        """The rules that the file holds now. Raises InputError."""
+        if (file_version := loading.file_version(self._path)) != self._file_version:
+            self._rule_index, self._lines = self._read() if file_version and file_version[0] else (RuleIndex(), 0)
+            self._file_version = file_version
         return self._rule_index
 
     def add(self, rule: str) -> str:
-        """Appends one rule's YAML, and returns its place. Raises Mistake."""
+        """Appends one rule's YAML, and returns its place. Raises InputError."""
         added = loading.from_text(str(self._path), HEADER + rule).rules[0]
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
@@ -42,7 +42,7 @@ class Recording:
                 before = self._path.read_bytes() if self._path.exists() else b""
                 lead = {b"": HEADER, b"\n": ""}.get(before[-1:], "\n")
                 replace_file(self._path, before + (lead + rule).encode())
-                self._stamp = loading.stamp(self._path)
+                self._file_version = loading.file_version(self._path)
         except OSError as error:
             raise InputError(f"{self._path}: cannot write: {error}") from None
         line = self._lines + lead.count("\n") + 1
@@ -54,11 +54,12 @@ class Recording:
     def _read(self) -> tuple[RuleIndex, int]:
         rules = loading.from_file(self._path).rules
         text = self._path.read_bytes()
+        # Appending is safe only if a trial rule at the end of the text is read as one more rule.
         try:
-            grows = len(loading.from_text("", text + f"\n{_PROBE}".encode()).rules) == len(rules) + 1
+            appendable = len(loading.from_text("", text + f"\n{_PROBE}".encode()).rules) == len(rules) + 1
         except InputError:
-            grows = False
-        if not grows:
+            appendable = False
+        if not appendable:
             raise InputError(
                 f"{self._path}: to take new rules it must end with `rules`, its items indented by two spaces"
             )

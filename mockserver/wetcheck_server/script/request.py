@@ -1,4 +1,4 @@
-"""A request in the words of a script: what conditions test, templates read and reply functions are given."""
+"""A read-only view of a request, for a script's conditions, templates and reply functions."""
 
 import hashlib
 from collections.abc import Mapping

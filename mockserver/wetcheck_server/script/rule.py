@@ -13,7 +13,7 @@ from msgspec import UNSET, UnsetType
 from wetcheck_server.errors import ApiError, script_error
 from wetcheck_server.operators.auto import AutoOperator
 from wetcheck_server.script import content, failures, matching
-from wetcheck_server.script.format import Content, Invalid, RuleEntry
+from wetcheck_server.script.format import Content, InvalidRule, RuleEntry
 from wetcheck_server.script.request import Request
 from wetcheck_server.turn import Reply, Turn
 
@@ -45,7 +45,7 @@ class Rule:
         self.test = test
         self._function = function
         self._gate = gate
-        self._spoils = failures.spoils(entry) or gate is not None
+        self._changes_delivery = failures.changes_delivery(entry) or gate is not None
         self._faults = failures.faults(entry)
         self._fails = entry.error is not UNSET and entry.error_after is None
         given = entry.reply if entry.template is UNSET else entry.template
@@ -58,7 +58,7 @@ class Rule:
         return f"Rule({self.source}, uses={self.uses})"
 
     @property
-    def spent(self) -> bool:
+    def used_up(self) -> bool:
         return self.entry.times is not None and self.uses >= self.entry.times
 
     def matches(self, request: Request) -> bool:
@@ -68,12 +68,12 @@ class Rule:
         try:
             return self.test is None or bool(self.test(request))
         except Exception as error:
-            raise self._mistake(f"its test raised {error!r}") from error
+            raise self._script_error(f"its test raised {error!r}") from error
 
     def take(self) -> bool:
         """Counts a use, unless none is left."""
         with _COUNTING:
-            free = not self.spent
+            free = not self.used_up
             self.uses += free
         return free
 
@@ -98,7 +98,7 @@ class Rule:
         except (asyncio.CancelledError, GeneratorExit):
             raise
         except BaseException as error:  # pytest.fail raises no Exception
-            raise self._mistake(f"its function failed with {error!r}") from error
+            raise self._script_error(f"its function failed with {error!r}") from error
         return self._reply(given, turn)
 
     def _reply(self, given: Content | UnsetType, turn: Turn) -> Reply:
@@ -112,9 +112,9 @@ class Rule:
         try:
             reply = AutoOperator().answer(turn) if given is UNSET else content.to_reply(given, turn)
         except (ValueError, TypeError) as error:
-            raise self._mistake(str(error)) from None
+            raise self._script_error(str(error)) from None
         reply.source = self.source
-        if self._spoils:
+        if self._changes_delivery:
             reply.delivery = failures.delivery(self.entry, turn, self._faults, self._gate)
         elif given is not UNSET and given is self._content and not given.calls:
             self._ready = reply
@@ -130,9 +130,9 @@ class Rule:
         try:
             return content.with_strings(template, partial(templates.render, values=values))
         except ValueError as error:
-            raise self._mistake(str(error)) from None
+            raise self._script_error(str(error)) from None
 
-    def _mistake(self, cause: str) -> ApiError:
+    def _script_error(self, cause: str) -> ApiError:
         return script_error(f"{self.source}: {cause}")
 
     def _check(self) -> None:
@@ -140,11 +140,11 @@ class Rule:
         failures.check(entry)
         answers = self._content is not UNSET or self._function is not None
         if entry.reply is not UNSET and entry.template is not UNSET:
-            raise Invalid("give `reply` or `template`, not both", "template")
-        if self._fails and (answers or self._spoils):
-            raise Invalid("an `error` replaces the reply; for an error in mid-stream add `error_after`", "error")
-        if not (answers or self._fails or self._spoils or entry.delay):
-            raise Invalid("the rule has no `reply`, `template` or `error`")
+            raise InvalidRule("give `reply` or `template`, not both", "template")
+        if self._fails and (answers or self._changes_delivery):
+            raise InvalidRule("an `error` replaces the reply; for an error in mid-stream add `error_after`", "error")
+        if not (answers or self._fails or self._changes_delivery or entry.delay):
+            raise InvalidRule("the rule has no `reply`, `template` or `error`")
         if self._content is not UNSET:
             content.check(self._content, "reply" if entry.template is UNSET else "template")
             if entry.template is not UNSET:
@@ -153,4 +153,4 @@ class Rule:
                 try:
                     content.with_strings(self._content, templates.check)
                 except ValueError as error:
-                    raise Invalid(str(error), "template") from None
+                    raise InvalidRule(str(error), "template") from None

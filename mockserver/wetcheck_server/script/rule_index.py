@@ -18,7 +18,7 @@ from wetcheck_server.turn import Turn
 
 Fallback = Callable[[Turn], Answer | Awaitable[Answer]]
 
-_LIGHT_WORK = 10**8  # bytes times instructions
+_LIGHT_WORK = 10**8  # request bytes times regex instructions; more work than this runs on a thread
 _POSITION = attrgetter("position")
 
 
@@ -27,43 +27,45 @@ class RuleIndex:
         self.rules: list[Rule] = []
         self._exact: dict[str, dict[object, list[Rule]]] = {}
         self._inexact: list[Rule] = []
-        self._certain: dict[frozenset[Condition], Rule] = {}
+        self._always_answering: dict[frozenset[Condition], Rule] = {}
         self._instructions = 0
-        self._inexact_for = lru_cache(maxsize=1024)(self._sift)
+        self._inexact_for = lru_cache(maxsize=1024)(self._inexact_passing)
 
     def add(self, rule: Rule, first: bool = False) -> str | None:
         """Returns a warning if an earlier rule takes every request that this one could answer."""
         rule.position = -len(self.rules) if first else len(self.rules)
         key = next((one for one in rule.conditions if one.test == "equals" and not one.ignore_case), None)
         if key is None or (key.subject != "user" and rule.conditions[0].subject == "user"):
-            shelf = self._inexact
+            bucket = self._inexact
         else:
-            shelf = self._exact.setdefault(key.subject, {}).setdefault(key.wanted, [])
-        insort(shelf, rule, key=_POSITION)
+            bucket = self._exact.setdefault(key.subject, {}).setdefault(key.wanted, [])
+        insort(bucket, rule, key=_POSITION)
         insort(self.rules, rule, key=_POSITION)
         self._inexact_for.cache_clear()
         self._instructions += sum(one.regex.programsize for one in rule.conditions if one.regex)
-        earlier = None if first else self._shadow(rule)
+        earlier = None if first else self._shadowing_rule(rule)
         if rule.entry.times is None and rule.entry.probability == 1 and rule.test is None:
-            self._certain.setdefault(frozenset(rule.conditions), rule)
+            self._always_answering.setdefault(frozenset(rule.conditions), rule)
         return f"{rule.source}: this rule never answers, because {earlier.source} comes first" if earlier else None
 
-    def answer(self, turn: Turn, roll: Callable[[], float], otherwise: Fallback | None) -> Answer | Awaitable[Answer]:
-        """Without a fallback, a request that no rule matches is the script's mistake."""
+    def answer(self, turn: Turn, random: Callable[[], float], otherwise: Fallback | None) -> Answer | Awaitable[Answer]:
+        """Without a fallback, a request that no rule matches is a script error."""
         if self._instructions * len(turn.body) < _LIGHT_WORK:
-            return self._answer(turn, roll, otherwise)
-        return self._answer_aside(turn, roll, otherwise)
+            return self._answer(turn, random, otherwise)
+        return self._answer_on_thread(turn, random, otherwise)
 
-    async def _answer_aside(self, turn: Turn, roll: Callable[[], float], otherwise: Fallback | None) -> Answer:
-        # RE2 lets go of the interpreter, so other requests are served meanwhile and the deadline holds.
-        answer = await asyncio.to_thread(self._answer, turn, roll, otherwise)
+    async def _answer_on_thread(self, turn: Turn, random: Callable[[], float], otherwise: Fallback | None) -> Answer:
+        # RE2 releases the GIL, so other requests are served meanwhile and the deadline holds.
+        answer = await asyncio.to_thread(self._answer, turn, random, otherwise)
         return await answer if inspect.isawaitable(answer) else answer
 
-    def _answer(self, turn: Turn, roll: Callable[[], float], otherwise: Fallback | None) -> Answer | Awaitable[Answer]:
+    def _answer(
+        self, turn: Turn, random: Callable[[], float], otherwise: Fallback | None
+    ) -> Answer | Awaitable[Answer]:
         request = Request(turn)
         for rule in self._candidates(request):
             chance = rule.entry.probability
-            if not rule.spent and rule.matches(request) and (chance == 1 or roll() < chance) and rule.take():
+            if not rule.used_up and rule.matches(request) and (chance == 1 or random() < chance) and rule.take():
                 return rule.answer(turn, request)
         if otherwise is None:
             raise script_error(self.explain(request))
@@ -75,58 +77,59 @@ class RuleIndex:
         opening = f"No rule matches the user message {clip(request.user)!r}{result}."
         if not self.rules:
             return f"{opening} The script has no rules."
-        nearest = max(self.rules, key=lambda rule: _nearness(rule, request))
+        nearest = max(self.rules, key=lambda rule: _mean_similarity(rule, request))
         if causes := [condition.explain(request) for condition in nearest.conditions if not condition.holds(request)]:
             cause = "; ".join(causes[:3])
-        elif nearest.spent:
+        elif nearest.used_up:
             cause = f"it is used up (times: {nearest.entry.times})"
         else:
             cause = "its test said no" if nearest.test else f"its probability is {nearest.entry.probability:g}"
         return f"{opening} The nearest is {nearest.source}: {cause}."
 
     def _candidates(self, request: Request) -> Iterable[Rule]:
-        shelves: list[Sequence[Rule]] = [
+        buckets: list[Sequence[Rule]] = [
             index[value]
             for subject, index in tuple(self._exact.items())
             for value in set(read(subject, request))
             if value in index
         ]
         if self._inexact:
-            known = shelves and request.user in self._exact.get("user", ())
-            shelves.append(self._inexact_for(request.user) if known else self._inexact)
-        return shelves[0] if len(shelves) == 1 else heapq.merge(*shelves, key=_POSITION)
+            known = buckets and request.user in self._exact.get("user", ())
+            buckets.append(self._inexact_for(request.user) if known else self._inexact)
+        return buckets[0] if len(buckets) == 1 else heapq.merge(*buckets, key=_POSITION)
 
-    def _sift(self, user: str) -> list[Rule]:
+    def _inexact_passing(self, user: str) -> list[Rule]:
         """The inexact rules that this message passes. Cached, so that they do not slow an exact match."""
         return [
             rule for rule in self._inexact if all(one.passes(user) for one in rule.conditions if one.subject == "user")
         ]
 
-    def _shadow(self, rule: Rule) -> Rule | None:
-        for size in range(3):
+    def _shadowing_rule(self, rule: Rule) -> Rule | None:
+        """An earlier rule that always answers, and whose conditions are all among this one's."""
+        for size in range(3):  # larger subsets would be too many to try
             for some in combinations(rule.conditions[:6], size):
-                if earlier := self._certain.get(frozenset(some)):
+                if earlier := self._always_answering.get(frozenset(some)):
                     return earlier
-        return self._certain.get(frozenset(rule.conditions))
+        return self._always_answering.get(frozenset(rule.conditions))
 
 
-def _nearness(rule: Rule, request: Request) -> float:
-    """The mean likeness of its conditions, where the user message counts three times."""
+def _mean_similarity(rule: Rule, request: Request) -> float:
+    """The mean similarity of its conditions, where the user message counts three times."""
     weights = [3 if condition.subject == "user" else 1 for condition in rule.conditions]
-    likeness = sum(weight * _likeness(one, request) for weight, one in zip(weights, rule.conditions, strict=True))
-    return likeness / sum(weights) if weights else 1
+    similarity = sum(weight * _similarity(one, request) for weight, one in zip(weights, rule.conditions, strict=True))
+    return similarity / sum(weights) if weights else 1
 
 
-def _likeness(condition: Condition, request: Request) -> float:
+def _similarity(condition: Condition, request: Request) -> float:
     if condition.holds(request):
         return 1
     if not isinstance(condition.wanted, str):
         return 0
-    wanted = _pairs(condition.wanted[:200])
-    values = [_pairs(value[:200]) for value in read(condition.subject, request)[:20]]
+    wanted = _letter_pairs(condition.wanted[:200])
+    values = [_letter_pairs(value[:200]) for value in read(condition.subject, request)[:20]]
     return 0.9 * max((len(wanted & got) / len(wanted | got) for got in values), default=0)
 
 
 @lru_cache(maxsize=64)
-def _pairs(text: str) -> frozenset[tuple[str, str]]:
+def _letter_pairs(text: str) -> frozenset[tuple[str, str]]:
     return frozenset(zip(f" {text.lower()}", f"{text.lower()} ", strict=True))

@@ -8,7 +8,7 @@ from wetcheck_io.errors import InputError
 from wetcheck_server.errors import unavailable
 from wetcheck_server.operators.auto import Answer, AutoOperator, Operator
 from wetcheck_server.script.journal import Journal
-from wetcheck_server.script.loading import Loaded
+from wetcheck_server.script.loading import LoadedScript
 from wetcheck_server.script.rule_index import RuleIndex
 from wetcheck_server.turn import Turn
 
@@ -16,17 +16,17 @@ if TYPE_CHECKING:
     from wetcheck_server.script.recorder import Recorder
 
 
-class Host(NamedTuple):
-    """What the recorder needs of the program around it: where to report, and its environment variables."""
+class RecorderHooks(NamedTuple):
+    """How a recorder reports warnings and reads environment variables. The command and the mock differ in both."""
 
-    tell: Callable[[str], None]
+    notify: Callable[[str], None]
     getenv: Callable[[str], str | None]
 
 
 class Scope:
-    """`console` is the desk, where the server has a console."""
+    """`console` takes the requests of `otherwise: console`. It is None if the server has no console."""
 
-    def __init__(self, console: Operator | None, host: Host) -> None:
+    def __init__(self, console: Operator | None, recorder_hooks: RecorderHooks) -> None:
         self.rule_index = RuleIndex()
         self.journal = Journal()
         self.otherwise: Operator | None = None
@@ -34,10 +34,10 @@ class Scope:
         self._random = random.Random()
         self._seed: int | None = None
         self._console = console
-        self._host = host
+        self._recorder_hooks = recorder_hooks
 
-    def load(self, loaded: Loaded, *, replace: bool = False, first: bool = False) -> list[str]:
-        """Adds a script's rules, or puts them in place of all others. Returns warnings; a Mistake changes nothing."""
+    def load(self, loaded: LoadedScript, *, replace: bool = False, first: bool = False) -> list[str]:
+        """Adds a script's rules, or replaces all rules. Returns warnings; an InputError changes nothing."""
         script = loaded.script
         otherwise: Operator | None = self._recorder(loaded) or (AutoOperator() if script.otherwise == "auto" else None)
         if script.otherwise == "console" and not (otherwise := self._console):
@@ -66,12 +66,14 @@ class Scope:
             raise unavailable(turn.model)
         return self.rule_index.answer(turn, self._random.random, self.otherwise.answer if self.otherwise else None)
 
-    def _recorder(self, loaded: Loaded) -> "Recorder | None":
+    def _recorder(self, loaded: LoadedScript) -> "Recorder | None":
         if loaded.script.record is None:
             return None
         from wetcheck_server.script.recorder import Recorder
 
         try:
-            return Recorder(loaded.script.record, loaded.folder, self._host.tell, self._host.getenv)
-        except InputError as mistake:
-            raise InputError(f"{loaded.place(('record',))}: {mistake}") from None
+            return Recorder(
+                loaded.script.record, loaded.folder, self._recorder_hooks.notify, self._recorder_hooks.getenv
+            )
+        except InputError as error:
+            raise InputError(f"{loaded.place(('record',))}: {error}") from None

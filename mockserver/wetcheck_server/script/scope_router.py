@@ -1,4 +1,4 @@
-"""Puts scopes on a server, and sends each request to its own."""
+"""Sends each request to the scope that its API key or its header names."""
 
 import secrets
 import time
@@ -9,8 +9,8 @@ from wetcheck_server.hooks import Exchange
 from wetcheck_server.ids import IdSource
 from wetcheck_server.keys import Key, digest
 from wetcheck_server.operators.auto import TO_PERSON, Answer
-from wetcheck_server.script.loading import Loaded
-from wetcheck_server.script.scope import Host, Scope
+from wetcheck_server.script.loading import LoadedScript
+from wetcheck_server.script.scope import RecorderHooks, Scope
 from wetcheck_server.server import Server
 from wetcheck_server.turn import Turn
 
@@ -19,38 +19,38 @@ _KEY_PREFIX = "sk-wetcheck-scope-"
 
 
 class ScopeRouter:
-    """The server's operator, and its keys too once there is a named scope."""
+    """Acts as the server's operator. Once there is a named scope, it also checks the API keys."""
 
-    def __init__(self, server: Server, host: Host) -> None:
+    def __init__(self, server: Server, recorder_hooks: RecorderHooks) -> None:
         self._server = server
-        self._host = host
+        self._recorder_hooks = recorder_hooks
         self._console = TO_PERSON if server.operator is TO_PERSON else None
         self._own_keys = server.keys
         self._names_by_key: dict[str, str] = {}
         self._seeded: tuple[int | None, int | None] = (None, None)
-        self.main = Scope(self._console, host)
+        self.main = Scope(self._console, recorder_hooks)
         self.named: dict[str, Scope] = {}
         server.operator = self
 
-    def load(self, scope: Scope, loaded: Loaded, *, replace: bool = False, first: bool = False) -> list[str]:
+    def load(self, scope: Scope, loaded: LoadedScript, *, replace: bool = False, first: bool = False) -> list[str]:
         warnings = scope.load(loaded, replace=replace, first=first)
         seeded = (loaded.script.seed, loaded.script.clock)
         if scope is self.main and (seeded != (None, None) or (replace and self._seeded != seeded)):
             seed, clock = (None, None) if replace else self._seeded
             self._seeded = (seed if seeded[0] is None else seeded[0], clock if seeded[1] is None else seeded[1])
-            self._restart_mint()
+            self._restart_ids()
         return warnings
 
     def rewind(self, scope: Scope) -> None:
         scope.rewind()
         if scope is self.main and self._seeded != (None, None):
-            self._restart_mint()
+            self._restart_ids()
 
     def open(self, name: str) -> str:
         """Starts an empty scope, in place of any of that name, and returns its API key."""
         self.close(name)
         key = f"{_KEY_PREFIX}{secrets.token_hex(16)}"
-        self.named[name] = Scope(self._console, self._host)
+        self.named[name] = Scope(self._console, self._recorder_hooks)
         self._names_by_key[digest(key)] = name
         if self._own_keys:
             self._server.keys = self
@@ -74,7 +74,7 @@ class ScopeRouter:
             raise script_error(f"There is no scope named {clip(name)!r}.")
         return self.named[name].answer(turn)
 
-    def note(self, exchange: Exchange) -> None:
+    def log(self, exchange: Exchange) -> None:
         self.named.get(self._name(exchange.headers) or "", self.main).journal.add(exchange)
 
     def _name(self, headers: Mapping[str, str]) -> str | None:
@@ -84,7 +84,7 @@ class ScopeRouter:
                 return name
         return headers.get(SCOPE_HEADER)
 
-    def _restart_mint(self) -> None:
+    def _restart_ids(self) -> None:
         seed, clock = self._seeded
         # While a request waits, starting the ids again would give its id to another.
         self._server.ids = self._server.ids if self._server.timeouts else IdSource(seed)

@@ -9,8 +9,8 @@ from wetcheck_io.errors import InputError
 from wetcheck_io.printable import one_line
 from wetcheck_server.script import loading
 from wetcheck_server.script.control import ScriptControl
-from wetcheck_server.script.journal import Entry
-from wetcheck_server.script.scope import Host
+from wetcheck_server.script.journal import LoggedRequest
+from wetcheck_server.script.scope import RecorderHooks
 from wetcheck_server.script.scope_router import ScopeRouter
 from wetcheck_server.server import Server
 
@@ -19,16 +19,16 @@ POLL_SECONDS = 0.1
 
 def serve(server: Server, path: Path | None) -> None:
     operator = server.operator
-    router = ScopeRouter(server, Host(_tell, os.getenv))
-    stamp = loading.stamp(path) if path else None
-    good = loading.from_file(path) if path else loading.from_value("script", {})
+    router = ScopeRouter(server, RecorderHooks(_notify, os.getenv))
+    file_version = loading.file_version(path) if path else None
+    last_good = loading.from_file(path) if path else loading.from_value("script", {})
 
-    def install(loaded: loading.Loaded) -> None:
-        nonlocal good
+    def install(loaded: loading.LoadedScript) -> None:
+        nonlocal last_good
         for warning in router.load(router.main, loaded, replace=True)[:10]:
-            _tell(f"warning: {warning}")
+            _notify(f"warning: {warning}")
         router.main.rewind()
-        good = loaded
+        last_good = loaded
         if path is None:
             router.main.otherwise = operator
 
@@ -36,30 +36,30 @@ def serve(server: Server, path: Path | None) -> None:
         seen = loaded
         while True:
             await asyncio.sleep(POLL_SECONDS)
-            before, seen = seen, loading.stamp(path)
-            # An editor saves in several steps, so wait until the file has stood still for one round.
+            before, seen = seen, loading.file_version(path)
+            # An editor saves in several steps, so wait until two polls see the same file.
             if seen == before and seen != loaded:
                 loaded = seen
                 try:
                     install(await asyncio.to_thread(loading.from_file, path))
-                    _tell(f"{path}: reloaded")
-                except InputError as mistake:
-                    _tell(f"{mistake} (the last good script keeps serving)")
+                    _notify(f"{path}: reloaded")
+                except InputError as error:
+                    _notify(f"{error} (the last good script keeps serving)")
 
-    install(good)
+    install(last_good)
     if server.settings.control_token:
-        server.observers.append(router.note)
-        ScriptControl(server, router, lambda: install(good))
+        server.observers.append(router.log)
+        ScriptControl(server, router, lambda: install(last_good))
     if path:
-        watcher = asyncio.create_task(watch(path, stamp))
+        watcher = asyncio.create_task(watch(path, file_version))
 
         async def stop() -> None:
             watcher.cancel()
 
         server.on_close.append(stop)
         if sys.stderr.isatty() or sys.stdout.isatty():
-            server.observers.append(lambda exchange: _tell(str(Entry(exchange))))
+            server.observers.append(lambda exchange: _notify(str(LoggedRequest(exchange))))
 
 
-def _tell(line: str) -> None:
+def _notify(line: str) -> None:
     print(one_line(line, 1000), file=sys.stderr, flush=True)

@@ -1,6 +1,6 @@
 """Templates over the request: the expressions and `if` blocks of Jinja, with no loops, calls or attributes.
 
-What is left does work in proportion to the template's size, and every value that it makes is bounded.
+With these limits, the work is in proportion to the template's size, and every value has a bounded size.
 """
 
 from collections.abc import Callable, Mapping
@@ -27,25 +27,25 @@ _ALLOWED = (
 _BUILT_IN = ("upper", "lower", "title", "capitalize", "trim", "length", "first", "last", "default", "int", "float")
 
 
-def _fits(length: int) -> None:
+def _check_length(length: int) -> None:
     if length > MAX_CHARACTERS:
         raise ValueError(f"it makes more than {MAX_CHARACTERS:,} characters")
 
 
 def _join(items: Any, separator: str = "") -> str:
     texts = list(map(str, items))
-    _fits(sum(map(len, texts)) + len(texts) * len(separator))
+    _check_length(sum(map(len, texts)) + len(texts) * len(separator))
     return separator.join(texts)
 
 
 def _replace(text: str, old: str, new: str) -> str:
-    _fits(len(text) + text.count(old) * (len(new) - len(old)))
+    _check_length(len(text) + text.count(old) * (len(new) - len(old)))
     return text.replace(old, new)
 
 
 def _to_json(value: Any) -> str:
     text = msgspec.json.encode(str(value) if isinstance(value, Undefined) else value).decode()
-    _fits(len(text))
+    _check_length(len(text))
     return text
 
 
@@ -107,7 +107,7 @@ def render(source: str, values: Mapping[str, Any]) -> str:
     try:
         for part in _compiled(source).generate(values):
             parts.append(part)
-            _fits(length := length + len(part))
+            _check_length(length := length + len(part))
     except Exception as error:  # an expression can fail in any way that Python can
         raise ValueError(f"the template failed: {error}") from None
     return "".join(parts)

@@ -28,7 +28,7 @@ CREATE TABLE IF NOT EXISTS exchanges (
     error TEXT
 );
 CREATE INDEX IF NOT EXISTS waiting ON exchanges (number) WHERE outcome = 'waiting';
--- Bodies lie apart, so that listing the history and ending a request touch only short rows.
+-- Bodies have their own tables, so that listing the history and ending a request touch only short rows.
 CREATE TABLE IF NOT EXISTS requests (number INTEGER PRIMARY KEY REFERENCES exchanges, json BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS replies (number INTEGER PRIMARY KEY REFERENCES exchanges, json BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS replays (slot TEXT PRIMARY KEY, msgpack BLOB NOT NULL);

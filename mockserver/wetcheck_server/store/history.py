@@ -59,7 +59,7 @@ class StoredHistory:
         del self._numbers[turn.id]
 
     def end(self, turn: Turn, ending: Ending, error: ApiError | None) -> None:
-        """The request is over whether or not there is room to say so. If not, the next write says it."""
+        """Never fails: if the disk is full, the outcome is stored with the next write."""
         if (number := self._numbers.pop(turn.id, None)) is not None:
             self._unwritten.append((ending, time.time(), None, error and f"{error.status} {error.message}", number))
             with suppress(ApiError), self._writing("outcome"):

@@ -1,4 +1,4 @@
-"""API keys, kept as keyed digests. The digests' own key lies in a file beside the database, not in it."""
+"""API keys, kept as keyed digests. The secret for the digests (the pepper) is in a file beside the database."""
 
 import hmac
 import json
@@ -36,7 +36,7 @@ class StoredKeys:
         self._pepper = self._read_pepper(folder / PEPPER_FILE)
 
     def create(self, name: str = "", models: Sequence[str] = ()) -> tuple[str, str]:
-        """The new key's id and its secret, which cannot be had again."""
+        """The new key's id and its secret, which is not stored."""
         secret = f"sk-live-{secrets.token_hex(24)}"
         key_id = self.id_of(secret)
         with self._database:
@@ -89,9 +89,9 @@ class StoredKeys:
 
 
 class ServerKeys:
-    """The stored keys, then those that the server started with.
+    """Looks in the stored keys, then in those that the server was `given` at its start.
 
-    Unless those were `configured`, they are the well-known example, which stops working once a real key exists.
+    If the user `configured` none, the given key is the public example. It stops working once a stored key exists.
     """
 
     def __init__(self, stored: StoredKeys, given: Keys, configured: bool) -> None:

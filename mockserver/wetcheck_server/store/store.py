@@ -1,4 +1,4 @@
-"""A data folder, as one running server holds it."""
+"""An open data folder, locked for one server."""
 
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -16,7 +16,7 @@ class Store:
         self.folder = folder_or_default(data_dir)
         with explained(self.folder), ExitStack() as held:
             self.database = held.enter_context(closing(connect(self.folder)))
-            # A second server would take the first one's waiting requests for the remains of a crash.
+            # A second server would mark the first one's waiting requests as interrupted.
             lock = self.folder / "server.lock"
             make_private(lock)
             try:

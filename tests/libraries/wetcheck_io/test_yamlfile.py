@@ -66,7 +66,7 @@ BOMB = "- reply:\n    a0: &a0 [x]\n" + "".join(f"    a{n}: &a{n} [{f'*a{n - 1}, 
     ],
     ids=lambda value: str(value)[:30],
 )
-def test_a_mistake_names_its_line_and_cause(source, message):
+def test_an_error_names_its_line_and_cause(source, message):
     with pytest.raises(InputError) as raised:
         load(source)
     assert message in str(raised.value)

@@ -12,7 +12,7 @@ from tests.pages import ROOT, blocks
 from wetcheck_io.errors import InputError
 from wetcheck_server.encoded import Encoded
 from wetcheck_server.faults import LIBRARY, named
-from wetcheck_server.faults.draft import Event
+from wetcheck_server.faults.editable import Event
 from wetcheck_server.faults.edits import remove
 from wetcheck_server.faults.kinds import AppliesTo, Editing
 from wetcheck_server.hooks import Exchange
@@ -42,7 +42,7 @@ async def ask():
         yield post
 
 
-def test_an_unknown_name_is_a_mistake_that_suggests_the_nearest():
+def test_an_unknown_name_is_an_error_that_suggests_the_nearest():
     with pytest.raises(InputError, match="did you mean `chat-no-done`"):
         named(["chat-no-don"])
 
@@ -95,6 +95,6 @@ def test_the_manual_names_real_faults_and_its_example_is_one():
     assert len(named(re.findall(r"(?:--fault |\| `)([a-z]+-[\w-]*\w)(?=` \|$| |$)", page, re.MULTILINE))) == 10
     names = {"Editing": Editing, "AppliesTo": AppliesTo, "remove": remove}
     exec(blocks("docs/faults.md", "python")[0], names)
-    wire = Encoded(200, {}, [b'data: {"id":"a","object":"b"}\n\n'], streamed=True)
-    edited = names["FAULTS"]["chat-no-object"].transform(Exchange("1", "chat", "POST", "/", {}), wire)
+    encoded = Encoded(200, {}, [b'data: {"id":"a","object":"b"}\n\n'], streamed=True)
+    edited = names["FAULTS"]["chat-no-object"].transform(Exchange("1", "chat", "POST", "/", {}), encoded)
     assert edited.frames == [b'data: {"id":"a"}\n\n']

@@ -7,8 +7,10 @@ import pytest
 from benchmarks.faults_harness import Harness
 from wetcheck_server.faults import LIBRARY
 
-WIRE = [name for name, fault in LIBRARY.items() if fault.scope.form == "stream" and not fault.scope.persona]
-SAMPLE = random.Random(5).sample([name for name in WIRE if not LIBRARY[name].scope.legal], 8)
+STREAM_FAULTS = [
+    name for name, fault in LIBRARY.items() if fault.applies_to.form == "stream" and not fault.applies_to.persona
+]
+SAMPLE = random.Random(5).sample([name for name in STREAM_FAULTS if not LIBRARY[name].applies_to.legal], 8)
 
 
 @pytest.fixture(scope="module")

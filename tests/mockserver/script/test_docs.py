@@ -14,14 +14,14 @@ from wetcheck_server.script import format, templates
 
 
 def test_the_scripts_of_the_manual_answer_as_it_says(mock):
-    opening, template, trouble = blocks("docs/scripts.md", "yaml")
+    opening, template, failures = blocks("docs/scripts.md", "yaml")
     mock.load(opening)
     assert said(mock, "hello") == "Hello from a person."
     assert ask(mock, "chat", "weather?", tools=[WEATHER]).calls == [("get_weather", {"city": "Oslo"})]
     assert ask(mock, "chat", "weather?", ({}, "rain"), tools=[WEATHER]).text == "It says: rain"
     mock.load(template)
     assert said(mock, "double 21") == "21 doubled is 42."
-    mock.load(trouble)
+    mock.load(failures)
     assert [post(mock, "flaky").status_code for _ in range(3)] == [429, 429, 200]
 
 

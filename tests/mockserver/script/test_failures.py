@@ -93,7 +93,7 @@ def test_an_error_in_mid_stream_reaches_the_sdk(mock, api):
     assert mock.requests[0].status == 200
 
 
-def test_a_named_fault_spoils_only_its_own_rule(mock):
+def test_a_named_fault_affects_only_its_own_rule(mock):
     mock.when("bad").reply("a", faults=["chat-no-done"])
     mock.reply("a")
     assert ["[DONE]" in post(mock, user, stream=True).text for user in ("bad", "good")] == [False, True]
@@ -111,7 +111,7 @@ def test_a_gate_lets_a_test_step_through_a_stream(mock):
         assert b"".join(pieces).endswith(b"[DONE]\n\n")
 
 
-def test_a_seed_and_a_clock_give_the_same_bytes_and_the_same_trouble():
+def test_a_seed_and_a_clock_give_the_same_bytes_and_the_same_failures():
     def run(seed):
         with MockServer(persona="wetware", seed=seed, clock=1_700_000_000, environment=False) as mock:
             mock.error(500, probability=0.5)

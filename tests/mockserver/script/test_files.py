@@ -32,7 +32,7 @@ from wetcheck_server.script import loading
         ("template: '{{ usr }}'", 3, "did you mean `user`"),
     ],
 )
-def test_a_mistake_is_reported_with_its_file_and_line(tmp_path, rule, line, cause):
+def test_an_error_is_reported_with_its_file_and_line(tmp_path, rule, line, cause):
     path = tmp_path / "s.yaml"
     path.write_text(f"rules:\n  - reply: fine\n  - {rule}\n")
     with pytest.raises(InputError, match=rf"s\.yaml:{line}: .*{re.escape(cause)}"):
@@ -64,6 +64,6 @@ def test_a_file_saved_on_windows_reads_the_same(mock, tmp_path, encoding):
     assert "automatic operator" in said(mock, "other")
 
 
-def test_a_mistake_in_python_names_the_line_that_made_it(mock):
+def test_an_error_in_python_names_the_line_that_made_it(mock):
     with pytest.raises(InputError, match=r"test_files\.py:\d+: .*`sytem`"):
         mock.when(sytem="a").reply("b")

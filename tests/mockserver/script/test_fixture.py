@@ -113,7 +113,7 @@ def test_requests_hold_what_was_sent_and_what_answered_even_when_refused(mock):
 
 
 @pytest.mark.parametrize("settings", [{"persona": "nobody"}, {"host": "0.0.0.0"}, {"capacity": -1}])
-def test_a_wrong_setting_is_a_clear_mistake(settings):
+def test_a_wrong_setting_is_a_clear_error(settings):
     with pytest.raises(InputError, match=next(iter(settings))):
         MockServer(**settings)
 

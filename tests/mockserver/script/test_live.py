@@ -107,16 +107,16 @@ def test_a_conversation_recorded_from_ollama_replays_with_ollama_stopped(tmp_pat
         body = {"model": servers.CHAT_MODEL, "messages": [{"role": "user", "content": "Say hi."}]}
         return HTTP.post(f"{mock.url}/api/chat", json=body | {"options": {"num_predict": 12}})
 
-    tape, topics = tmp_path / "tape.yaml", iter(["grass", "snow", "coal", "gold", "blood", "the sky"])
+    recording, topics = tmp_path / "recording.yaml", iter(["grass", "snow", "coal", "gold", "blood", "the sky"])
     ways = [(api, stream, next(topics)) for api in APIS for stream in (False, True)]
     with servers.ollama(servers.free_port()) as ollama, MockServer(environment=False) as mock:
-        mock.record(tape, ollama.url)
+        mock.record(recording, ollama.url)
         live = {topic: conversation(mock, api, stream, topic) for api, stream, topic in ways}
         lines = natively(mock).text.split("\n")[:-1]
     with pytest.raises(ConnectionRefusedError):
         socket.create_connection(("127.0.0.1", int(ollama.url.rpartition(":")[2])))
     assert all(all(texts) for texts in live.values())
-    with MockServer(tape, environment=False) as mock:
+    with MockServer(recording, environment=False) as mock:
         for api, stream, _ in ways:
             assert {topic: conversation(mock, api, stream, topic) for topic in live} == live
         assert ask(mock, "chat", "Say hi.").text == "".join(json.loads(line)["message"]["content"] for line in lines)

@@ -95,7 +95,7 @@ def test_the_cause_shows_where_long_texts_part_and_hides_credentials(mock):
     assert "the-right-key" not in message and mock.api_key not in message
 
 
-def test_a_spent_rule_is_named_as_such(mock):
+def test_a_used_up_rule_is_named_as_such(mock):
     mock.when("hi").reply("a", times=1, name="once")
     said(mock, "hi")
     assert re.search(r"once \(test_matching.py:\d+\): it is used up", said(mock, "hi"))

@@ -17,21 +17,21 @@ KEY = "upstream-secret-0123"
 
 
 @pytest.fixture
-def tape(tmp_path):
-    return tmp_path / "tape.yaml"
+def recording(tmp_path):
+    return tmp_path / "recording.yaml"
 
 
 @pytest.fixture
-def upstream(mock, tape, monkeypatch):
+def upstream(mock, recording, monkeypatch):
     monkeypatch.setenv("UPSTREAM_KEY", KEY)
     with MockServer(persona="wetware", models=["real"], keys=[{"key": KEY}], environment=False) as server:
-        mock.record(tape, server.url, key_env="UPSTREAM_KEY", model="real")
+        mock.record(recording, server.url, key_env="UPSTREAM_KEY", model="real")
         yield server
 
 
 @pytest.mark.parametrize("stream", [False, True])
 @pytest.mark.parametrize("api", APIS)
-def test_a_round_trip_recorded_on_one_api_replays_on_all(mock, upstream, tape, api, stream):
+def test_a_round_trip_recorded_on_one_api_replays_on_all(mock, upstream, recording, api, stream):
     def conversation(server, api):
         options = {"tools": [WEATHER], "stream": stream, "system": "Be brief."}
         return [ask(server, api, "Weather?", *rounds, **options) for rounds in ([], [({}, "rain")], [({}, "sun")])]
@@ -42,16 +42,16 @@ def test_a_round_trip_recorded_on_one_api_replays_on_all(mock, upstream, tape, a
     assert live[0].calls == [("get_weather", {"city": "Ås"}), ("get_weather", {"city": "no"})]
     assert [answer.text for answer in live[1:]] == ["It is: rain\n\n", "It is: sun\n\n"]
     assert conversation(mock, api) == live and len(upstream.requests) == 3
-    assert list(tape.parent.iterdir()) == [tape]
-    with MockServer(tape, persona="wetware", environment=False) as replay:
+    assert list(recording.parent.iterdir()) == [recording]
+    with MockServer(recording, persona="wetware", environment=False) as replay:
         assert [conversation(replay, other) for other in APIS] == [live] * 3
 
 
 @pytest.mark.parametrize("stream", [False, True])
-def test_ollamas_own_api_is_recorded(tape, stream):
+def test_ollamas_own_api_is_recorded(recording, stream):
     with MockServer(environment=False) as upstream, MockServer(environment=False) as mock:
         upstream.reply("Looking.", calls=["get_weather"])
-        mock.record(tape, upstream.openai_url)
+        mock.record(recording, upstream.openai_url)
         body = {"model": "m", "stream": stream, "messages": [{"role": "user", "content": "hi"}]}
         body["tools"] = [{"type": "function", "function": WEATHER}]
         HTTP.post(f"{mock.url}/api/chat", json=body).raise_for_status()
@@ -83,11 +83,11 @@ def test_a_stream_is_passed_on_before_it_ends(mock, upstream):
         assert b"".join(pieces).endswith(b"[DONE]\n\n")
 
 
-def test_no_credential_is_recorded_even_where_it_is_echoed(mock, upstream, tape):
+def test_no_credential_is_recorded_even_where_it_is_echoed(mock, upstream, recording):
     pasted = "sk-proj-" + "a1" * 20
     upstream.reply(f"Your keys: {KEY} {mock.api_key}")
     assert KEY in said(mock, f"Is {pasted} valid?", headers={"X-Api-Token": "other-secret"})
-    assert not any(secret in tape.read_text() for secret in (KEY, mock.api_key, pasted, "other-secret"))
+    assert not any(secret in recording.read_text() for secret in (KEY, mock.api_key, pasted, "other-secret"))
     assert said(mock, f"Is {pasted} valid?") == "Your keys: REDACTED REDACTED"
     assert not {"x-api-token", mock.api_key} & {*upstream.requests[0].headers, *upstream.requests[0].headers.values()}
 
@@ -99,13 +99,13 @@ def test_a_page_on_another_site_cannot_spend_the_upstreams_key(mock, upstream):
     assert said(mock, "hi", headers={"Origin": "http://localhost:5173"}) == "paid for"
 
 
-def test_errors_and_broken_streams_are_passed_on_and_not_recorded(mock, upstream, tape):
+def test_errors_and_broken_streams_are_passed_on_and_not_recorded(mock, upstream, recording):
     upstream.when("busy").error(429, retry_after=3)
     upstream.when("broken").reply(LONG, error_after=3)
     assert post(mock, "busy").headers["retry-after"] == "3"
     with pytest.warns(UserWarning, match="not recorded"):
         assert "error" in post(mock, "broken", stream=True).text
-    assert not tape.exists()
+    assert not recording.exists()
 
 
 def test_a_recording_replays_without_the_key_and_says_what_is_missing(mock, upstream, monkeypatch):
@@ -113,21 +113,21 @@ def test_a_recording_replays_without_the_key_and_says_what_is_missing(mock, upst
     said(mock, "hello")
     monkeypatch.delenv("UPSTREAM_KEY")
     assert said(mock, "hello") == "kept"
-    assert "tape.yaml:3: it wants user to be 'hello'" in said(mock, "hallo")
+    assert "recording.yaml:3: it wants user to be 'hello'" in said(mock, "hallo")
     assert said(mock, "hallo").endswith("To record it, set UPSTREAM_KEY to the key.")
 
 
-def test_an_edited_recording_is_read_again_and_never_damaged(mock, upstream, tape):
+def test_an_edited_recording_is_read_again_and_never_damaged(mock, upstream, recording):
     upstream.reply("first")
     said(mock, "a")
-    tape.write_text(tape.read_text().replace("first", "edited").rstrip())
+    recording.write_text(recording.read_text().replace("first", "edited").rstrip())
     assert [said(mock, user) for user in "abb"] == ["edited", "first", "first"]
-    assert len(loading.from_file(tape).rules) == 2
-    tape.write_text(edited := tape.read_text() + "otherwise: auto\n")
+    assert len(loading.from_file(recording).rules) == 2
+    recording.write_text(edited := recording.read_text() + "otherwise: auto\n")
     assert "must end with `rules`" in said(mock, "c")
-    assert tape.read_text() == edited
+    assert recording.read_text() == edited
     with pytest.raises(InputError, match="must end with"):
-        mock.record(tape, upstream.url)
+        mock.record(recording, upstream.url)
 
 
 @pytest.mark.parametrize(
@@ -169,11 +169,11 @@ def test_any_text_and_any_arguments_survive_being_written():
         assert (json.loads(written) if isinstance(written, str) else written) == arguments
 
 
-def test_the_recorder_finds_the_real_key_in_a_variable_that_the_mock_has_taken(upstream, tape, monkeypatch):
+def test_the_recorder_finds_the_real_key_in_a_variable_that_the_mock_has_taken(upstream, recording, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     upstream.reply("let in")
     with MockServer() as mock:
-        mock.record(tape, upstream.url, key_env="OPENAI_API_KEY", model="real")
+        mock.record(recording, upstream.url, key_env="OPENAI_API_KEY", model="real")
         assert said(mock, "hi") == "let in"
 
 
@@ -183,9 +183,9 @@ def test_an_upstream_that_is_down_is_named(mock, upstream):
     assert f"The upstream {url} failed" in said(mock, "hi")
 
 
-def test_two_mocks_record_into_one_file(mock, upstream, tape):
+def test_two_mocks_record_into_one_file(mock, upstream, recording):
     upstream.template("{{ user }}")
     with MockServer(persona="wetware", environment=False) as other:
-        other.record(tape, upstream.url, key_env="UPSTREAM_KEY", model="real")
+        other.record(recording, upstream.url, key_env="UPSTREAM_KEY", model="real")
         assert [said(server, user) for server, user in zip([mock, other] * 2, "abba", strict=True)] == list("abba")
-    assert [rule.entry.reply for rule in loading.from_file(tape).rules] == ["a", "b"]
+    assert [rule.entry.reply for rule in loading.from_file(recording).rules] == ["a", "b"]

@@ -62,7 +62,7 @@ def test_a_name_cannot_steer_the_terminal(keys):
     assert r"a\x1b[2J\nb\udcff" in keys("list").stdout
 
 
-def test_mistakes_are_one_line_that_does_not_repeat_a_key(keys, folder):
+def test_errors_are_one_line_that_does_not_repeat_a_key(keys, folder):
     def complaint(*arguments):
         result = keys(*arguments)
         assert (result.exit_code, result.stderr.count("\n"), "sk-live" in result.output) == (2, 1, False)

@@ -4,7 +4,7 @@ import json
 from copy import deepcopy
 from dataclasses import replace
 
-from wetcheck_server.faults.draft import Draft, Event
+from wetcheck_server.faults.editable import EditableResponse, Event
 from wetcheck_server.faults.edits import (
     Edit,
     at_first,
@@ -30,9 +30,9 @@ USAGE = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
 
 
 def _name_in_later_deltas(*, repeated: bool) -> Edit:
-    def edit(draft: Draft) -> None:
+    def edit(response: EditableResponse) -> None:
         name = ""
-        for function in draft.values(f"{CALL}/function"):
+        for function in response.values(f"{CALL}/function"):
             name = function.setdefault("name", name if repeated else "")
 
     return edit

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from wetcheck_server.encoded import SSE
-from wetcheck_server.faults.draft import Draft, Event
+from wetcheck_server.faults.editable import EditableResponse, Event
 from wetcheck_server.faults.edits import Edit, change, header, instead, put, remove, status, whole
 from wetcheck_server.faults.kinds import AppliesTo, Editing, LibraryFault
 
@@ -17,19 +17,19 @@ NO_CHOICES = {"id": "chatcmpl-1", "object": "chat.completion", "created": 174083
 
 
 def _on(old_status: int, *edits: Edit) -> Edit:
-    def edit(draft: Draft) -> None:
-        if draft.encoded.status == old_status:
+    def edit(response: EditableResponse) -> None:
+        if response.encoded.status == old_status:
             for inner in edits:
-                inner(draft)
+                inner(response)
 
     return edit
 
 
-def _as_a_stream(draft: Draft) -> None:
-    name = None if draft.exchange.api == "chat" else "error"
-    draft.events = [Event(event.data, name) for event in draft.events]
-    draft.encoded.status, draft.encoded.streamed = 200, True
-    header("Content-Type", SSE)(draft)
+def _as_a_stream(response: EditableResponse) -> None:
+    name = None if response.exchange.api == "chat" else "error"
+    response.events = [Event(event.data, name) for event in response.events]
+    response.encoded.status, response.encoded.streamed = 200, True
+    header("Content-Type", SSE)(response)
 
 
 FAULTS: dict[str, LibraryFault] = {

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from wetcheck_server.encoded import JSON, SSE
-from wetcheck_server.faults.draft import Draft, Event
+from wetcheck_server.faults.editable import EditableResponse, Event
 from wetcheck_server.faults.edits import Edit, append, drop, header, instead, rearrange, status, whole
 from wetcheck_server.faults.kinds import AppliesTo, Editing, LibraryFault, Reframing
 
@@ -18,8 +18,8 @@ def _broken_off_by(frame: bytes) -> Edit:
     return rearrange(lambda events: [*events[:2], Event.read(frame), Event.read(DONE)])
 
 
-def _hang_up(draft: Draft) -> None:
-    draft.events, draft.encoded.drop = draft.events[:-1], True
+def _hang_up(response: EditableResponse) -> None:
+    response.events, response.encoded.drop = response.events[:-1], True
 
 
 FAULTS: dict[str, LibraryFault] = {

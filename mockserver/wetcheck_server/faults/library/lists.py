@@ -4,8 +4,8 @@ import struct
 from base64 import b64decode
 from dataclasses import replace
 
-from wetcheck_server.faults.draft import Draft
-from wetcheck_server.faults.edits import change, put, refusal, remove, when
+from wetcheck_server.faults.editable import EditableResponse
+from wetcheck_server.faults.edits import change, error_response, put, remove, when
 from wetcheck_server.faults.kinds import AppliesTo, Editing, LibraryFault
 
 MODELS = AppliesTo(("models",))
@@ -18,10 +18,12 @@ def _floats(embedding: str | list[float]) -> list[float]:
     return [number for (number,) in struct.iter_unpack("<f", b64decode(embedding))]
 
 
-def _lose_ids_with_a_slash(draft: Draft) -> None:
-    change("/data", lambda models: models + [model | {"id": f"acme/{model.get('id')}"} for model in models[:1]])(draft)
-    if "acme" in draft.exchange.path:
-        refusal(404, "Not found.")(draft)
+def _lose_ids_with_a_slash(response: EditableResponse) -> None:
+    change("/data", lambda models: models + [model | {"id": f"acme/{model.get('id')}"} for model in models[:1]])(
+        response
+    )
+    if "acme" in response.exchange.path:
+        error_response(404, "Not found.")(response)
 
 
 FAULTS: dict[str, LibraryFault] = {
@@ -43,6 +45,8 @@ FAULTS: dict[str, LibraryFault] = {
     "embeddings-item-lost": Editing(EMBEDDINGS, "A batch loses its last item.", change("/data", lambda d: d[:-1] or d)),
     "embeddings-no-usage": Editing(EMBEDDINGS, "The reply has no `usage`.", remove("/usage")),
     "embeddings-refuse-tokens": Editing(
-        replace(EMBEDDINGS, request=r'"input": ?\[[\[ ]*\d'), "Token ids are refused.", refusal(422, "Expected text.")
+        replace(EMBEDDINGS, request=r'"input": ?\[[\[ ]*\d'),
+        "Token ids are refused.",
+        error_response(422, "Expected text."),
     ),
 }

@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 from typing import Any
 
-from wetcheck_server.faults.draft import Draft
+from wetcheck_server.faults.editable import EditableResponse
 from wetcheck_server.faults.edits import change, drop, numbered, postpone, put, remove, repeat, when
 from wetcheck_server.faults.kinds import AppliesTo, Editing, LibraryFault
 
@@ -18,15 +18,17 @@ def _chat_usage(usage: dict[str, Any]) -> dict[str, Any]:
     return {wrong: usage.get(right) for wrong, right in names.items()}
 
 
-def _incomplete_ends_as_completed(draft: Draft) -> None:
-    for event in draft.events:
+def _incomplete_ends_as_completed(response: EditableResponse) -> None:
+    for event in response.events:
         if event.matches("response.incomplete"):
             event.name = event.data["type"] = "response.completed"
 
 
-def _echo_hints(draft: Draft) -> None:
-    request = json.loads(draft.exchange.body)
-    draft.events[0].data |= {name: request[name] for name in ("prompt_cache_key", "client_metadata") if name in request}
+def _echo_hints(response: EditableResponse) -> None:
+    request = json.loads(response.exchange.body)
+    response.events[0].data |= {
+        name: request[name] for name in ("prompt_cache_key", "client_metadata") if name in request
+    }
 
 
 FAULTS: dict[str, LibraryFault] = {

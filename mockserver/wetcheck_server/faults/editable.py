@@ -51,13 +51,13 @@ class Event:
 
 
 @dataclass
-class Draft:
+class EditableResponse:
     exchange: Exchange
     encoded: Encoded
     events: list[Event]
 
     @classmethod
-    def read(cls, exchange: Exchange, encoded: Encoded) -> "Draft":
+    def read(cls, exchange: Exchange, encoded: Encoded) -> "EditableResponse":
         return cls(exchange, encoded, [Event.read(frame) for frame in encoded.frames])
 
     def finished(self) -> Encoded:
