@@ -67,7 +67,7 @@ def _scenario(case: Any, document: Json, mode: str) -> Json:
         "covers": ["wetware.openapi"],
         "apis": [api],
         "stream": False,
-        "send": {"path": case.formatted_path} if api == "models" else {"raw": _as_json(body)},
+        "send": {"path": case.formatted_path} if case.method.upper() == "GET" else {"raw": _as_json(body)},
         "operator": "unseen",
         "expect": expect,
     }

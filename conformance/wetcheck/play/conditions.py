@@ -5,6 +5,7 @@ import contextlib
 
 from wetcheck.catalog.cases import Case
 from wetcheck.catalog.language import Condition
+from wetcheck.catalog.scenarios import INFERENCE
 from wetcheck.drivers.driver import Driver
 from wetcheck.drivers.outgoing import compose
 from wetcheck.drivers.sender import Trace
@@ -69,7 +70,8 @@ class Conditions:
     async def _hold_a_slot(self, dispatcher: Dispatcher) -> None:
         marker, profile = new_marker(), self._plan.profile
         send = {"model": self._target.model, "history": [{"user": f"This request holds a slot. [{marker}]"}]}
-        outgoing = compose("chat" if "chat" in profile.apis else "messages", send, False, self._target.key, profile)
+        api = next((api for api in INFERENCE if api in profile.apis), INFERENCE[0])
+        outgoing = compose(api, send, False, self._target.key, profile)
         self._undo.enter_context(dispatcher.watching(marker))
         shown = asyncio.create_task(dispatcher.next(marker))
         self._undo.callback(shown.cancel)
