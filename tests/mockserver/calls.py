@@ -1,4 +1,4 @@
-"""Request bodies for each API, from neutral words."""
+"""Builds the same request for each API."""
 
 import base64
 import struct
@@ -70,7 +70,7 @@ def png(width=1, height=1):
 
 
 def error_of(api, response):
-    """The error, once its envelope has proved to be that API's."""
+    """Asserts that the response has that API's error envelope, and returns the error."""
     sent = response.json()
     if api in ("messages", "count_tokens"):
         assert sent["type"] == "error"

@@ -144,7 +144,7 @@ async def test_a_caller_who_reads_nothing_is_dropped(start, monkeypatch):
 async def test_a_caller_who_leaves_just_before_a_paced_write_is_no_error(running):
     async def paced(request):
         async def leave(index):
-            # Closing is noticed at once by a write, and only later by the cancellation that usually comes first.
+            # This makes the next write find the connection closed before the handler is cancelled.
             request.transport.is_closing = lambda: True
 
         return await slowly(request, Encoded(200, {}, [b"a", b"b"], True), Delivery(gate=leave), 0, 30)

@@ -1,4 +1,4 @@
-"""Each refusal, beside a twin that differs only in the offending part and is accepted."""
+"""Each refusal, beside an accepted request that differs only in the part at fault."""
 
 import gzip
 import json

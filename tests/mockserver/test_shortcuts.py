@@ -1,4 +1,4 @@
-"""What the server remembers, or encodes only once, never changes an answer."""
+"""The server's caches and event templates never change an answer."""
 
 import json
 

@@ -22,16 +22,16 @@ class Router:
     """
 
     def __init__(self, control_token: str | None, fallback: Handler) -> None:
-        self._routes = web.UrlDispatcher()
+        self.dispatcher = web.UrlDispatcher()
         self._control_token = control_token
         self._fallback = fallback
 
     def add(self, method: str, path: str, handler: Handler) -> None:
         """`path` is in aiohttp's syntax. The handler gets each `{name}` as a keyword argument."""
-        self._routes.add_routes([web.route(method, path, handler)])
+        self.dispatcher.add_routes([web.route(method, path, handler)])
 
     async def dispatch(self, request: web.BaseRequest) -> web.StreamResponse:
-        match = await self._routes.resolve(cast(web.Request, request))
+        match = await self.dispatcher.resolve(cast(web.Request, request))
         is_control = request.path == "/control" or request.path.startswith("/control/")
         try:
             if is_control:

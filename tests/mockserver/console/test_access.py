@@ -14,7 +14,8 @@ from wetcheck_server.server import Server
 
 def routes(server):
     """Read from the server, so that a new route cannot escape these tests."""
-    mounted = [(method, re.sub(r"\(.*?\)", "1", form.pattern)) for method, form, _ in server._mounts]
+    known = [route for route in server.router.dispatcher.routes() if route.method != "HEAD"]
+    mounted = [(route.method, re.sub(r"{.*?}", "1", route.resource.canonical)) for route in known]
     found = [(method, path.removeprefix("/console/api/")) for method, path in mounted if "/console/api/" in path]
     assert ("POST", "requests/1/reply") in found
     return found
