@@ -13,13 +13,13 @@ ROUNDS, TESTS = 9, 200
 # What pytest does with our two plugins when no test uses them. Whole runs differ by more than this.
 OUR_SHARE = """
 import time
-from _pytest.config import get_config
+import pytest
 
-config = get_config()
+plugins = pytest.PytestPluginManager()
 began = time.perf_counter()
 for name in ("wetcheck.pytest_plugin", "wetcheck.pytest_fixture"):
-    config.pluginmanager.import_plugin(name)
-assert config.pluginmanager.has_plugin("wetcheck.pytest_fixture")
+    plugins.import_plugin(name)
+assert plugins.has_plugin("wetcheck.pytest_fixture")
 print(time.perf_counter() - began)
 """
 TEST_FILE = f"""
