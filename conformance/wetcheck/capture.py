@@ -11,6 +11,7 @@ from wetcheck.catalog import ledger
 from wetcheck.catalog.profile import Profile
 from wetcheck.exchange import Api, Exchange, Request
 from wetcheck.judge import judge, routes
+from wetcheck.judge.formats import FORMATS
 from wetcheck.outcome.evidence import evidence
 from wetcheck.outcome.grading import Grader
 from wetcheck.outcome.redaction import KeyRing, Redactor, secrets_in
@@ -50,13 +51,10 @@ def judge_file(path: Path, profile: Profile) -> Results:
 def _api(exchange: Exchange, profile: Profile) -> Api | None:
     """The exchange's API, or None. A web site may have its own /messages or /models, so the path is not enough."""
     api, request = routes.find(exchange.request)[0], exchange.request
-    is_ours = (
-        api in ("chat", "count_tokens")
-        or (api == "ollama" and api in profile.apis)
-        or (api != "ollama" and "/v1" in request.url.partition("?")[0])
-        or b'"model"' in request.body
-        or b'"object"' in exchange.response.body
-    )
+    if api is None:
+        return None
+    signs = {"path": True, "profile": api in profile.apis, "v1": "/v1" in request.url.partition("?")[0]}
+    is_ours = signs[FORMATS[api].recognised_by] or b'"model"' in request.body or b'"object"' in exchange.response.body
     return api if is_ours else None
 
 

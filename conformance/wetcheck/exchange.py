@@ -1,4 +1,4 @@
-"""One HTTP request and its response, as they crossed the wire."""
+"""One HTTP request and its response, as they were sent."""
 
 from typing import Literal
 

@@ -1,26 +1,21 @@
-"""Expands stories over APIs, streaming and drivers."""
+"""Expands scenarios into cases, over APIs, streaming and drivers."""
 
 import zlib
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import product
 from typing import Any, Literal, get_args
 
+from wetcheck.catalog.drivers import DRIVERS, LIBRARIES, RAW
 from wetcheck.catalog.files import Catalog
 from wetcheck.catalog.profile import Profile
-from wetcheck.catalog.scenarios import INFERENCE, Round, Scenario
+from wetcheck.catalog.scenarios import Round, Scenario
 from wetcheck.exchange import Api
+from wetcheck.judge.formats import FORMATS
 
 Client = Literal["sync", "async", "helper", "async-helper"]
-
-SPEAKS: dict[str, tuple[Api, ...]] = {
-    "openai": ("chat", "responses", "models", "embeddings"),
-    "anthropic": ("messages", "count_tokens", "models"),
-    "ai_client": ("chat", "messages", "count_tokens", "models", "embeddings", "ollama"),
-}
-DRIVERS = ("http", *SPEAKS)
-OLLAMA_CALLS = ("chat", "tags", "show", "ps", "pull", "copy", "delete")
 
 _RAW_KEYS = {"raw", "pad_to", "transfer"}
 _CLIENTS_OWN_HEADERS = {"authorization", "x-api-key", "anthropic-version", "content-type", "content-encoding"}
@@ -33,7 +28,7 @@ class Case:
     stream: bool
     via: str
     client: Client = "sync"
-    # The driver was our choice, so what it turns out unable to say goes over raw HTTP.
+    # The driver was our choice, so a request that it cannot send goes over raw HTTP.
     may_fall_back: bool = False
 
     @cached_property
@@ -75,25 +70,25 @@ def _probes_gap(scenario: Scenario, api: Api, profile: Profile) -> bool:
 
 
 def _cases(scenario: Scenario, api: Api, profile: Profile, via: Collection[str]) -> Iterator[Case]:
-    able = [driver for driver in (*SPEAKS, "http") if _can_express(driver, scenario, api, profile)]
-    official = [driver for driver in able if driver != "ai_client"]
+    able = [driver for driver in (*LIBRARIES, RAW) if _can_express(driver, scenario, api, profile)]
+    official = [driver for driver in able if driver == RAW or LIBRARIES[driver].is_official]
     drivers = [driver for driver in DRIVERS if driver in able and driver in via] if via else (official or able)[:1]
     for stream in _streams(scenario, api):
         for driver in drivers:
             for client in _clients(scenario, driver, stream, every=bool(via)):
-                yield Case(scenario, api, stream, driver, client, may_fall_back=not via and "http" in able)
+                yield Case(scenario, api, stream, driver, client, may_fall_back=not via and RAW in able)
 
 
 def _streams(scenario: Scenario, api: Api) -> list[bool]:
-    if api not in INFERENCE and not any(
-        round_.send.get("path") in ("/api/chat", "/api/pull") for round_ in scenario.rounds
-    ):
+    wire_format = FORMATS[api]
+    paths = {round_.send.get("path") for round_ in scenario.rounds}
+    if not wire_format.is_inference and paths.isdisjoint(wire_format.stream_paths):
         return [False]
     return [False, True] if scenario.entry.stream == "both" else [bool(scenario.entry.stream)]
 
 
 def _clients(scenario: Scenario, driver: str, stream: bool, every: bool) -> list[Client]:
-    if driver == "http":
+    if driver == RAW:
         return ["sync"]
     plain: list[Client] = ["sync", "async"]
     helpers: list[Client] = ["helper", "async-helper"] if stream else []
@@ -107,7 +102,7 @@ def _clients(scenario: Scenario, driver: str, stream: bool, every: bool) -> list
 def _can_express(driver: str, scenario: Scenario, api: Api, profile: Profile) -> bool:
     if scenario.entry.via and driver not in scenario.entry.via:
         return False
-    if driver == "http":
+    if driver == RAW:
         return not any(
             round_.send.get("sdk_defaults") or round_.send.get("replay") == "sdk" for round_ in scenario.rounds
         )
@@ -115,20 +110,17 @@ def _can_express(driver: str, scenario: Scenario, api: Api, profile: Profile) ->
 
 
 def _has_call(driver: str, round_: Round, api: Api, profile: Profile) -> bool:
-    send, path = round_.send, round_.send.get("path")
-    if api not in SPEAKS[driver] or _RAW_KEYS & send.keys() or send.get("key") == "none" or _holds_raw_json(send):
+    send, library = round_.send, LIBRARIES[driver]
+    if api not in library.calls or _RAW_KEYS & send.keys() or send.get("key") == "none" or _holds_raw_json(send):
         return False
     if _CLIENTS_OWN_HEADERS & {name.lower() for name in send.get("headers", {})}:
         return False
     if {"model", "messages", "max_tokens"} & {*send.get("omit", [])}:
         return False
-    if api == "ollama":
-        return str(path).removeprefix("/api/") in OLLAMA_CALLS
-    if api == "models":
-        retrieves = driver != "ai_client" and str(path).startswith("/v1/models/")
-        native = "openai" if driver == "ai_client" else driver
-        return native == profile.native and "method" not in send and (path in (None, "/v1/models") or retrieves)
-    return path is None and "method" not in send
+    if FORMATS[api].vendor is None and library.vendor != profile.native:
+        return False
+    call = f"{send.get('method', '')} {send.get('path', '')}".strip()
+    return any(fnmatchcase(call, pattern) for pattern in library.calls[api])
 
 
 def _holds_raw_json(value: Any) -> bool:

@@ -1,4 +1,4 @@
-"""Loads scenario files, and reports a mistake in one with its file, line and cause."""
+"""Loads scenario files, and reports an error in one with its file, line and cause."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,7 +12,7 @@ import msgspec
 from wetcheck.catalog import BUNDLED, ledger
 from wetcheck.catalog.language import Json, ScenarioFile, Send
 from wetcheck.catalog.profile import Limit
-from wetcheck.catalog.scenarios import Scenario, base_steps, variants
+from wetcheck.catalog.scenarios import Scenario, base_rounds, variants
 from wetcheck.catalog.values import ValueBuilder
 from wetcheck_io import yamlfile
 from wetcheck_io.errors import InputError
@@ -45,22 +45,22 @@ def _bundled() -> Catalog:
 
 
 def _add_files(catalog: Catalog, names: dict[Path, tuple[Path, str]]) -> None:
-    """Each file comes with its name in a mistake, and its name in results."""
+    """Each file has two names: one for error messages, and one for results."""
     documents = {path: yamlfile.read(given, ScenarioFile) for path, (given, _) in names.items()}
     for document in documents.values():
         ledger.enter(catalog.ledger, document, ledger.OWN, document.value.requirements)
         _define(catalog.tools, {tool.name: tool for tool in document.value.tools}, document, "tools")
         _define(catalog.images, document.value.images, document, "images")
     for path, document in documents.items():
-        add_stories(catalog, path, names[path][1], document)
+        add_scenarios(catalog, path, names[path][1], document)
 
 
-def add_stories(catalog: Catalog, path: Path, label: str, document: yamlfile.Document[ScenarioFile]) -> None:
-    for rounds, scenario in _scenarios(path, label, document):
+def add_scenarios(catalog: Catalog, path: Path, label: str, document: yamlfile.Document[ScenarioFile]) -> None:
+    for keys, scenario in _scenarios(path, label, document):
         try:
             _check(scenario, catalog)
         except (ValueError, RecursionError) as error:
-            raise document.error_at(str(error), *rounds) from None
+            raise document.error_at(str(error), *keys) from None
         catalog.scenarios[scenario.id] = scenario
 
 
@@ -86,8 +86,8 @@ def _scenarios(
 ) -> Iterator[tuple[tuple[str | int, ...], Scenario]]:
     for index, entry in enumerate(document.value.scenarios):
         line = document.line("scenarios", index)
-        story_id, location = f"{path.stem}/{entry.id}", f"{label}:{line}"
-        base = Scenario(story_id, entry, path, location, line, entry.covers, entry.apis, base_steps(entry))
+        scenario_id, location = f"{path.stem}/{entry.id}", f"{label}:{line}"
+        base = Scenario(scenario_id, entry, path, location, line, entry.covers, entry.apis, base_rounds(entry))
         yield ("scenarios", index), base
         for key, name, scenario in variants(base):
             line = document.line("scenarios", index, key, name)
@@ -106,7 +106,7 @@ def _check(scenario: Scenario, catalog: Catalog) -> None:
         raise ValueError("a round's `given` changes the state that the scenario is `given`, so the scenario needs one")
     builder = ValueBuilder(_SMALL_LIMITS, {}, catalog.tools, catalog.images)
     for round_ in scenario.rounds:
-        # What `$make` gives is checked only once it is made.
+        # What `$make` gives is checked only after it is built.
         msgspec.convert(builder.fill(round_.send), Send)
         builder.send(round_.send)
         builder.fill(round_.submissions)

@@ -4,7 +4,9 @@ from typing import Annotated, Any, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType, field
 
+from wetcheck.catalog.drivers import DriverName
 from wetcheck.exchange import Api
+from wetcheck.judge.formats import INFERENCE
 from wetcheck.judge.judgement import Finish
 from wetcheck.results import Level
 
@@ -13,11 +15,11 @@ Condition = Literal["offline", "lease-expired", "short-deadline", "one-slot", "f
 Json = dict[str, Any]
 
 
-class Word(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
-    pass
+class YamlStruct(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A mapping in a file that users write. An unknown key in it is an error."""
 
 
-class Make(Word):
+class Make(YamlStruct):
     """A value that is too large to write out, or whose size follows one of the profile's limits."""
 
     kind: Literal["text", "list", "deep_schema", "wide_schema", "padded_schema", "number", "json"] = field(name="$make")
@@ -29,13 +31,13 @@ class Make(Word):
 Text = str | Make
 
 
-class Image(Word):
+class Image(YamlStruct):
     media_type: str = "image/png"
     data: Text = ""
     url: str = ""
 
 
-class Part(Word):
+class Part(YamlStruct):
     """One part of a message: text, an image, or a part in the API's own words."""
 
     text: Text | None = None
@@ -46,7 +48,7 @@ class Part(Word):
 Content = str | Make | list[str | Part]
 
 
-class Tool(Word):
+class Tool(YamlStruct):
     """A function; a custom tool if `custom`; a namespace if it has `tools`."""
 
     name: str
@@ -59,7 +61,7 @@ class Tool(Word):
     extra: Json = {}
 
 
-class Call(Word):
+class Call(YamlStruct):
     name: str
     id: str = ""
     arguments: Any = UNSET
@@ -67,7 +69,7 @@ class Call(Word):
     namespace: str | None = None
 
 
-class Entry(Word):
+class Entry(YamlStruct):
     """One message of a history. `result` answers the call `call_id`."""
 
     system: Content | None = None
@@ -80,11 +82,11 @@ class Entry(Word):
     raw: Json | None = None
 
 
-class Named(Word):
+class Named(YamlStruct):
     name: str
 
 
-class Send(Word):
+class Send(YamlStruct):
     """A request. In a variant or a later round, each field replaces the one before it."""
 
     model: str | UnsetType = UNSET
@@ -97,13 +99,13 @@ class Send(Word):
     tool_choice: Literal["auto", "none", "required"] | Named | UnsetType | None = UNSET
     parallel_tool_calls: bool | UnsetType | None = UNSET
     max_tokens: int | UnsetType | None = UNSET
-    # In the API's own words, merged over the request.
+    # Fields as the API names them, merged over the request.
     body: Json | UnsetType = UNSET
     chat: Json | UnsetType = UNSET
     responses: Json | UnsetType = UNSET
     messages: Json | UnsetType = UNSET
     omit: list[str] | UnsetType = UNSET
-    # The raw escape.
+    # Control over the HTTP request itself.
     key: Literal["valid", "other", "wrong", "none"] | UnsetType = UNSET
     method: str | UnsetType = UNSET
     path: str | UnsetType = UNSET
@@ -114,7 +116,7 @@ class Send(Word):
     sdk_defaults: bool | UnsetType = UNSET
 
 
-class Submission(Word):
+class Submission(YamlStruct):
     text: Text | None = None
     calls: list[Call] | Make | None = None
     refused: bool = False
@@ -124,7 +126,7 @@ class Submission(Word):
 Operator = list[Submission] | Literal["unseen", "silent", "caller-hangs-up"] | None
 
 
-class Expect(Word):
+class Expect(YamlStruct):
     """Each value is compared for equality, or is `{$is: JSON Schema}` or `{$absent: true}`."""
 
     requirement: str = field(default="", name="for")
@@ -147,7 +149,7 @@ class Expect(Word):
 Expects = Expect | list[Expect]
 
 
-class RoundEntry(Word):
+class RoundEntry(YamlStruct):
     send: Send = field(default_factory=Send)
     operator: Operator = None
     expect: Expects = []
@@ -164,12 +166,12 @@ class Variant(Send):
     expect: Expects | None = None
 
 
-class ScenarioEntry(Word):
+class ScenarioEntry(YamlStruct):
     id: Name
     covers: Annotated[list[str], Meta(min_length=1)]
-    apis: list[Api] = field(default_factory=lambda: ["chat", "responses", "messages"])
+    apis: list[Api] = field(default_factory=lambda: list(INFERENCE))
     stream: bool | Literal["both"] = "both"
-    via: list[Literal["http", "openai", "anthropic", "ai_client"]] = []
+    via: list[DriverName] = []
     given: Condition | None = None
     scripted: bool = False
     pulls: bool = False
@@ -182,7 +184,7 @@ class ScenarioEntry(Word):
     refusal: Expects = []
 
 
-class Requirement(Word):
+class Requirement(YamlStruct):
     id: Name
     level: Level
     source: str
@@ -192,7 +194,7 @@ class Requirement(Word):
     test: str = ""
 
 
-class ScenarioFile(Word):
+class ScenarioFile(YamlStruct):
     version: Literal[1] = 1
     anchors: Any = None
     requirements: list[Requirement] = []

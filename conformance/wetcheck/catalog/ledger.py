@@ -1,17 +1,17 @@
-"""The ledger: every requirement, in groups that profiles choose from."""
+"""The ledger lists every requirement, in groups that profiles choose from."""
 
 from functools import cache
 from typing import NamedTuple
 
 from wetcheck.catalog import BUNDLED
-from wetcheck.catalog.language import Requirement, Word
+from wetcheck.catalog.language import Requirement, YamlStruct
 from wetcheck_io import yamlfile
 
 # The group of a user's own requirements, which every profile requires.
 OWN = "own"
 
 
-class LedgerFile(Word):
+class LedgerFile(YamlStruct):
     group: str
     requirements: list[Requirement]
 

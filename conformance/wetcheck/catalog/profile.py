@@ -8,7 +8,7 @@ import msgspec
 from msgspec import UNSET, Meta, UnsetType
 
 from wetcheck.catalog import BUNDLED, ledger
-from wetcheck.catalog.language import Word
+from wetcheck.catalog.language import YamlStruct
 from wetcheck.exchange import Api
 from wetcheck.results import Level
 from wetcheck_io import yamlfile
@@ -33,13 +33,13 @@ Limit = Literal[
 Limits = dict[Limit, Annotated[int, Meta(ge=1, le=64 * 1024 * 1024)]]
 
 
-class Claim(Word):
+class Claim(YamlStruct):
     source: str
     basis: Literal["read", "measured"] = "read"
     text: str = ""
 
 
-class ProfileFile(Word):
+class ProfileFile(YamlStruct):
     """Mappings add to those of the profile that it extends. Any other field replaces."""
 
     version: Literal[1] = 1
@@ -71,7 +71,7 @@ class Profile(msgspec.Struct, kw_only=True):
     levels: dict[str, Level | Literal["off"]] = {}
     limits: dict[str, int] = {}
     reference_limits: dict[str, int] = {}  # what our own server chose where the documentation gives no number
-    human: bool = False  # a valid request pages a person
+    human: bool = False  # a valid request notifies a person
     model: str = ""
     prefix: str = "/v1"
     native: str = "openai"

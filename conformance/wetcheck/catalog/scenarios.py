@@ -1,4 +1,4 @@
-"""A story is a scenario, or one of its variants, as a plain list of steps."""
+"""A scenario, or one of its variants, as a plain list of rounds."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -19,9 +19,7 @@ from wetcheck.catalog.language import (
     listed,
 )
 from wetcheck.exchange import Api
-
-# The APIs on which a valid request reaches the operator.
-INFERENCE: tuple[Api, ...] = ("chat", "responses", "messages")
+from wetcheck.judge.formats import FORMATS
 
 
 @dataclass(frozen=True)
@@ -45,8 +43,8 @@ class Round:
     def wants_operator(self, api: Api) -> bool:
         if self.operator is not None:
             return self.operator != "unseen"
-        is_chat = api in INFERENCE or (api == "ollama" and self.send.get("path") == "/api/chat")
-        return is_chat and not self.fails(api)
+        is_inference = FORMATS[api].is_inference or self.send.get("path") in FORMATS[api].inference_paths
+        return is_inference and not self.fails(api)
 
     @property
     def submissions(self) -> list[Submission]:
@@ -70,7 +68,7 @@ class Scenario:
     covers: list[str]
     apis: list[Api]
     rounds: list[Round]
-    twin: "Scenario | None" = None  # of a refusal: the accepted request that differs only in the offending part
+    twin: "Scenario | None" = None  # for a `refuse` variant: the valid request that it was made from
 
     @property
     def tries(self) -> list[str]:
@@ -84,7 +82,7 @@ class Scenario:
 
     @property
     def needs_script(self) -> bool:
-        """Whether only an operator who does as told can play it."""
+        """Whether it needs an operator that we control. A model cannot play it."""
         return (self.entry.scripted and not self.twin) or any(
             round_.operator in ("silent", "caller-hangs-up")
             or any(each.refused or each.after for each in round_.submissions)
@@ -92,7 +90,7 @@ class Scenario:
         )
 
 
-def base_steps(entry: ScenarioEntry) -> list[Round]:
+def base_rounds(entry: ScenarioEntry) -> list[Round]:
     first = Round(msgspec.to_builtins(entry.send), entry.operator, listed(entry.expect))
     return [first, *map(_round, entry.then)]
 
@@ -103,7 +101,7 @@ def _round(later: RoundEntry) -> Round:
 
 
 def variants(base: Scenario) -> Iterator[tuple[str, str, Scenario]]:
-    """Each variant's key in the file (`accept` or `refuse`), its name and its story."""
+    """Each variant's key in the file (`accept` or `refuse`), its name and its scenario."""
     entry, first = base.entry, base.rounds[0]
     for name, variant in entry.accept.items():
         expects = first.expects if variant.expect is None else listed(variant.expect)

@@ -26,14 +26,14 @@ class UnstatedLimitError(Exception):
 @dataclass(frozen=True)
 class ValueBuilder:
     limits: Mapping[str, int]
-    words: Mapping[str, str]
+    placeholders: Mapping[str, str]
     tools: Mapping[str, Json]
     images: Mapping[str, Json]
 
     def fill(self, value: Any) -> Any:
-        """The value with everything made. Raises ValueError for a mistake in the scenario."""
+        """Expands `$make` and placeholders. Raises ValueError for an error in the scenario."""
         if isinstance(value, str):
-            return _substitute(value, self.words)
+            return _substitute(value, self.placeholders)
         if isinstance(value, list):
             return [self.fill(item) for item in value]
         if isinstance(value, msgspec.Struct):
@@ -101,11 +101,13 @@ class ValueBuilder:
                 return msgspec.Raw(self.fill(make.text))
 
     def _numbered(self, template: Any, number: int) -> Any:
-        return ValueBuilder(self.limits, {**self.words, "n": str(number)}, self.tools, self.images).fill(template)
+        return ValueBuilder(self.limits, {**self.placeholders, "n": str(number)}, self.tools, self.images).fill(
+            template
+        )
 
 
-def _substitute(text: str, words: Mapping[str, str]) -> str:
-    return _PLACEHOLDER.sub(lambda match: words.get(match[1], match[0]), text) if "{" in text else text
+def _substitute(text: str, placeholders: Mapping[str, str]) -> str:
+    return _PLACEHOLDER.sub(lambda match: placeholders.get(match[1], match[0]), text) if "{" in text else text
 
 
 def _text(start: str, filler: str, size: int) -> str:

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from wetcheck.catalog.scenarios import INFERENCE
 from wetcheck.checks.attempt import Attempt, RunFacts
+from wetcheck.judge.formats import INFERENCE
 from wetcheck.judge.judgement import Reply
 
 

@@ -7,10 +7,10 @@ import msgspec
 
 from wetcheck.catalog.language import Json
 from wetcheck.checks.matching import mismatch, parsed, same, shown
-from wetcheck.drivers.dialects import arguments_text, content_of, role_of
+from wetcheck.drivers.dialects.shared_fields import arguments_text, content_of, role_of
 from wetcheck.drivers.driver import View
 from wetcheck.drivers.outgoing import Outgoing
-from wetcheck.drivers.views import said
+from wetcheck.drivers.views import reply_in
 from wetcheck.judge.judgement import Breach, Reply
 from wetcheck.operators import Seen
 from wetcheck_io.printable import one_line
@@ -152,18 +152,14 @@ def to_library_user(outgoing: Outgoing, view: View, status: int, reply: Reply) -
 
 
 def _compare_view(outgoing: Outgoing, view: View, reply: Reply) -> Iterator[Breach]:
-    try:
-        read = said(outgoing.api, view)
-    except (LookupError, TypeError, AttributeError) as error:
-        yield Breach("sdk.agrees", "the client's result cannot be read", required="a reply", got=one_line(repr(error)))
-        return
+    read = reply_in(outgoing.api, view)
     if read is None:
         return
     if read.text != reply.text:
         yield mismatch("sdk.agrees", "the client gives other text than the response", "text", reply.text, read.text)
-    wanted = [
-        [call.name, parsed((call.arguments if call.input is None else call.input) or "{}")] for call in reply.calls
-    ]
-    got = [[name, parsed(payload or "{}")] for name, payload in read.calls]
+    wanted, got = (
+        [[call.name, parsed((call.arguments if call.input is None else call.input) or "{}")] for call in each.calls]
+        for each in (reply, read)
+    )
     if not same(wanted, got) and reply.finish != "length":
         yield mismatch("sdk.agrees", "the client gives other calls than the response", "calls", wanted, got)

@@ -8,6 +8,7 @@ from typing import Any
 import jsonschema_rs
 import msgspec
 
+from wetcheck.judge.breach_log import from_first_difference
 from wetcheck.judge.judgement import Breach
 from wetcheck_io.printable import one_line
 
@@ -16,11 +17,11 @@ ABSENT: Any = msgspec.UNSET
 
 def at(document: Any, pointer: str) -> Any:
     """The value at a JSON pointer, or ABSENT."""
-    for round_ in pointer.split("/")[1:]:
+    for step in pointer.split("/")[1:]:
         if isinstance(document, dict):
-            document = document.get(round_.replace("~1", "/").replace("~0", "~"), ABSENT)
-        elif isinstance(document, list) and round_.isdecimal() and int(round_) < len(document):
-            document = document[int(round_)]
+            document = document.get(step.replace("~1", "/").replace("~0", "~"), ABSENT)
+        elif isinstance(document, list) and step.isdecimal() and int(step) < len(document):
+            document = document[int(step)]
         else:
             return ABSENT
     return document
@@ -71,27 +72,25 @@ def mismatch(requirement: str, message: str, where: str, wanted: Any, got: Any) 
         # Show the part that does not fit, since a whole schema and a whole body would both be cut short.
         with contextlib.suppress(ValueError):
             error = next(jsonschema_rs.iter_errors(wanted["$is"], got))
-            where += "".join(f"/{round_}" for round_ in error.instance_path)
-            rule = at(wanted["$is"], "".join(f"/{round_}" for round_ in error.schema_path))
+            where += "".join(f"/{step}" for step in error.instance_path)
+            rule = at(wanted["$is"], "".join(f"/{step}" for step in error.schema_path))
             wanted, got = {"$is": {str(error.schema_path[-1]): rule}} if error.schema_path else wanted, error.instance
     # Two long values look alike once they are clipped, so show the place where they part.
     pointer = ""
-    while not is_matcher(wanted) and len(str(wanted)) > 200 and (round_ := _first_difference(wanted, got)) is not None:
-        pointer, wanted, got = pointer + round_, at(wanted, round_), at(got, round_)
+    while not is_matcher(wanted) and len(str(wanted)) > 200 and (step := _first_difference(wanted, got)) is not None:
+        pointer, wanted, got = pointer + step, at(wanted, step), at(got, step)
     where = f"{where}, {pointer}" if pointer else where
     if isinstance(wanted, str) and isinstance(got, str) and max(len(wanted), len(got)) > 200:
-        start = next((i for i, pair in enumerate(zip(wanted, got, strict=False)) if pair[0] != pair[1]), None)
-        start = max((min(len(wanted), len(got)) if start is None else start) - 40, 0)
-        wanted, got = ("…" * bool(start) + text[start:] for text in (wanted, got))
+        wanted, got = from_first_difference(wanted, got)
     return Breach(requirement, message, where, required=shown(wanted), got=shown(got))
 
 
 def _first_difference(wanted: Any, got: Any) -> str | None:
     """One step of a JSON pointer."""
     if isinstance(wanted, dict) and isinstance(got, dict):
-        rounds = [f"/{key.replace('~', '~0').replace('/', '~1')}" for key in wanted | got]
+        steps = [f"/{key.replace('~', '~0').replace('/', '~1')}" for key in wanted | got]
     elif isinstance(wanted, list) and isinstance(got, list):
-        rounds = [f"/{index}" for index in range(max(len(wanted), len(got)))]
+        steps = [f"/{index}" for index in range(max(len(wanted), len(got)))]
     else:
         return None
-    return next((round_ for round_ in rounds if not same(at(wanted, round_), at(got, round_))), None)
+    return next((step for step in steps if not same(at(wanted, step), at(got, step))), None)

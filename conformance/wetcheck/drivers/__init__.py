@@ -1,1 +1,1 @@
-"""The ways to send a request: raw HTTP, the official SDKs and `ai_client`, all over one recorded wire."""
+"""The ways to send a request: raw HTTP, the official SDKs and `ai_client`, all through one recording sender."""

@@ -1,4 +1,4 @@
-"""Our port of `ai_client`."""
+"""The driver for our port of `ai_client`."""
 
 import inspect
 from types import ModuleType
@@ -66,8 +66,8 @@ class AiClientDriver(LibraryDriver):
 
 def _invoke(client: Any, outgoing: Outgoing) -> Any:
     endpoint = _ENDPOINTS[outgoing.path]
-    has_twin = outgoing.stream and endpoint.method != "pull"
-    method = getattr(client, f"{endpoint.method}_stream" if has_twin else endpoint.method)
+    has_stream_method = outgoing.stream and endpoint.method != "pull"
+    method = getattr(client, f"{endpoint.method}_stream" if has_stream_method else endpoint.method)
     arguments: list[Any] = [endpoint.request.from_dict(outgoing.body)] if endpoint.request else []
     return method(*arguments, **({"extra_headers": outgoing.send["headers"]} if outgoing.send.get("headers") else {}))
 

@@ -1,4 +1,4 @@
-"""What every driver does, and the raw HTTP one."""
+"""The interface of a driver, and the driver for raw HTTP."""
 
 from dataclasses import dataclass, field
 from typing import Protocol

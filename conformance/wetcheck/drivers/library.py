@@ -1,4 +1,4 @@
-"""Drives a client library whose transport is our wire, so that the judge gets the very bytes that the library got."""
+"""Drives a client library whose transport is our sender, so that the judge gets the same bytes that the library got."""
 
 import asyncio
 import contextlib
@@ -27,14 +27,14 @@ class _Call:
     trace: Trace
     sending: asyncio.Task[None] | None = None
     abandoned: bool = False
-    # Libraries wrap what a transport raises, so our own exception travels here.
+    # Libraries wrap what a transport raises, so our own exception is kept here.
     failure: Exception | None = None
 
     async def send(self, request: Any, body: bytes) -> None:
         try:
             if self.abandoned or self.trace.request is not None:
                 raise InexpressibleError("the client sent a second request")
-            if self.outgoing.body is not None and not _holds(json.loads(body), self.outgoing.body):
+            if self.outgoing.body is not None and not _contains(json.loads(body), self.outgoing.body):
                 raise InexpressibleError("the client changes this request before it sends it")
             await self.sender.send(Request(request.method, str(request.url), dict(request.headers), body), self.trace)
         except Exception as error:
@@ -42,7 +42,7 @@ class _Call:
             raise
 
     async def send_for_thread(self, request: Any, body: bytes) -> None:
-        # Noted on the loop, because the thread may be held up until after the caller has hung up.
+        # Set on the event loop, because the library's thread may not run again before the case is cancelled.
         self.sending = asyncio.current_task()
         await self.send(request, body)
 
@@ -50,13 +50,13 @@ class _Call:
 _CALL: ContextVar[_Call] = ContextVar("call")
 
 
-def _holds(sent: Any, meant: Any) -> bool:
-    if sent == meant:
+def _contains(sent: Any, wanted: Any) -> bool:
+    if sent == wanted:
         return True
-    if isinstance(meant, dict) and isinstance(sent, dict):
-        return all(_holds(sent.get(key), value) for key, value in meant.items())
-    if isinstance(meant, list) and isinstance(sent, list) and len(meant) == len(sent):
-        return all(map(_holds, sent, meant))
+    if isinstance(wanted, dict) and isinstance(sent, dict):
+        return all(_contains(sent.get(key), value) for key, value in wanted.items())
+    if isinstance(wanted, list) and isinstance(sent, list) and len(wanted) == len(sent):
+        return all(map(_contains, sent, wanted))
     return False
 
 
@@ -82,7 +82,7 @@ def transport(httpx: ModuleType) -> Any:
         headers = [
             (name.encode(errors="replace"), value.encode(errors="replace"))
             for name, value in trace.response.headers.items()
-            if name != "content-encoding"  # the wire has decompressed it
+            if name != "content-encoding"  # the sender has decompressed it
         ]
         return httpx.Response(trace.response.status, headers=headers, stream=Recorded(trace))
 
@@ -144,13 +144,16 @@ class LibraryDriver(ABC):
         key = (is_async, *self.client_key(outgoing))
         if key not in self._clients:
             with _without_vendor_variables():
-                self._clients[key] = self.connect(outgoing, is_async)
+                try:
+                    self._clients[key] = self.connect(outgoing, is_async)
+                except Exception as error:
+                    raise InexpressibleError(f"the client cannot be set up: {type(error).__name__}: {error}") from None
         return self._clients[key]
 
 
 @contextlib.contextmanager
 def _without_vendor_variables() -> Iterator[None]:
-    """They would add headers, organisations and credentials to every request.
+    """Hides the SDKs' environment variables, which would add headers, organisations and credentials to every request.
 
     No other variable is touched, because pytest sets and removes one of its own from another thread.
     """

@@ -1,4 +1,4 @@
-"""One request, complete, before any driver has touched it."""
+"""A request that is ready to be sent by any driver."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,19 +7,10 @@ import msgspec
 
 from wetcheck.catalog.language import Json
 from wetcheck.catalog.profile import Profile
-from wetcheck.catalog.scenarios import INFERENCE
-from wetcheck.drivers import dialects
+from wetcheck.drivers.dialects import DIALECTS
+from wetcheck.drivers.dialects.shared_fields import without_nulls
 from wetcheck.exchange import Api, Request
-
-PATHS: dict[Api, str] = {
-    "chat": "/v1/chat/completions",
-    "responses": "/v1/responses",
-    "messages": "/v1/messages",
-    "count_tokens": "/v1/messages/count_tokens",
-    "models": "/v1/models",
-    "embeddings": "/v1/embeddings",
-    "ollama": "/api/tags",
-}
+from wetcheck.judge.formats import FORMATS
 
 
 @dataclass(frozen=True)
@@ -43,7 +34,7 @@ class Outgoing:
             body = b"" if self.body is None else msgspec.json.encode(self.body)
         has_body = self.body is not None or "raw" in self.send
         headers: dict[str, str | None] = {"content-type": "application/json" if has_body else None}
-        if self.api in ("messages", "count_tokens") or (self.api == "models" and profile.native == "anthropic"):
+        if (FORMATS[self.api].vendor or profile.native) == "anthropic":
             headers |= {"anthropic-version": profile.anthropic_version or "2023-06-01", "x-api-key": self.key}
         else:
             headers["authorization"] = self.key and f"Bearer {self.key}"
@@ -58,12 +49,12 @@ class Outgoing:
 
 
 def compose(api: Api, send: Json, stream: bool, key: str | None, profile: Profile) -> Outgoing:
-    path = "/" + send.get("path", PATHS[api]).removeprefix("/")
-    body = dialects.body(api, send, profile)
-    if path in ("/api/chat", "/api/pull") or (stream and api in INFERENCE):
+    dialect, wire_format = DIALECTS[api], FORMATS[api]
+    path = "/" + send.get("path", dialect.path).removeprefix("/")
+    body = without_nulls(dialect.body(send, profile))
+    if path in wire_format.stream_paths or (stream and wire_format.is_inference):
         body["stream"] = stream
-    own_words = "messages" if api == "count_tokens" else api
-    body = _merged(_merged(body, send.get("body", {})), send.get(own_words, {}))
+    body = _merged(_merged(body, send.get("body", {})), send.get(dialect.patch_key, {}))
     body = {name: value for name, value in body.items() if name not in send.get("omit", [])}
     has_body = bool(body) and send.get("method", "").upper() not in ("GET", "HEAD")
     return Outgoing(api, send, path, body if has_body else None, key)

@@ -18,7 +18,7 @@ MAX_RESPONSE_BYTES = 8 * 1024 * 1024
 CONNECT_SECONDS = 10
 # A request may stand in the target's queue for this many timeouts, as long as other requests get their answers.
 QUEUE_FACTOR = 10
-_NAP_SECONDS = 0.25
+_POLL_SECONDS = 0.25
 _NOT_CONNECTED = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError)
 # aiohttp sets these itself, or they would not be true of what it sends.
 _HOP_HEADERS = {"host", "content-length", "connection", "accept-encoding", "transfer-encoding"}
@@ -51,12 +51,12 @@ class Trace:
 
 class Sender:
     def __init__(self, root: str, head_seconds: float, body_seconds: float, tokens: int = 0) -> None:
-        """A model may be slow, so each of a body's first `tokens` pieces buys it time, up to three times as much."""
+        """A model may be slow, so each of a body's first `tokens` pieces extends the timeout, up to threefold."""
         self._tokens = tokens
         self._root, self._head_seconds, self._body_seconds = root, head_seconds, body_seconds
         self._last_answer = 0.0
         tracing = aiohttp.TraceConfig()
-        tracing.on_connection_reuseconn.append(_note_reuse)
+        tracing.on_connection_reuseconn.append(_mark_reused)
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0),
             timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS),
@@ -82,18 +82,18 @@ class Sender:
 
     async def _wait_for(self, transfer: asyncio.Task[None], trace: Trace) -> None:
         # Time in which we were not listening, as while an SDK is imported, is not held against the target.
-        began, overslept = time.monotonic(), 0.0
+        began, not_listening = time.monotonic(), 0.0
         while not transfer.done():
             allowed = (self._body_seconds if trace.response.status else self._head_seconds) + trace.extra_seconds
             latest = began + QUEUE_FACTOR * max(allowed, self._head_seconds)
-            deadline = min(max(trace.progressed, self._last_answer) + allowed + overslept, latest)
+            deadline = min(max(trace.progressed, self._last_answer) + allowed + not_listening, latest)
             if time.monotonic() >= deadline:
                 what = "the response did not end" if trace.response.status else "no response came"
                 trace.response.ending, trace.problem = "timeout", f"{what} within {allowed:g} s (--timeout)"
                 return
-            due = time.monotonic() + _NAP_SECONDS
-            await asyncio.wait([transfer], timeout=_NAP_SECONDS)
-            overslept += max(time.monotonic() - due, 0)
+            due = time.monotonic() + _POLL_SECONDS
+            await asyncio.wait([transfer], timeout=_POLL_SECONDS)
+            not_listening += max(time.monotonic() - due, 0)
         transfer.result()
         self._last_answer = time.monotonic()
 
@@ -141,27 +141,33 @@ class Sender:
 
 def cause_of(error: Exception) -> str:
     if isinstance(error, aiohttp.ClientHttpProxyError):
-        return f"the proxy answered {error.status}"  # aiohttp's own words hold the proxy's password
+        return f"the proxy answered {error.status}"  # aiohttp's own message holds the proxy's password
     cause = getattr(error, "os_error", None) or error
     return "the connection was refused" if isinstance(cause, ConnectionRefusedError) else str(cause)
 
 
 def proxy_for(url: str) -> str | None:
-    """The environment's proxy, except for loopback."""
+    """The proxy that HTTP_PROXY, HTTPS_PROXY or ALL_PROXY names, except for loopback and the hosts in NO_PROXY."""
     target = URL(url)
     host = target.host or ""
     try:
         is_local = ipaddress.ip_address(host).is_loopback
     except ValueError:
         is_local = host == "localhost"
-    return None if is_local or urllib.request.proxy_bypass(host) else urllib.request.getproxies().get(target.scheme)
+    proxies = urllib.request.getproxies()
+    proxy = proxies.get(target.scheme) or proxies.get("all")
+    if not proxy or is_local or urllib.request.proxy_bypass(f"{host}:{target.port}"):
+        return None
+    if proxy.lower().startswith("socks"):
+        raise UnreachableError(f"cannot reach {url}: SOCKS proxies are not supported; add {host} to NO_PROXY")
+    return proxy if "://" in proxy else f"http://{proxy}"
 
 
-async def _note_reuse(session: aiohttp.ClientSession, context: SimpleNamespace, params: object) -> None:
+async def _mark_reused(session: aiohttp.ClientSession, context: SimpleNamespace, params: object) -> None:
     context.trace_request_ctx.reused_connection = True
 
 
 async def _pieces(body: bytes) -> AsyncIterator[bytes]:
-    round_ = min(max(len(body) // 3, 1), 16384)
-    for start in range(0, len(body), round_):
-        yield body[start : start + round_]
+    size = min(max(len(body) // 3, 1), 16384)
+    for start in range(0, len(body), size):
+        yield body[start : start + size]

@@ -8,10 +8,10 @@ from pathlib import Path
 from hypothesis import strategies as st
 
 from wetcheck.catalog.language import Json
-from wetcheck.catalog.scenarios import INFERENCE
 from wetcheck.exchange import Api
 from wetcheck.fuzz import machine, requests, runner, writing
 from wetcheck.fuzz.search import Bounds, PropertyResult, Search
+from wetcheck.judge.formats import INFERENCE
 from wetcheck.planning.plan import Plan
 from wetcheck.results import Verdict
 

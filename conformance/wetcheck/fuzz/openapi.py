@@ -8,15 +8,15 @@ from hypothesis import strategies as st
 from schemathesis import GenerationMode
 
 from wetcheck.catalog.language import Json
-from wetcheck.catalog.scenarios import INFERENCE
-from wetcheck.drivers.outgoing import PATHS
+from wetcheck.drivers.dialects import DIALECTS
 from wetcheck.fuzz.texts import is_literal
+from wetcheck.judge.formats import INFERENCE
 
 NO_MODEL = "wetcheck-no-such-model"
 # With 429 and 503 left out, the harness waits for a busy target and does not count its answer as a pass.
 _STATUSES = [200, 400, 403, 404, 405, 408, 409, 413, 415, 422, 504]
 _IS_ERROR = {"required": ["error"], "properties": {"error": {"type": "object"}}}
-_APIS = {path: api for api, path in PATHS.items()}
+_APIS = {dialect.path: api for api, dialect in DIALECTS.items()}
 
 
 def requests(document: Json, mode: str) -> st.SearchStrategy[Json]:

@@ -5,6 +5,7 @@ import json
 from hypothesis import strategies as st
 
 from wetcheck.catalog.language import Json
+from wetcheck.drivers.dialects import DIALECTS
 from wetcheck.exchange import Api
 from wetcheck.fuzz import schemas
 from wetcheck.fuzz.texts import texts
@@ -26,7 +27,7 @@ def unicode(draw: st.DrawFn, api: Api) -> Json:
 @st.composite
 def subset(draw: st.DrawFn, api: Api) -> Json:
     """A schema in the subset is accepted, and the same schema with one change that leaves the subset is refused."""
-    strict = api != "messages" and draw(st.booleans())
+    strict = DIALECTS[api].has_strict_tools and draw(st.booleans())
     schema = draw(schemas.objects(strict)).schema
     if strict and draw(st.booleans()):
         requirement, outside = "wetware.strict.rules", draw(schemas.loosened(schema))

@@ -28,7 +28,7 @@ class ExampleRunner:
         # A run remembers by id whether a refusal's twin was accepted.
         text = writing.as_file(scenario | {"id": f"example-{self._examples}"})
         catalog = replace(self.plan.catalog, scenarios={})
-        files.add_stories(catalog, path, path.as_posix(), yamlfile.Document(path.name, text, ScenarioFile))
+        files.add_scenarios(catalog, path, path.as_posix(), yamlfile.Document(path.name, text, ScenarioFile))
         expanded = cases.expand(catalog, self.plan.profile, via=["http"])
         return [self._runner.run(self._run.play(case)) for case in expanded]
 

@@ -9,19 +9,17 @@ from typing import Any
 import jsonschema_rs
 from msgspec import Struct
 
-from wetcheck.judge.breach_log import NOTHING, BreachLog, Words, one_of
+from wetcheck.judge.breach_log import NOTHING, BreachLog, Description, one_of
 from wetcheck.judge.framing import check_names
 from wetcheck.judge.judgement import Call, Finish, Reply
-from wetcheck.judge.parsed_request import ParsedRequest
 from wetcheck.judge.values import dump, parse
+from wetcheck.judge.wire_format import ParsedRequest
 
 _REPLACEMENT = "\ufffd"
-# What each vendor takes as a call's id in a request.
-_ID_FORMS = {"chat": r"(?s).{1,64}", "responses": r"(?s).{1,64}", "messages": r"[a-zA-Z0-9_-]+"}
 
 
 class Answer(Struct):
-    """One choice, Response or Message."""
+    """One choice, Response or Message. A reply has several only if the request asks for `n` choices."""
 
     where: str
     text: str = ""
@@ -29,12 +27,12 @@ class Answer(Struct):
     calls: dict[str, Call] = {}  # by JSON pointer
     finish: Finish | None = None
     other: bool = False  # it holds what is neither text nor a call: a refusal, audio, a hosted tool's work
-    ran_out: bool = False  # it used up its token limit, whatever its finish says
+    used_up_limit: bool = False  # it used up its token limit, whatever its finish says
 
     @property
     def whole(self) -> bool:
         """Whether the model got to the end of what it had to say."""
-        return self.finish in ("stop", "calls") and not self.ran_out
+        return self.finish in ("stop", "calls") and not self.used_up_limit
 
     def reply(self, document: Any, *ids: str | None) -> Reply:
         calls = list(self.calls.values())
@@ -48,12 +46,12 @@ def check(answer: Answer, request: ParsedRequest, log: BreachLog) -> None:
     for where, call in answer.calls.items():
         _check_call(call, where, answer, request, log)
     _check_text(answer, request, log)
-    if answer.thinking and request.api != "messages":
+    if answer.thinking and not request.format.has_thinking_blocks:
         log.add("wetware.reply.no-reasoning", "the reply has reasoning", answer.where, got=answer.thinking)
     if answer.calls and answer.text:
         log.add("wetware.reply.text-or-calls", "the reply has both text and calls", answer.where, got=answer.text)
     if len(answer.calls) > (limit := request.limits.get("calls", math.inf)):
-        most = Words(f"at most {limit}")
+        most = Description(f"at most {limit}")
         log.add("wetware.reply.call-limit", "the reply has too many calls", answer.where, most, len(answer.calls))
 
 
@@ -62,20 +60,20 @@ def check_model(model: str | None, request: ParsedRequest, log: BreachLog) -> No
 
 
 def check_whole(answer: Answer, reason: str | None, where: str, request: ParsedRequest, log: BreachLog) -> None:
-    """`reason` is the finish in the API's words. Only of Messages is it documented that a token limit cuts nothing."""
+    """Checks that the reply was not cut off. `reason` is the finish reason as the API names it."""
     was_asked_for = (
-        answer.finish == "length" and request.api != "messages" and (request.token_limit or not request.body)
+        answer.finish == "length" and request.format.limit_may_cut and (request.token_limit or not request.body)
     )
     if reason and answer.finish not in ("stop", "calls", "stop_sequence") and not was_asked_for:
-        log.add("wetware.reply.whole", "the reply does not end normally", where, Words("a normal end"), reason)
+        log.add("wetware.reply.whole", "the reply does not end normally", where, Description("a normal end"), reason)
 
 
-def note_empty(what: str, where: str, log: BreachLog) -> None:
-    """Clients that take the first part, or that replay the reply, trip over it."""
-    log.add("reply.replayable", f"the reply has an empty {what}", where, Words("some content, or no such part"))
+def add_empty_part(what: str, where: str, log: BreachLog) -> None:
+    """An empty part breaks clients that take the first part, or that send the reply back in a history."""
+    log.add("reply.replayable", f"the reply has an empty {what}", where, Description("some content, or no such part"))
 
 
-def note_other_kind(kind: str | None, where: str, log: BreachLog) -> None:
+def add_other_kind(kind: str | None, where: str, log: BreachLog) -> None:
     if kind:
         log.add("wetware.reply.text-or-calls", "the reply holds what is neither text nor a call", where, got=kind)
 
@@ -85,8 +83,8 @@ def _check_choice(answer: Answer, request: ParsedRequest, log: BreachLog) -> Non
     declined = not names and answer.whole and not answer.other
 
     def breach(requirement: str, message: str, required: str) -> None:
-        got = Words("calls to " + ", ".join(names) if names else "no call")
-        log.add(requirement, message, answer.where, Words(required), got)
+        got = Description("calls to " + ", ".join(names) if names else "no call")
+        log.add(requirement, message, answer.where, Description(required), got)
 
     if request.choice == "none" and names:
         breach("tools.choice.none", "a tool was called although the tool choice is none", "no call")
@@ -104,18 +102,20 @@ def _check_choice(answer: Answer, request: ParsedRequest, log: BreachLog) -> Non
 
 
 def _check_ids(answer: Answer, request: ParsedRequest, log: BreachLog) -> None:
-    seen = set()
+    seen, form = set(), request.format.call_id_pattern
     for where, call in answer.calls.items():
         if not call.id:
-            if request.api != "ollama":
-                log.add("tools.call-id", "a call has no id to answer it by", where, Words("an id"), NOTHING)
+            if form:
+                log.add("tools.call-id", "a call has no id to answer it by", where, Description("an id"), NOTHING)
         elif call.id in seen:
-            log.add("tools.call-id", "two calls share an id", where, Words("an id of its own"), call.id)
+            log.add("tools.call-id", "two calls share an id", where, Description("an id of its own"), call.id)
         elif call.id in request.past_calls:
-            log.add("tools.call-id.fresh", "a call has the id of an earlier one", where, Words("a new id"), call.id)
-        elif (form := _ID_FORMS.get(request.api)) and not re.fullmatch(form, call.id):
+            log.add(
+                "tools.call-id.fresh", "a call has the id of an earlier one", where, Description("a new id"), call.id
+            )
+        elif form and not re.fullmatch(form, call.id):
             message = "a call has an id that the API's vendor refuses in a history"
-            log.add("reply.replayable", message, where, Words(f"a match of {form.removeprefix('(?s)')}"), call.id)
+            log.add("reply.replayable", message, where, Description(f"a match of {form.removeprefix('(?s)')}"), call.id)
         seen.add(call.id)
 
 
@@ -123,24 +123,26 @@ def _check_call(call: Call, where: str, answer: Answer, request: ParsedRequest, 
     tool = request.tools.get((call.namespace or "", call.name))
     if tool is None and call.name and not request.other_tools:
         offered = one_of(".".join(filter(None, key)) for key in list(request.tools)[:20])
-        got = Words(".".join(filter(None, (call.namespace, call.name))))
+        got = Description(".".join(filter(None, (call.namespace, call.name))))
         log.add("tools.offered", "a call names a tool that the request does not offer", where, offered, got)
     elif tool and (call.arguments if tool.custom else call.input) is not None:
-        kinds = [Words("a custom call"), Words("a function call")]
+        kinds = [Description("a custom call"), Description("a function call")]
         log.add("tools.offered", "a call is not of its tool's kind", where, *kinds[:: 1 if tool.custom else -1])
         return
     if call.input == "":
         log.add("wetware.reply.custom-input", "a custom call's input is empty", where)
     if call.arguments is None or not answer.whole:
         return
-    if misfit := _misfit(call.arguments, tool.schema if tool else None, object_only=True):
+    if mismatch := _mismatch(call.arguments, tool.schema if tool else None, object_only=True):
         level = "tools.arguments.strict" if tool and tool.strict else "tools.arguments.valid"
         for requirement in (level, "wetware.reply.arguments"):
-            log.add(requirement, "a call's arguments do not fit its tool", where, misfit, Words(call.arguments))
+            log.add(requirement, "a call's arguments do not fit its tool", where, mismatch, Description(call.arguments))
         return
     check_names(call.arguments, log, where)
     if number := _unbounded_number(call.arguments):
-        log.add("wetware.reply.numbers", "a number in a call's arguments is out of bounds", where, got=Words(number))
+        log.add(
+            "wetware.reply.numbers", "a number in a call's arguments is out of bounds", where, got=Description(number)
+        )
 
 
 def _check_text(answer: Answer, request: ParsedRequest, log: BreachLog) -> None:
@@ -152,35 +154,37 @@ def _check_text(answer: Answer, request: ParsedRequest, log: BreachLog) -> None:
     if stop := next((stop for stop in request.stops if stop in answer.text), None):
         before = answer.text.partition(stop)[0]
         log.add("params.stop", "the text runs past a stop sequence", answer.where, before, answer.text)
-    # Chat Completions reports a stop sequence as a normal end.
-    if not answer.whole or answer.calls or answer.other or (request.stops and request.api != "messages"):
+    # Where a stop sequence is reported as a normal end, the text may have been cut by one.
+    if not answer.whole or answer.calls or answer.other or (request.stops and not request.format.reports_stop_sequence):
         return
-    kind = request.format.get("type")
+    kind = request.output_format.get("type")
     if kind in ("json_object", "json_schema"):
-        if misfit := _misfit(answer.text, None, object_only=kind == "json_object"):
-            log.add("output.json", "the text is not the JSON that was asked for", answer.where, misfit, answer.text)
-        elif misfit := _misfit(answer.text, request.format.get("schema"), object_only=False):
-            requirement = "output.json-schema" if request.format.get("strict") is True else "output.json-schema.loose"
-            log.add(requirement, "the text does not fit the schema", answer.where, misfit, Words(answer.text))
+        if mismatch := _mismatch(answer.text, None, object_only=kind == "json_object"):
+            log.add("output.json", "the text is not the JSON that was asked for", answer.where, mismatch, answer.text)
+        elif mismatch := _mismatch(answer.text, request.output_format.get("schema"), object_only=False):
+            requirement = (
+                "output.json-schema" if request.output_format.get("strict") is True else "output.json-schema.loose"
+            )
+            log.add(requirement, "the text does not fit the schema", answer.where, mismatch, Description(answer.text))
     elif not answer.text and answer.finish == "stop":
         log.add("reply.not-empty", "the reply ends normally and holds nothing", answer.where)
 
 
-def _misfit(text: str, schema: Any, object_only: bool) -> Words | None:
+def _mismatch(text: str, schema: Any, object_only: bool) -> Description | None:
     """What the JSON text would have to be, if it is not."""
     try:
         value = parse(text)
     except ValueError as error:
-        return Words(f"JSON ({error})")
+        return Description(f"JSON ({error})")
     if object_only and not isinstance(value, dict):
-        return Words("a JSON object")
+        return Description("a JSON object")
     validator = _validator(dump(schema)) if isinstance(schema, dict) else None
     if validator is None or validator.is_valid(value):
         return None
     try:
         validator.validate(value)
     except jsonschema_rs.ValidationError as error:
-        return Words(f"a fit at /{'/'.join(map(str, error.instance_path))}, where {error.message}")
+        return Description(f"a fit at /{'/'.join(map(str, error.instance_path))}, where {error.message}")
     return None
 
 

@@ -1,7 +1,8 @@
-"""Collects the breaches of one exchange, and words them."""
+"""Collects the breaches of one exchange, and puts their values into text."""
 
 from collections import Counter
 from collections.abc import Iterable
+from os.path import commonprefix
 from typing import Any
 
 from wetcheck.judge.judgement import Breach
@@ -9,18 +10,19 @@ from wetcheck.judge.values import dump
 
 MAX_PER_REQUIREMENT = 8
 _SHOWN = 160
+_CONTEXT = 40  # characters shown before the first difference
 
 
-class Words(str):
-    """A description, which is shown without the quotes that a value gets."""
+class Description(str):
+    """Text that describes a value. It is shown without the quotes that a value gets."""
 
 
-NOTHING = Words("nothing")
-_UNSAID = Words()
+NOTHING = Description("nothing")
+_NOT_GIVEN = Description()
 
 
 class BreachLog:
-    """A fault that recurs, as in every chunk of a stream, is noted where it first occurs."""
+    """A fault that recurs, as in every chunk of a stream, is logged only where it first occurs."""
 
     def __init__(self) -> None:
         self.breaches: list[Breach] = []
@@ -30,10 +32,12 @@ class BreachLog:
         self._name = ""
 
     def at(self, event: int | None, name: str = "") -> None:
-        """Say where the breaches that follow lie."""
+        """Sets the event that the next breaches belong to."""
         self._event, self._name = event, name
 
-    def add(self, requirement: str, message: str, where: str = "", required: Any = _UNSAID, got: Any = _UNSAID) -> None:
+    def add(
+        self, requirement: str, message: str, where: str = "", required: Any = _NOT_GIVEN, got: Any = _NOT_GIVEN
+    ) -> None:
         if (requirement, message) in self._seen or self._counts[requirement] == MAX_PER_REQUIREMENT:
             return
         self._seen.add((requirement, message))
@@ -44,29 +48,31 @@ class BreachLog:
         self.breaches.append(Breach(requirement, message, place, self._event, *_show_both(required, got)))
 
     def same(self, requirement: str, message: str, where: str, required: Any, got: Any) -> None:
-        """Note a difference. A value that is missing is left to the check of the shape."""
+        """Adds a breach if the values differ. A value that is missing is left to the check of the shape."""
         if required != got and required is not None and got is not None:
             self.add(requirement, message, where, required, got)
 
 
-def one_of(names: Iterable[str]) -> Words:
-    return Words(" or ".join(names) or NOTHING)
+def one_of(names: Iterable[str]) -> Description:
+    return Description(" or ".join(names) or NOTHING)
+
+
+def from_first_difference(one: str, other: str) -> tuple[str, str]:
+    """Both texts without most of the beginning that they share, so that the difference shows when they are clipped."""
+    start = len(commonprefix([one, other])) - _CONTEXT  # noqa: RUF071  (these are texts, not paths)
+    return ("…" + one[start:], "…" + other[start:]) if start > _CONTEXT else (one, other)
 
 
 def _show_both(required: Any, got: Any) -> tuple[str | None, str | None]:
     if type(required) is str and type(got) is str:
-        # Of two long texts, show the place where they part.
-        parting = (place for place, (one, other) in enumerate(zip(required, got, strict=False)) if one != other)
-        start = next(parting, min(len(required), len(got))) - _SHOWN // 4
-        if start > _SHOWN // 4:
-            required, got = "…" + required[start:], "…" + got[start:]
+        required, got = from_first_difference(required, got)
     return _show(required), _show(got)
 
 
 def _show(value: Any) -> str | None:
-    if value is _UNSAID:
+    if value is _NOT_GIVEN:
         return None
-    return _clip(str(value) if isinstance(value, Words) else dump(value))
+    return _clip(str(value) if isinstance(value, Description) else dump(value))
 
 
 def _clip(text: str) -> str:

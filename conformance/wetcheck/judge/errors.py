@@ -2,17 +2,17 @@
 
 from typing import Any
 
-from wetcheck.judge.breach_log import BreachLog, Words, one_of
-from wetcheck.judge.judgement import Refusal
-from wetcheck.judge.parsed_request import ParsedRequest
-from wetcheck.judge.shape import NAME, STRING, Shape, fields, nullable, word
+from wetcheck.judge.breach_log import BreachLog, Description, one_of
+from wetcheck.judge.judgement import ApiError
+from wetcheck.judge.shape import NAME, STRING, Shape, enum, fields, nullable
 from wetcheck.judge.values import Json, as_object, as_text, dump
+from wetcheck.judge.wire_format import ParsedRequest, Vendor
 
 ENVELOPES = {
     "openai": Shape("errors.openai.envelope", fields({"error": fields({"message": STRING, "type": STRING})})),
     "anthropic": Shape(
         "errors.anthropic.envelope",
-        fields({"type": word("error"), "error": fields({"type": NAME, "message": STRING}), "request_id?": STRING}),
+        fields({"type": enum("error"), "error": fields({"type": NAME, "message": STRING}), "request_id?": STRING}),
     ),
     "ollama": Shape("errors.ollama.envelope", fields({"error": STRING})),
 }
@@ -36,23 +36,22 @@ _ANTHROPIC_SERVER_TYPES = ("api_error", "overloaded_error", "timeout_error")
 _WETWARE_STATUS = {"model_unavailable": 503, "model_at_capacity": 429}
 
 
-def vendor(request: ParsedRequest, document: Any) -> str:
-    """Whose envelope is due. Both vendors have /v1/models, where Anthropic's SDK may get either."""
-    if request.api == "models" and "anthropic-version" in request.request.headers:
-        return "anthropic" if as_object(document).get("type") == "error" else "openai"
-    return {"messages": "anthropic", "count_tokens": "anthropic", "ollama": "ollama"}.get(request.api, "openai")
+def vendor(request: ParsedRequest, document: Any) -> Vendor:
+    """Whose envelope is due. On an API that both vendors have, Anthropic's SDK may get either."""
+    is_anthropic = "anthropic-version" in request.http.headers and as_object(document).get("type") == "error"
+    return request.format.vendor or ("anthropic" if is_anthropic else "openai")
 
 
-def refusal(document: Any) -> Refusal:
-    """What the error says, wherever it says it."""
+def read_error(document: Any) -> ApiError:
+    """Reads an error in any envelope, or in none."""
     error = as_object(document).get("error")
     details = as_object(error) or as_object(document)
     message = as_text(error) or as_text(details.get("message")) or as_text(document) or dump(document)
     kind, code, param = (details.get(name) for name in ("type", "code", "param"))
-    return Refusal(message, as_text(kind) or None, None if code is None else str(code), as_text(param) or None)
+    return ApiError(message, as_text(kind) or None, None if code is None else str(code), as_text(param) or None)
 
 
-def check(document: Any, status: int | None, request: ParsedRequest, log: BreachLog) -> Refusal:
+def check(document: Any, status: int | None, request: ParsedRequest, log: BreachLog) -> ApiError:
     """`status` is None for an error inside a stream."""
     whose = vendor(request, document)
     error = ENVELOPES[whose].check(document, log).get("error")
@@ -64,11 +63,11 @@ def check(document: Any, status: int | None, request: ParsedRequest, log: Breach
         due = _WETWARE_STATUS.get(as_text(details.get("code")))
         log.same("wetware.errors.status", "the status does not fit the error's code", "status", due, status)
         if status >= 500 and details.get("type") == "invalid_request_error":
-            message, fitting = f"a {status} blames the request", Words("a type that fits the status")
+            message, fitting = f"a {status} blames the request", Description("a type that fits the status")
             log.add("errors.openai.type", message, "/error/type", fitting, details["type"])
     if whose == "anthropic" and "type" in details:
         _check_anthropic_type(details["type"], status, log)
-    return refusal(document)
+    return read_error(document)
 
 
 def _check_anthropic_type(kind: str, status: int | None, log: BreachLog) -> None:
@@ -83,14 +82,14 @@ def _check_anthropic_type(kind: str, status: int | None, log: BreachLog) -> None
         log.add("errors.anthropic.type", message, "/error/type", one_of(fitting), kind)
 
 
-def check_event(data: Json, request: ParsedRequest, log: BreachLog, first: bool) -> Refusal:
+def check_event(data: Json, request: ParsedRequest, log: BreachLog, first: bool) -> ApiError:
     """`first`: nothing was generated before the error."""
     found = check(data, None, request, log)
     check_timing(found, log, first)
     return found
 
 
-def check_timing(error: Refusal, log: BreachLog, first: bool) -> None:
+def check_timing(error: ApiError, log: BreachLog, first: bool) -> None:
     if first and (error.type == "invalid_request_error" or error.code in ("400", "context_length_exceeded")):
         message = "an invalid request is refused inside a stream"
-        log.add("errors.before-stream", message, "", Words("status 400"), Words("status 200"))
+        log.add("errors.before-stream", message, "", Description("status 400"), Description("status 200"))

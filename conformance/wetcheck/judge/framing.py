@@ -8,11 +8,11 @@ from typing import Literal
 from msgspec import Struct
 
 from wetcheck.exchange import Response
-from wetcheck.judge.breach_log import BreachLog, Words
+from wetcheck.judge.breach_log import BreachLog, Description
 from wetcheck.judge.values import Json, parse, parse_or_none, repeated_name
 
 Form = Literal["json", "sse", "lines", "other"]
-LABELS: dict[Form, str] = {"json": "application/json", "sse": "text/event-stream", "lines": "application/x-ndjson"}
+MEDIA_TYPES: dict[Form, str] = {"json": "application/json", "sse": "text/event-stream", "lines": "application/x-ndjson"}
 DONE = "[DONE]"
 
 _OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:(?P<sse>(?:data|event|id|retry)?:)|(?P<json>[{\[])|(?P<markup><))?")
@@ -25,21 +25,21 @@ class Event(Struct):
     data: Json | None  # None for [DONE]
 
 
-def label(response: Response) -> str:
+def media_type(response: Response) -> str:
     return response.headers.get("content-type", "").partition(";")[0].strip().lower()
 
 
 def form(response: Response) -> Form:
-    """What the body is. Its label decides only where the bytes leave a doubt."""
+    """What the body is. Its content type decides only where the bytes leave a doubt."""
     opening = _OPENING.match(response.body)
     start = opening.lastgroup if opening else None
     if start == "markup":
         return "other"
-    if start == "sse" or (label(response) == LABELS["sse"] and parse_or_none(response.body) is None):
+    if start == "sse" or (media_type(response) == MEDIA_TYPES["sse"] and parse_or_none(response.body) is None):
         return "sse"
-    if label(response) == LABELS["lines"] or (start == "json" and _NEXT_OBJECT.search(response.body)):
+    if media_type(response) == MEDIA_TYPES["lines"] or (start == "json" and _NEXT_OBJECT.search(response.body)):
         return "lines"
-    return "json" if start == "json" or label(response) == LABELS["json"] else "other"
+    return "json" if start == "json" or media_type(response) == MEDIA_TYPES["json"] else "other"
 
 
 def frames(response: Response) -> list[str]:
@@ -63,7 +63,7 @@ def _lines(body: bytes) -> list[str]:
 
 
 def events(body: bytes, log: BreachLog) -> Iterator[Event]:
-    """Reads as the HTML standard does, and keeps `notes` pointing at the event in hand."""
+    """Reads as the HTML standard does, and tells `log` which event is being read."""
     _check_encoding(body, log, "sse.encoding")
     if body.startswith(BOM_UTF8):
         log.add("sse.bom", "the stream starts with a byte order mark")
@@ -94,7 +94,13 @@ def _fields(block: str, log: BreachLog) -> tuple[str, str | None]:
         elif field == "event":
             name = value.removeprefix(" ")
         elif field not in ("", "id", "retry") and ("{" in line or DONE in line or field == "error"):
-            log.add("sse.field", "a payload is on a line that parsers discard", "", Words("data: …"), Words(line))
+            log.add(
+                "sse.field",
+                "a payload is on a line that parsers discard",
+                "",
+                Description("data: …"),
+                Description(line),
+            )
     return name, "\n".join(data) if data else None
 
 
@@ -108,10 +114,10 @@ def typed_events(body: bytes, log: BreachLog, naming: str) -> Iterator[tuple[str
         kind = event.data.get("type")
         if not isinstance(kind, str):
             if event.name != "ping":
-                log.add(naming, "the event's data has no type", "/type", event.name or Words("a string"), kind)
+                log.add(naming, "the event's data has no type", "/type", event.name or Description("a string"), kind)
             kind = event.name or ("error" if "error" in event.data else "")
         elif not event.name:
-            log.add(naming, "the event has no name", "", Words(f"event: {kind}"), Words("no event line"))
+            log.add(naming, "the event has no name", "", Description(f"event: {kind}"), Description("no event line"))
         else:
             log.same(naming, "the event's name is not the type in its data", "", kind, event.name)
         yield kind, event.data
@@ -129,24 +135,24 @@ def _check_encoding(body: bytes, log: BreachLog, requirement: str) -> None:
     try:
         body.decode()
     except UnicodeDecodeError as error:
-        log.add(requirement, "the stream is not UTF-8", f"byte {error.start}", got=Words(error.reason))
+        log.add(requirement, "the stream is not UTF-8", f"byte {error.start}", got=Description(error.reason))
 
 
 def _object(text: str, log: BreachLog, requirement: str) -> Json | None:
     try:
         value = parse(text)
     except ValueError as error:
-        log.add(requirement, "the data is not JSON", "", Words(f"a JSON object ({error})"), text)
+        log.add(requirement, "the data is not JSON", "", Description(f"a JSON object ({error})"), text)
         return None
     if isinstance(value, dict):
         check_names(text, log)
         return value
-    log.add(requirement, "the data is not an object", "", Words("a JSON object"), value)
+    log.add(requirement, "the data is not an object", "", Description("a JSON object"), value)
     return None
 
 
 def check_names(text: str, log: BreachLog, where: str = "") -> None:
-    """Of text that is known to be JSON."""
+    """Checks that no object has one name twice. `text` must be valid JSON."""
     if (name := repeated_name(text)) is not None:
         message = "an object has one name twice, and parsers differ in which value they keep"
-        log.add("json.names", message, where, Words("each name once"), name)
+        log.add("json.names", message, where, Description("each name once"), name)

@@ -1,4 +1,4 @@
-"""What the judge makes of one exchange."""
+"""The judge's result for one exchange."""
 
 from typing import Any, Literal
 
@@ -28,7 +28,7 @@ class Call(Struct, frozen=True):
     namespace: str | None = None
 
 
-class Refusal(Struct, frozen=True):
+class ApiError(Struct, frozen=True):
     """An error, from the body or from an event."""
 
     message: str
@@ -38,13 +38,13 @@ class Refusal(Struct, frozen=True):
 
 
 class Reply(Struct):
-    """The answer in API-neutral words. Text, calls and finish are those of the first choice."""
+    """The response in API-neutral terms. Text, calls and finish are those of the first choice."""
 
     text: str = ""
     calls: list[Call] = []
     thinking: str = ""
     finish: Finish | None = None
-    error: Refusal | None = None
+    error: ApiError | None = None
     ids: list[str] = []  # of the reply, its items and its calls
     document: Any = None  # the JSON body; for a stream, the body that its events add up to
 

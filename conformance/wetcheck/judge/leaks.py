@@ -1,9 +1,9 @@
-"""Looks for what no response should give away: the caller's key, the server's code, or a reply to other callers."""
+"""Looks for leaks: the caller's key, the server's stack trace, and a reply that shared caches may keep."""
 
 import re
 
 from wetcheck.exchange import Exchange
-from wetcheck.judge.breach_log import NOTHING, BreachLog, Words
+from wetcheck.judge.breach_log import NOTHING, BreachLog, Description
 
 # A shorter key is a placeholder, and may stand in ordinary text.
 _MIN_KEY = 16
@@ -26,9 +26,9 @@ def check(exchange: Exchange, log: BreachLog) -> None:
         if len(key) >= _MIN_KEY and key.encode() not in request.body and key not in request.url:
             places = {"the body": body} | {f"header {each}": value for each, value in response.headers.items()}
             if where := next((place for place, text in places.items() if key in text), None):
-                log.add("http.no-key", "the response repeats the whole API key", where, NOTHING, Words("the key"))
+                log.add("http.no-key", "the response repeats the whole API key", where, NOTHING, Description("the key"))
     if (trace := _TRACE.search(body)) and not _TRACE.search(request.body.decode(errors="replace")):
-        log.add("errors.no-trace", "the error holds a stack trace", "", NOTHING, Words(body[trace.start() :]))
+        log.add("errors.no-trace", "the error holds a stack trace", "", NOTHING, Description(body[trace.start() :]))
     caching = response.headers.get("cache-control", "")
     if request.method == "POST" and _SHARED.search(caching) and not re.search("no-store|no-cache|max-age=0", caching):
         log.add("http.not-shared", "shared caches may keep the reply", "header cache-control", NOTHING, caching)

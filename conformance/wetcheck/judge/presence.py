@@ -1,12 +1,12 @@
-"""Looks for word of Wetware's operator where a caller must get none: in errors and in streams."""
+"""Checks that errors and streams tell the caller nothing about Wetware's operator."""
 
 import re
 
 from wetcheck.exchange import Response
-from wetcheck.judge.breach_log import NOTHING, BreachLog, Words
+from wetcheck.judge.breach_log import NOTHING, BreachLog, Description
 from wetcheck.judge.framing import frames
-from wetcheck.judge.parsed_request import ParsedRequest
 from wetcheck.judge.values import dump
+from wetcheck.judge.wire_format import ParsedRequest
 
 _LAST_SEEN = r"last.?(seen|active|online)"
 _DETAILS = re.compile(
@@ -24,17 +24,17 @@ def check_error(response: Response, document: object, request: ParsedRequest, lo
     message = "the error tells of the operator"
     found = details.search(text := dump(document))
     # A refusal may quote the request.
-    if found and not (is_refusal and re.search(_LAST_SEEN.encode(), request.request.body, re.I)):
-        log.add("wetware.errors.private", message, "", NOTHING, Words(text[max(found.start() - 40, 0) :]))
+    if found and not (is_refusal and re.search(_LAST_SEEN.encode(), request.http.body, re.I)):
+        log.add("wetware.errors.private", message, "", NOTHING, Description(text[max(found.start() - 40, 0) :]))
     for name, value in response.headers.items():
         if name != "location" and re.search(_LAST_SEEN if is_refusal else _DETAILS, name):
             log.add("wetware.errors.private", message, f"header {name}", NOTHING, value)
 
 
 def check_stream(response: Response, log: BreachLog) -> None:
-    """Only comments and the names of events, since the data is the operator's own text."""
+    """Reads only comments and the names of events, because the data is the operator's own text."""
     for number, frame in enumerate(frames(response), 1):
         if found := _ACTIVITY.search(frame):
             log.at(number)
             message = "the stream tells of the operator's activity"
-            log.add("wetware.stream.no-keystrokes", message, "", NOTHING, Words(found[0]))
+            log.add("wetware.stream.no-keystrokes", message, "", NOTHING, Description(found[0]))

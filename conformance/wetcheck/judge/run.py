@@ -1,8 +1,8 @@
-"""What can only be judged across the exchanges of a run."""
+"""Checks that need all the exchanges of a run."""
 
 from collections.abc import Container
 
-from wetcheck.judge.breach_log import BreachLog, Words
+from wetcheck.judge.breach_log import BreachLog, Description
 from wetcheck.judge.judgement import Breach, Reply
 
 
@@ -10,5 +10,5 @@ def repeated_ids(reply: Reply, earlier_ids: Container[str]) -> list[Breach]:
     log = BreachLog()
     for identity in reply.ids:
         if identity in earlier_ids:
-            log.add("ids.unique", "an earlier reply had the same id", "", Words("a new id"), identity)
+            log.add("ids.unique", "an earlier reply had the same id", "", Description("a new id"), identity)
     return log.breaches

@@ -6,7 +6,7 @@ from typing import Any
 
 import jsonschema_rs
 
-from wetcheck.judge.breach_log import NOTHING, BreachLog, Words
+from wetcheck.judge.breach_log import NOTHING, BreachLog, Description
 from wetcheck.judge.values import MAX_COUNT, Json, dump
 
 Path = tuple[str | int, ...]
@@ -26,8 +26,8 @@ DATE: Json = {
 }
 
 
-def word(*words: str) -> Json:
-    return {"enum": list(words), "title": " or ".join(map(dump, words))}
+def enum(*values: str) -> Json:
+    return {"enum": list(values), "title": " or ".join(map(dump, values))}
 
 
 def array(item: Json) -> Json:
@@ -51,7 +51,10 @@ def _takes_null(schema: Json) -> bool:
 
 
 def fields(members: dict[str, Json]) -> Json:
-    """An object, open to other members. `name?` may be missing or null; `name~` too, but strict parsers object."""
+    """An object that may have further members.
+
+    `name?` may be missing or null. `name~` may be too, but strict parsers then fail.
+    """
     properties, required, wanted = {}, [], {}
     for key, schema in members.items():
         name = key.rstrip("?~")
@@ -74,7 +77,7 @@ def kinds(by_type: dict[str, dict[str, Json]], tag: Json = NAME) -> Json:
 
 
 def is_misnamed(value: Json, by_type: dict[str, dict[str, Json]], where: str, log: BreachLog) -> bool:
-    """Whether an unknown type stands on the members of a known one. It is then a slip, not an addition."""
+    """Whether a value of an unknown type has all the members of a known type. Its type is then wrong, not new."""
     kind = value.get("type")
     if kind is None or kind in by_type or kind.endswith("_tool_use"):
         return False
@@ -86,7 +89,7 @@ def is_misnamed(value: Json, by_type: dict[str, dict[str, Json]], where: str, lo
 
 
 class Shape:
-    """What only strict parsers need breaks `requirement.strict` instead of `requirement`."""
+    """A schema and its requirement. A fault that only strict parsers mind breaks `requirement.strict`."""
 
     def __init__(self, requirement: str, schema: Json) -> None:
         self._requirement, self._schema = requirement, schema
@@ -108,20 +111,20 @@ class Shape:
                 name = error.kind.property
                 missing.setdefault((path, strict), {})[name] = schema["properties"][name]["title"]
             else:
-                self._note(log, strict, path, f"is not {schema['title']}", schema["title"], error.instance)
+                self._add(log, strict, path, f"is not {schema['title']}", schema["title"], error.instance)
                 wrong += [] if strict else [path]
         for (path, strict), titles in missing.items():
             (name, title), *others = titles.items()
             if others:
-                self._note(log, strict, path, f"lacks {', '.join(titles)}", "each of them", NOTHING)
+                self._add(log, strict, path, f"lacks {', '.join(titles)}", "each of them", NOTHING)
             else:
-                self._note(log, strict, (*path, name), "is missing", title, NOTHING)
+                self._add(log, strict, (*path, name), "is missing", title, NOTHING)
         return _without(value, wrong)
 
-    def _note(self, log: BreachLog, strict: bool, path: Path, fault: str, required: str, got: object) -> None:
+    def _add(self, log: BreachLog, strict: bool, path: Path, fault: str, required: str, got: object) -> None:
         name = ".".join([step for step in path if isinstance(step, str)][-2:]) or "the JSON"
         pointer = "".join(f"/{step}" for step in path)
-        log.add(self._requirement + ".strict" * strict, f"{name} {fault}", pointer, Words(required), got)
+        log.add(self._requirement + ".strict" * strict, f"{name} {fault}", pointer, Description(required), got)
 
     def _find(self, path: list[str | int]) -> tuple[Json, bool]:
         schema: Any = self._schema
@@ -133,7 +136,7 @@ class Shape:
 
 
 def _without(value: Any, paths: list[Path]) -> Json:
-    """A wrong member goes. A wrong element becomes an empty object, so that the others keep their places."""
+    """A wrong member is removed. A wrong element becomes an empty object, so that the others keep their places."""
     root = [deepcopy(value) if paths else value]
     for path in sorted(paths, key=len, reverse=True):
         *steps, last = 0, *path

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from wetcheck.judge.breach_log import BreachLog, Words
+from wetcheck.judge.breach_log import BreachLog, Description
 from wetcheck.judge.shape import SECONDS
 from wetcheck.judge.values import as_object
 
@@ -13,7 +13,7 @@ _SKEW = 2 * 24 * 3600
 
 def check(document: Any, sent_at: float, log: BreachLog) -> None:
     """`sent_at` is 0 if it is not known."""
-    # What is no Unix time at all is left to the check of the shape.
+    # A value that is not a Unix time is left to the check of the shape.
     times = {
         name: value
         for name, value in as_object(document).items()
@@ -22,10 +22,10 @@ def check(document: Any, sent_at: float, log: BreachLog) -> None:
     log.at(None)
     for name, value in times.items():
         if value < _EARLIEST or (sent_at > _EARLIEST and value > sent_at + _SKEW):
-            log.add("reply.time", f"{name} is not the time of the reply", f"/{name}", Words("about now"), value)
+            log.add("reply.time", f"{name} is not the time of the reply", f"/{name}", Description("about now"), value)
     # One of the two may be in whole seconds.
     if times.get("completed_at", SECONDS["maximum"]) <= times.get("created_at", 0) - 1:
-        earliest = Words(f"at least {times['created_at']}")
+        earliest = Description(f"at least {times['created_at']}")
         log.add(
             "reply.time", "it was completed before it was created", "/completed_at", earliest, times["completed_at"]
         )

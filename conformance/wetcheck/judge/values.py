@@ -1,4 +1,4 @@
-"""JSON as it comes from a stranger."""
+"""Parses and reads JSON that cannot be trusted."""
 
 import json
 import re
@@ -16,11 +16,11 @@ MAX_COUNT = 2**63 - 1
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
-def _refuse(constant: str) -> NoReturn:
+def _reject_constant(constant: str) -> NoReturn:
     raise ValueError(f"{constant} is not JSON")
 
 
-_decode = json.JSONDecoder(parse_constant=_refuse).decode
+_decode = json.JSONDecoder(parse_constant=_reject_constant).decode
 
 
 def parse(text: str) -> Any:

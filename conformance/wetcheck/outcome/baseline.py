@@ -6,7 +6,7 @@ from typing import Literal
 
 import yaml
 
-from wetcheck.catalog.language import Word
+from wetcheck.catalog.language import YamlStruct
 from wetcheck.results import CaseResult
 from wetcheck_io import yamlfile
 from wetcheck_io.files import replace_file
@@ -18,7 +18,7 @@ Failures = dict[str, list[str]]
 _UNIQUE_IDS = "ids.unique"
 
 
-class BaselineFile(Word):
+class BaselineFile(YamlStruct):
     version: Literal[1] = 1
     failures: Failures | None = None
 

@@ -6,6 +6,8 @@ Every pytest start imports this module, so it imports nothing heavy.
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
+from wetcheck.catalog.drivers import DRIVERS
+
 
 def _option(metavar: str, text: str, default: Any = None, kind: type = str) -> Any:
     return field(default=default, repr=metavar not in ("KEY", "TOKEN"), metadata={"spec": (metavar, text, kind)})
@@ -23,7 +25,7 @@ class Options:
     other_api_key: str | None = _option("KEY", "A second key that sees fewer models.")
     embedding_model: str | None = _option("NAME", "The model for embeddings.")
     api: tuple[str, ...] = _option("API", "Only this API: chat, responses, messages, ... Repeatable.", (), tuple)
-    via: tuple[str, ...] = _option("DRIVER", "http, openai, anthropic, ai_client or all. Repeatable.", (), tuple)
+    via: tuple[str, ...] = _option("DRIVER", f"{', '.join(DRIVERS)} or all. Repeatable.", (), tuple)
     scenarios: tuple[str, ...] = _option("PATH", "A file or folder of your own scenarios. Repeatable.", (), tuple)
     baseline: str | None = _option("FILE", "Known failures. A new failure fails the run, and so does a stale entry.")
     write_baseline: str | None = _option("FILE", "Write this run's failures as a baseline.")

@@ -9,9 +9,10 @@ from yarl import URL
 
 from wetcheck.catalog import cases, files
 from wetcheck.catalog import profile as profiles
-from wetcheck.catalog.cases import DRIVERS, Case
-from wetcheck.catalog.scenarios import INFERENCE
+from wetcheck.catalog.cases import Case
+from wetcheck.catalog.drivers import DRIVERS
 from wetcheck.exchange import Api
+from wetcheck.judge.formats import INFERENCE
 from wetcheck.operators import adapter
 from wetcheck.operators.control import ControlOperator
 from wetcheck.operators.human import HumanOperator

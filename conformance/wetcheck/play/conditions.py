@@ -5,10 +5,10 @@ import contextlib
 
 from wetcheck.catalog.cases import Case
 from wetcheck.catalog.language import Condition
-from wetcheck.catalog.scenarios import INFERENCE
 from wetcheck.drivers.driver import Driver
 from wetcheck.drivers.outgoing import compose
 from wetcheck.drivers.sender import Trace
+from wetcheck.judge.formats import INFERENCE
 from wetcheck.operators.dispatcher import Dispatcher, new_marker
 from wetcheck.planning.plan import Plan
 from wetcheck.planning.target import Target

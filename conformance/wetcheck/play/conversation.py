@@ -10,7 +10,8 @@ from wetcheck.catalog.language import Expect, Json
 from wetcheck.catalog.scenarios import Round
 from wetcheck.catalog.values import UnstatedLimitError, ValueBuilder
 from wetcheck.checks.matching import at
-from wetcheck.drivers import dialects
+from wetcheck.drivers.dialects import DIALECTS
+from wetcheck.drivers.dialects.shared_fields import arguments_text
 from wetcheck.drivers.outgoing import Outgoing, compose
 from wetcheck.exchange import Api
 from wetcheck.judge.judgement import Reply
@@ -36,7 +37,7 @@ class Conversation:
         self._last: tuple[Api, Reply, Json | None] | None = None
         rounds = case.scenario.rounds
         needs = set(re.findall(r"\{(\w+)\}", str([(round_.send, round_.expects) for round_ in rounds])))
-        needs |= {"embedding_model"} if case.api == "embeddings" else set()
+        needs |= {"embedding_model"} if DIALECTS[case.api].uses_embedding_model else set()
         if lacking := (needs & _WHY_SKIPPED.keys()) - words.keys():
             raise UnstatedLimitError(_WHY_SKIPPED[min(lacking)])
         # Filled in now: if the profile does not state a limit that is needed, the case is skipped before it sends.
@@ -54,11 +55,11 @@ class Conversation:
         elif "results" in patch or "user" in patch:
             self._history = self._history + self._continuation(api, patch)
         self._send = self._send | patch
-        model = self._target.embedding_model if api == "embeddings" else self._target.model
+        model = self._target.embedding_model if DIALECTS[api].uses_embedding_model else self._target.model
         # The cap keeps a model cheap. A person costs no tokens, and Wetware documents the field only for Messages.
         profile = self._plan.profile
         cap = {"max_tokens": profile.max_tokens} if self._plan.mode == "model" and not profile.human else {}
-        history = [entry if entry.get("api", api) == api else entry | {"wire": None} for entry in self._history]
+        history = [entry if entry.get("api", api) == api else entry | {"native_items": None} for entry in self._history]
         send: Json = {"model": model} | cap | self._send | {"history": history}
         key = self._target.credential(send.get("key", "valid"))
         return compose(api, send, self._case.stream, key, profile)
@@ -92,11 +93,13 @@ class Conversation:
         if self._last:
             last_api, reply, library_document = self._last
             if (self._send | patch).get("replay") == "sdk" and library_document:
-                as_received = dialects.replayed_whole(last_api, library_document)
+                as_received = DIALECTS[last_api].replayed_whole(library_document)
             else:
-                as_received = dialects.replayed(last_api, reply.document)
+                as_received = DIALECTS[last_api].replayed(reply.document)
             calls = [{k: v for k, v in msgspec.structs.asdict(call).items() if v is not None} for call in reply.calls]
-            entries.append({"assistant": reply.text or None, "calls": calls, "wire": as_received, "api": last_api})
+            entries.append(
+                {"assistant": reply.text or None, "calls": calls, "native_items": as_received, "api": last_api}
+            )
             # A model may make more calls than the scenario has results for.
             if results := patch.get("results"):
                 entries += [{"result": results[i % len(results)], "call_id": c.id} for i, c in enumerate(reply.calls)]
@@ -114,9 +117,7 @@ def _add_marker(entries: list[Json], marker: str) -> None:
 
 def _submitted(call: Json) -> Json:
     fields: Json = {key: call[key] for key in ("name", "namespace", "input") if key in call}
-    return (
-        fields if "input" in call and "arguments" not in call else fields | {"arguments": dialects.arguments_text(call)}
-    )
+    return fields if "input" in call and "arguments" not in call else fields | {"arguments": arguments_text(call)}
 
 
 def _plain(value: Any) -> Any:

@@ -5,6 +5,7 @@ import contextlib
 import time
 
 from wetcheck.catalog.cases import Case
+from wetcheck.catalog.drivers import RAW
 from wetcheck.catalog.scenarios import Round, Scenario
 from wetcheck.catalog.values import UnstatedLimitError
 from wetcheck.checks.attempt import Attempt
@@ -64,7 +65,7 @@ class Player:
             return f"the target does not list the model `{self._context.target.model}`" if is_unknown else ""
         key = (twin.id, self._case.api, self._case.stream)
         if key not in self._context.accepted:
-            await Player(self._context, Case(twin, self._case.api, self._case.stream, "http")).play()
+            await Player(self._context, Case(twin, self._case.api, self._case.stream, RAW)).play()
         is_refused = await asyncio.shield(self._context.accepted[key]) is False
         return f"the valid request of {twin.id} is refused too" if is_refused else ""
 
@@ -128,6 +129,6 @@ class Player:
         except InexpressibleError:
             if not case.may_fall_back:
                 raise
-            self._via = "http"
+            self._via = RAW
             return await self._send(round_, outgoing, conversation)
         return attempt

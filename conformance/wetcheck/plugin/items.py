@@ -6,7 +6,8 @@ from typing import Any, get_args
 
 import pytest
 
-from wetcheck.catalog.cases import DRIVERS, Case
+from wetcheck.catalog.cases import Case
+from wetcheck.catalog.drivers import DRIVERS
 from wetcheck.exchange import Api
 from wetcheck.planning.plan import Plan
 from wetcheck.play.case_record import CaseRecord

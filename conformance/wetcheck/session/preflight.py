@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 from wetcheck.catalog.language import Json
 from wetcheck.catalog.profile import Profile
-from wetcheck.catalog.scenarios import INFERENCE
 from wetcheck.checks.attempt import BUSY
 from wetcheck.checks.matching import at, parsed
 from wetcheck.drivers.outgoing import compose
 from wetcheck.drivers.sender import Sender, Trace, UnreachableError
 from wetcheck.exchange import Api
 from wetcheck.judge import judge
+from wetcheck.judge.formats import INFERENCE
 from wetcheck.planning.target import Target
 from wetcheck.play.pacing import Pacer
 from wetcheck_io.printable import one_line

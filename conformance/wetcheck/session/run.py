@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Self
 
 from wetcheck.catalog.cases import Case
-from wetcheck.drivers.driver import Driver, HttpDriver
+from wetcheck.catalog.drivers import RAW
+from wetcheck.drivers import loading
+from wetcheck.drivers.driver import HttpDriver
 from wetcheck.drivers.sender import Sender, UnreachableError
 from wetcheck.operators.control import ControlOperator
 from wetcheck.operators.dispatcher import Dispatcher, OperatorFailedError, adapter_errors
@@ -94,7 +96,8 @@ class Run:
         if self.stop:
             return None
         if case.via not in self._context.drivers:
-            self._context.drivers[case.via] = self._driver(case.via)
+            root = self._context.target.root
+            self._context.drivers[case.via] = loading.load(case.via, self._sender, root, self._plan.profile)
         if changes_state:
             await self._context.conditions.enter(given)
             self._last_ran_alone = runs_alone(case)
@@ -134,7 +137,7 @@ class Run:
         conditions = Conditions(plan, target, dispatcher, http)
         self._resources.push_async_callback(conditions.enter, None)
         pacer = Pacer(plan.limits.get("capacity", self._concurrency), plan.busy_seconds)
-        return RunContext(plan, target, {"http": http}, dispatcher, conditions, pacer, self._redactor)
+        return RunContext(plan, target, {RAW: http}, dispatcher, conditions, pacer, self._redactor)
 
     async def _sign_in(self, target: Target, control_url: str, token: str) -> Dispatcher | None:
         adapter = self._plan.adapter
@@ -148,16 +151,6 @@ class Run:
         self._resources.push_async_callback(dispatcher.ask, dispatcher.operator.close)
         await dispatcher.ask(dispatcher.operator.start, target.root, target.model)
         return dispatcher
-
-    def _driver(self, name: str) -> Driver:
-        """Imported only when a case needs it, because an SDK takes most of a second."""
-        if name == "ai_client":
-            from wetcheck.drivers.ai_client import AiClientDriver
-
-            return AiClientDriver(self._sender, self._context.target.root, self._plan.profile)
-        from wetcheck.drivers.sdks import SdkDriver
-
-        return SdkDriver(name, self._sender, self._context.target.root, self._plan.profile)
 
 
 def _described(error: Exception) -> str:

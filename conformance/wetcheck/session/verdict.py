@@ -10,6 +10,7 @@ from pathlib import Path
 
 from wetcheck import results
 from wetcheck.catalog import cases
+from wetcheck.drivers.loading import sdk_versions
 from wetcheck.outcome import baseline
 from wetcheck.outcome.grading import Grader
 from wetcheck.planning.plan import Plan
@@ -52,8 +53,7 @@ def new_results(
         target=target,
         started=datetime.fromtimestamp(began, UTC).isoformat(timespec="seconds"),
         seconds=round(time.time() - began, 2),
-        versions={"python": platform.python_version()}
-        | {name: version(name) for name in ("wetcheck", "openai", "anthropic")},
+        versions={"python": platform.python_version(), "wetcheck": version("wetcheck")} | sdk_versions(),
         cases=case_results,
     )
 

@@ -5,7 +5,7 @@ import pytest
 
 from tests.pages import ROOT
 from wetcheck.catalog import cases, files, profile
-from wetcheck.catalog.scenarios import INFERENCE
+from wetcheck.judge.formats import INFERENCE
 
 CATALOG = files.load()
 REQUIREMENTS = [entry.requirement for entry in CATALOG.ledger.values()]

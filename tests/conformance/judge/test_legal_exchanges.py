@@ -24,7 +24,7 @@ from benchmarks.correct_samples import (
 from benchmarks.sample import DONE
 from wetcheck.exchange import Exchange, Request, Response
 from wetcheck.judge import frames, judge, repeated_ids
-from wetcheck.judge.judgement import Call, Refusal
+from wetcheck.judge.judgement import ApiError, Call
 
 CHAT, CHUNKS, CALL_CHUNKS = (CORRECT[f"chat-{name}"] for name in ("text", "text-stream", "calls-stream"))
 RESPONSE, EVENTS, CALL_EVENTS = (CORRECT[f"responses-{name}"] for name in ("text", "text-stream", "calls-stream"))
@@ -175,7 +175,7 @@ def test_the_reply_is_in_neutral_words():
         assert (calls.calls[0].name, calls.calls[0].arguments) == ("get_weather", ARGUMENTS[0])
     assert CORRECT["responses-custom"].judgement().reply.calls == [Call("call_9", "patch", None, " a\n", "files")]
     assert CORRECT["messages-thinking"].judgement().reply.thinking == "Think."
-    assert CORRECT["chat-error"].judgement().reply.error == Refusal("No such model.", "server_error", "gone")
+    assert CORRECT["chat-error"].judgement().reply.error == ApiError("No such model.", "server_error", "gone")
 
 
 @pytest.mark.parametrize(

@@ -3,14 +3,15 @@
 from collections.abc import Iterable
 from typing import Any
 
-from wetcheck.judge import answer, embeddings, errors, models, usage
+from wetcheck.judge import answer, errors, request_fields, usage
 from wetcheck.judge.answer import Answer
-from wetcheck.judge.breach_log import NOTHING, BreachLog, Words, or_nothing
+from wetcheck.judge.breach_log import NOTHING, BreachLog, Description, or_nothing
+from wetcheck.judge.formats import embeddings, models
 from wetcheck.judge.framing import lines
 from wetcheck.judge.judgement import Call, Finish, Reply
-from wetcheck.judge.parsed_request import ParsedRequest
-from wetcheck.judge.shape import BOOLEAN, COUNT, DATE, NAME, NUMBER, OBJECT, STRING, Shape, array, fields, word
-from wetcheck.judge.values import Json, as_text, dump
+from wetcheck.judge.shape import BOOLEAN, COUNT, DATE, NAME, NUMBER, OBJECT, STRING, Shape, array, enum, fields
+from wetcheck.judge.values import Json, as_object, as_text, dump
+from wetcheck.judge.wire_format import ParsedRequest, WireFormat
 
 _FINISH: dict[str, Finish] = {"stop": "stop", "length": "length"}
 _TRANSFERS = ("pull", "push", "create")
@@ -20,7 +21,7 @@ _DURATIONS = ("total_duration", "load_duration", "prompt_eval_duration", "eval_d
 _METRICS = {f"{name}?": COUNT for name in (*_COUNTS, *_DURATIONS)}
 _GENERATED = {"model": NAME, "created_at": DATE, "done": BOOLEAN, "done_reason?": STRING, **_METRICS}
 _CALL = fields({"id?": STRING, "function": fields({"name": NAME, "arguments": OBJECT, "index?": COUNT})})
-_MESSAGE = fields({"role": word("assistant"), "content": STRING, "thinking?": STRING, "tool_calls?": array(_CALL)})
+_MESSAGE = fields({"role": enum("assistant"), "content": STRING, "thinking?": STRING, "tool_calls?": array(_CALL)})
 _DETAILS = fields(
     {
         **{f"{name}?": STRING for name in ("parent_model", "format", "family", "parameter_size", "quantization_level")},
@@ -47,11 +48,27 @@ _ROUTES = {
     **dict.fromkeys(_TRANSFERS, _STATUS),
 }
 _SHAPES = {route: Shape("ollama.shape", fields(members)) for route, members in _ROUTES.items()}
-# These answer with no body.
-SILENT = ("copy", "delete")
 
 
-def body(document: Any, request: ParsedRequest, log: BreachLog) -> Reply:
+def _read_request(request: ParsedRequest) -> None:
+    body, options = request.body, as_object(request.body.get("options"))
+    request.expects_body = request.route not in ("copy", "delete")
+    if request.route not in ("chat", "generate", *_TRANSFERS):
+        return
+    # Ollama answers a request that only loads a model with one document, streamed or not.
+    request.may_skip_stream = request.route not in _TRANSFERS and not (body.get("messages") or body.get("prompt"))
+    request_fields.read_stream_flag(request, default=True)
+    request_fields.read_tools(request, body.get("tools"))
+    request_fields.read_conversation(request, body.get("messages"))
+    request_fields.read_stops(request, options.get("stop"))
+    request_fields.read_token_limit(request, options.get("num_predict"), "params.max-tokens")
+    if schema := as_object(body.get("format")):
+        request.output_format = {"type": "json_schema", "schema": schema, "strict": True}
+    elif body.get("format") == "json":
+        request.output_format = {"type": "json_object"}
+
+
+def read_body(document: Any, request: ParsedRequest, log: BreachLog) -> Reply:
     if request.route in ("chat", "generate", *_TRANSFERS):
         reply = _sequence([document], request, log)
         reply.document = document
@@ -64,12 +81,12 @@ def body(document: Any, request: ParsedRequest, log: BreachLog) -> Reply:
     elif request.route in ("tags", "ps"):
         models.check_distinct([model.get("name") for model in found.get("models", [])], "/models", log)
     elif request.route == "version" and not found.get("version", "0")[0].isdigit():
-        dotted = Words("a version such as 0.12.6")
+        dotted = Description("a version such as 0.12.6")
         log.add("ollama.shape.strict", "version is not numeric", "/version", dotted, found["version"])
     return Reply(document=document)
 
 
-def stream(body: bytes, request: ParsedRequest, log: BreachLog) -> Reply:
+def read_stream(body: bytes, request: ParsedRequest, log: BreachLog) -> Reply:
     return _sequence(lines(body, log), request, log)
 
 
@@ -121,3 +138,21 @@ def _generated(seen: list[Json], last: Json, request: ParsedRequest, log: Breach
     whole: Json = {member: found.text, "thinking": found.thinking, "tool_calls": calls}
     whole = {name: value for name, value in whole.items() if value or name == member}
     return found.reply({**last, "message": {"role": "assistant", **whole}} if chat else {**last, **whole})
+
+
+OLLAMA = WireFormat(
+    api="ollama",
+    routes=(
+        ("POST", "/api/(chat|generate|embed|embeddings|show|pull|push|create|copy)"),
+        ("GET", "/api/(tags|ps|version)"),
+        ("DELETE", "/api/(delete)"),
+    ),
+    recognised_by="profile",
+    vendor="ollama",
+    read_request=_read_request,
+    read_body=read_body,
+    read_stream=read_stream,
+    stream_form="lines",
+    inference_paths=("/api/chat",),
+    stream_paths=("/api/chat", "/api/pull"),
+)

@@ -1,4 +1,4 @@
-"""Responses: the shapes, and the meaning of a Response."""
+"""Responses: the shape of a Response, and the reply that it holds."""
 
 import math
 from collections import Counter
@@ -6,9 +6,8 @@ from typing import Any
 
 from wetcheck.judge import answer, usage
 from wetcheck.judge.answer import Answer
-from wetcheck.judge.breach_log import NOTHING, BreachLog, Words
-from wetcheck.judge.judgement import Call, Refusal, Reply
-from wetcheck.judge.parsed_request import ParsedRequest
+from wetcheck.judge.breach_log import NOTHING, BreachLog, Description
+from wetcheck.judge.judgement import ApiError, Call, Reply
 from wetcheck.judge.shape import (
     BOOLEAN,
     COUNT,
@@ -19,14 +18,15 @@ from wetcheck.judge.shape import (
     STRING,
     Shape,
     array,
+    enum,
     fields,
     is_misnamed,
     kinds,
     nullable,
     strictly,
-    word,
 )
 from wetcheck.judge.values import Json, as_objects, as_text, member
+from wetcheck.judge.wire_format import ParsedRequest
 
 # Each type of call, and the member that holds its payload.
 PAYLOADS = {"function_call": "arguments", "custom_tool_call": "input"}
@@ -35,29 +35,29 @@ _OWN_TOOLS = ("function", "custom", "namespace")
 _HINTS = ("prompt_cache_key", "prompt_cache_retention", "prompt_cache_options", "client_metadata")
 
 _TIME = {**SECONDS, "type": ["number"], "title": "a Unix time in seconds"}
-_EFFORT = strictly(word("none", "minimal", "low", "medium", "high", "xhigh", "max"))
+_EFFORT = strictly(enum("none", "minimal", "low", "medium", "high", "xhigh", "max"))
 _CUT_BY = strictly(
-    word("max_output_tokens", "content_filter", "max_messages", "steered", "reasoning_deadline_exceeded")
+    enum("max_output_tokens", "content_filter", "max_messages", "steered", "reasoning_deadline_exceeded")
 )
-_STATUS = word("in_progress", "completed", "incomplete")
+_STATUS = enum("in_progress", "completed", "incomplete")
 _MESSAGE_PARTS = {
     "output_text": {"text": STRING, "annotations": array(fields({"type": NAME})), "logprobs?": array(OBJECT)},
     "refusal": {"refusal": STRING},
 }
 _REASONING_PARTS = {"reasoning_text": {"text": STRING}, "summary_text": {"text": STRING}}
-PART = kinds(_MESSAGE_PARTS | _REASONING_PARTS, tag=word(*_MESSAGE_PARTS, *_REASONING_PARTS))
+PART = kinds(_MESSAGE_PARTS | _REASONING_PARTS, tag=enum(*_MESSAGE_PARTS, *_REASONING_PARTS))
 _CALL = {"id~": NAME, "call_id": STRING, "name": NAME, "namespace?": STRING, "status?": _STATUS}
 _ITEMS: dict[str, dict[str, Json]] = {
     "message": {
         "id": NAME,
-        "role": word("assistant"),
+        "role": enum("assistant"),
         "status": _STATUS,
-        "content": array(kinds(_MESSAGE_PARTS, tag=word(*_MESSAGE_PARTS))),
+        "content": array(kinds(_MESSAGE_PARTS, tag=enum(*_MESSAGE_PARTS))),
     },
     "reasoning": {
         "id": NAME,
-        "summary": array(fields({"type": word("summary_text"), "text": STRING})),
-        "content?": array(fields({"type": word("reasoning_text"), "text": STRING})),
+        "summary": array(fields({"type": enum("summary_text"), "text": STRING})),
+        "content?": array(fields({"type": enum("reasoning_text"), "text": STRING})),
         "encrypted_content?": STRING,
         "status?": _STATUS,
     },
@@ -71,11 +71,11 @@ _TOOLS = {
 RESPONSE = fields(
     {
         "id": NAME,
-        "object": word("response"),
+        "object": enum("response"),
         "created_at": _TIME,
         "completed_at?": _TIME,
         "model": NAME,
-        "status~": word("completed", "failed", "in_progress", "cancelled", "queued", "incomplete"),
+        "status~": enum("completed", "failed", "in_progress", "cancelled", "queued", "incomplete"),
         "output": array(ITEM),
         "error~": nullable(fields({"code": STRING, "message": STRING})),
         "incomplete_details~": nullable(fields({"reason~": _CUT_BY})),
@@ -92,10 +92,10 @@ RESPONSE = fields(
         },
         "parallel_tool_calls": BOOLEAN,
         "text?": fields(
-            {"format?": fields({"type": word("text", "json_object", "json_schema")}), "verbosity?": STRING}
+            {"format?": fields({"type": enum("text", "json_object", "json_schema")}), "verbosity?": STRING}
         ),
         "reasoning?": fields({"effort?": _EFFORT, "summary?": STRING}),
-        "truncation?": word("auto", "disabled"),
+        "truncation?": enum("auto", "disabled"),
         **{f"{name}?": BOOLEAN for name in ("store", "background")},
         **{f"{name}?": COUNT for name in ("max_output_tokens", "max_tool_calls", "top_logprobs")},
         **{f"{name}?": STRING for name in ("previous_response_id", "service_tier", "user", "safety_identifier")},
@@ -113,27 +113,27 @@ RESPONSE = fields(
 _BODY = Shape("responses.shape", RESPONSE)
 
 
-def body(document: Any, request: ParsedRequest, log: BreachLog) -> Reply:
+def read_body(document: Any, request: ParsedRequest, log: BreachLog) -> Reply:
     response = _BODY.check(document, log)
     check_settings(response, "", request, log)
-    reply = meaning(response, request, log)
+    reply = read_reply(response, request, log)
     reply.document = document
     return reply
 
 
 def check_settings(response: Json, where: str, request: ParsedRequest, log: BreachLog) -> None:
-    """What a Response says of its request, which holds in every snapshot of a stream."""
+    """A Response echoes its request's settings. So does every snapshot of it in a stream."""
     for name in SETTINGS:
         sent = request.body.get(name)
         if name == "tools":
             # The tools of input items may be listed after the request's own, and hosted ones are rewritten.
             sent = [tool if tool.get("type") in _OWN_TOOLS else {} for tool in as_objects(sent)]
-        if name in response and sent != "" and (lost := _unrepeated(sent, response[name], f"{where}/{name}")):
+        if name in response and sent != "" and (lost := _not_echoed(sent, response[name], f"{where}/{name}")):
             log.add("responses.echo", f"{name} is not the request's", *lost)
     # These may be left out of the echo.
     for path in (("text", "format"), ("reasoning", "effort"), ("store",)):
         echoed = member(response, *path)
-        if echoed is not None and (lost := _unrepeated(member(request.body, *path), echoed, "/".join((where, *path)))):
+        if echoed is not None and (lost := _not_echoed(member(request.body, *path), echoed, "/".join((where, *path)))):
             log.add("responses.echo", f"{path[0]} is not the request's", *lost)
     # A stored prompt or conversation may bring instructions of its own.
     for name in ("background", "previous_response_id", *(() if request.other_tools else ("instructions",))):
@@ -147,7 +147,7 @@ def check_settings(response: Json, where: str, request: ParsedRequest, log: Brea
         log.add("wetware.reply.not-stored", "the Response says that it is stored", f"{where}/store", False, True)
 
 
-def _unrepeated(sent: Any, echoed: Any, where: str) -> tuple[str, Any, Any] | None:
+def _not_echoed(sent: Any, echoed: Any, where: str) -> tuple[str, Any, Any] | None:
     """The first thing sent that the echo lacks. An echo may add to it: defaults, or what makes a schema strict."""
     if sent is None or sent == echoed:
         return None
@@ -162,26 +162,26 @@ def _unrepeated(sent: Any, echoed: Any, where: str) -> tuple[str, Any, Any] | No
     elif where.endswith("/instructions") and isinstance(echoed, list):
         return None
     elif isinstance(sent, float) and isinstance(echoed, float) and math.isclose(sent, echoed, rel_tol=1e-6):
-        return None  # through a float32
+        return None  # the server kept it as a float32
     else:
         return where, sent, echoed
-    return next(filter(None, (_unrepeated(one, other, f"{where}/{step}") for step, one, other in pairs)), None)
+    return next(filter(None, (_not_echoed(one, other, f"{where}/{step}") for step, one, other in pairs)), None)
 
 
-def meaning(response: Json, request: ParsedRequest, log: BreachLog) -> Reply:
-    """Of a Response whose members, where present, have the right types."""
+def read_reply(response: Json, request: ParsedRequest, log: BreachLog) -> Reply:
+    """`response` has been through `Shape.check`, so the members that it has are of the right types."""
     found = _answer(response, log)
     if request.token_limit:
-        found.ran_out = member(response, "usage", "output_tokens") == request.token_limit[1]
+        found.used_up_limit = member(response, "usage", "output_tokens") == request.token_limit[1]
     _check_status(response, request, log)
     for place, item in enumerate(response.get("output", []) if found.calls and found.whole else []):
         if item.get("type") == "message" and all(part.get("text") == "" for part in item.get("content", [{}])):
-            answer.note_empty("message", f"/output/{place}", log)
+            answer.add_empty_part("message", f"/output/{place}", log)
     ids = [as_text(each.get("id")) for each in (response, *response.get("output", []))]
     seen = set()
     for identity in filter(None, ids):
         if identity in seen:
-            log.add("ids.unique", "two items share an id", "/output", Words("an id of its own"), identity)
+            log.add("ids.unique", "two items share an id", "/output", Description("an id of its own"), identity)
         seen.add(identity)
     answer.check(found, request, log)
     answer.check_whole(found, found.finish and response.get("status"), "/status", request, log)
@@ -189,7 +189,7 @@ def meaning(response: Json, request: ParsedRequest, log: BreachLog) -> Reply:
     usage.check_openai(response, ("input_tokens", "output_tokens"), [found], request, log)
     reply = found.reply(response, *ids)
     if error := response.get("error"):
-        reply.error = Refusal(error.get("message", ""), code=error.get("code"))
+        reply.error = ApiError(error.get("message", ""), code=error.get("code"))
     return reply
 
 
@@ -203,7 +203,7 @@ def _answer(response: Json, log: BreachLog) -> Answer:
             texts += [part.get("text", "") for part in parts if part.get("type") == "output_text"]
             found.other |= any(part.get("type") != "output_text" for part in parts)
             if any(part.get("type") == "refusal" for part in parts):
-                answer.note_other_kind("refusal", f"{where}/content", log)
+                answer.add_other_kind("refusal", f"{where}/content", log)
         elif kind == "reasoning":
             thoughts += [part.get("text", "") for part in item.get("content") or item.get("summary", [])]
             if item.get("encrypted_content"):
@@ -214,7 +214,7 @@ def _answer(response: Json, log: BreachLog) -> Answer:
             found.calls[where] = Call(item.get("call_id", ""), item.get("name", ""), namespace=namespace, **payload)
         else:
             found.other |= not is_misnamed(item, _ITEMS, where, log)
-            answer.note_other_kind(kind, where, log)
+            answer.add_other_kind(kind, where, log)
     found.text, found.thinking = "".join(texts), "".join(thoughts)
     status = response.get("status") or "completed"
     if status == "completed":
@@ -230,11 +230,13 @@ def _check_status(response: Json, request: ParsedRequest, log: BreachLog) -> Non
     if status is None:
         return
     if status in ("in_progress", "queued", "cancelled") and request.body and not request.body.get("background"):
-        finished = Words("completed, incomplete or failed")
+        finished = Description("completed, incomplete or failed")
         log.add("responses.status", "the Response is not finished", "/status", finished, status)
     for name, due in (("error", "failed"), ("incomplete_details", "incomplete")):
         if status == due and response.get(name) is None:
-            log.add("responses.status", f"the status is {due}, without {name}", f"/{name}", Words("an object"), None)
+            log.add(
+                "responses.status", f"the status is {due}, without {name}", f"/{name}", Description("an object"), None
+            )
         elif status != due and any((response.get(name) or {}).values()):
             log.add("responses.status", f"the status does not fit {name}", "/status", due, status)
     for place, item in enumerate(response.get("output", []) if status == "completed" else []):

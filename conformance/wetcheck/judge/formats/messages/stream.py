@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 
-from wetcheck.judge import errors, messages
-from wetcheck.judge.breach_log import NOTHING, BreachLog, Words, one_of
-from wetcheck.judge.citations import CITATION
+from wetcheck.judge import errors
+from wetcheck.judge.breach_log import NOTHING, BreachLog, Description, one_of
+from wetcheck.judge.formats.messages import body as messages
+from wetcheck.judge.formats.messages.citations import CITATION
 from wetcheck.judge.framing import typed_events
 from wetcheck.judge.judgement import Reply
-from wetcheck.judge.machine import Machine, Table
-from wetcheck.judge.parsed_request import ParsedRequest
 from wetcheck.judge.shape import COUNT, STRING, Shape, fields, is_misnamed, kinds
+from wetcheck.judge.state_machine import StateMachine, Table
 from wetcheck.judge.values import Json, as_object, as_objects, as_text, parse_or_none
+from wetcheck.judge.wire_format import ParsedRequest
 
 _ORDER, _INDEX = "messages.stream.order", "messages.stream.index"
 _START, _DELTA, _STOP = "content_block_start", "content_block_delta", "content_block_stop"
@@ -51,7 +52,7 @@ _SHAPES = {name: Shape("messages.shape", fields(members)) for name, members in _
 class _Block:
     def __init__(self, log: BreachLog) -> None:
         self._log = log
-        self.machine = Machine(_BLOCK, "its block")
+        self.machine = StateMachine(_BLOCK, "its block")
         self._start: Json = {}
         self._pieces: defaultdict[str, list[str]] = defaultdict(list)
         self._citations: list[Json] = []
@@ -78,12 +79,14 @@ class _Block:
         if kind != owner and kind in messages.BLOCKS:
             fitting = one_of(name for name, (taker, _) in _DELTAS.items() if taker == kind)
             message = f"a {kind} block gets a delta of another kind"
-            self._log.add("messages.stream.delta-type", message, "/delta/type", fitting, Words(delta["type"]))
+            self._log.add("messages.stream.delta-type", message, "/delta/type", fitting, Description(delta["type"]))
         elif member == "citation":
             self._citations += as_objects([delta.get(member)])
         else:
             if member == "thinking" and any(self._pieces.get("signature", ())):
-                self._log.add(_ORDER, "thinking follows its signature", "", Words(_STOP), Words(delta["type"]))
+                self._log.add(
+                    _ORDER, "thinking follows its signature", "", Description(_STOP), Description(delta["type"])
+                )
             self._pieces[member].append(delta.get(member, ""))
 
     @property
@@ -128,7 +131,7 @@ class _Message:
             if message.get(member):
                 fault, due = (
                     f"the Message has its {member} at the start",
-                    Words("[]" if member == "content" else "null"),
+                    Description("[]" if member == "content" else "null"),
                 )
                 self._log.add("messages.stream.start", fault, f"/message/{member}", due, message[member])
 
@@ -141,7 +144,7 @@ class _Message:
         if block is None or (name == _START and block not in self._open):
             log.same(_INDEX, "a new block has the wrong index", "/index", count, index)
             if self._open:
-                log.add("messages.stream.overlap", "a block starts before the last one stops", "", Words(_STOP))
+                log.add("messages.stream.overlap", "a block starts before the last one stops", "", Description(_STOP))
             block = self._by_index[count if index is None else index] = _Block(log)
             self.blocks.append(block)
         return block
@@ -149,14 +152,16 @@ class _Message:
     def _close(self, delta: Json, usage: Json) -> None:
         log = self._log
         if self._open:
-            log.add(_ORDER, "the Message ends before a block stops", "", Words(_STOP), Words("message_delta"))
+            log.add(
+                _ORDER, "the Message ends before a block stops", "", Description(_STOP), Description("message_delta")
+            )
         for member in ("stop_reason", "stop_sequence"):
             if delta.get(member) is not None:
                 log.same(_ORDER, f"{member} changes", f"/delta/{member}", self._head.get(member), delta[member])
                 self._head[member] = delta[member]
         before, now = self._usage.get("output_tokens", 0), usage.get("output_tokens")
         if now is not None and now < before:
-            least = Words(f"at least {before}")
+            least = Description(f"at least {before}")
             log.add("messages.stream.usage", "output_tokens falls", "/usage/output_tokens", least, now)
         self._usage.update((name, count) for name, count in usage.items() if count is not None)
 
@@ -164,8 +169,8 @@ class _Message:
         return {**self._head, "content": [block.document() for block in self.blocks], "usage": self._usage}
 
 
-def stream(body: bytes, request: ParsedRequest, log: BreachLog) -> Reply:
-    machine, message, error = Machine(_STREAM, "the stream"), _Message(log), None
+def read_stream(body: bytes, request: ParsedRequest, log: BreachLog) -> Reply:
+    machine, message, error = StateMachine(_STREAM, "the stream"), _Message(log), None
     closed = False
     for name, data in typed_events(body, log, "messages.stream.event-name"):
         # Anthropic's versioning policy lets it add types of event.
@@ -181,22 +186,26 @@ def stream(body: bytes, request: ParsedRequest, log: BreachLog) -> Reply:
             message.take(name, _SHAPES[name].check(data, log))
             closed = closed or name == "message_delta"
     if machine.state not in ("failed", "ended"):
-        log.add("messages.stream.end", "the stream stops before its last event", "", Words("message_stop"), NOTHING)
+        log.add(
+            "messages.stream.end", "the stream stops before its last event", "", Description("message_stop"), NOTHING
+        )
     document = message.document()
     if error:
         return Reply(error=error, document=document)
     log.at(None, "the stream as a whole")
     if closed:
         _check_complete(document, log)
-    return messages.meaning(document, request, log, _arguments(message.blocks, document, log))
+    return messages.read_reply(document, request, log, _arguments(message.blocks, document, log))
 
 
 def _check_complete(document: Json, log: BreachLog) -> None:
-    """What any one event may lack, but not all of them."""
+    """Checks the members that may come in any of several events, and must come in one."""
     if document.get("stop_reason") is None:
         log.add("messages.stop-reason", "no event has a stop_reason", "/stop_reason", one_of(messages.FINISH), None)
     if "id" in document and document["usage"].get("input_tokens") is None:
-        log.add("messages.shape", "no event has input_tokens", "/usage/input_tokens", Words(COUNT["title"]), NOTHING)
+        log.add(
+            "messages.shape", "no event has input_tokens", "/usage/input_tokens", Description(COUNT["title"]), NOTHING
+        )
     for place, block in enumerate(document["content"]):
         if block.get("type") == "thinking" and block.get("signature") is None:
             log.add("messages.shape", "a thinking block has no signature", f"/content/{place}/signature")
@@ -210,6 +219,6 @@ def _arguments(blocks: list[_Block], document: Json, log: BreachLog) -> dict[int
             found[place] = text
             if whole and not isinstance(parse_or_none(text.encode()), dict):
                 message, where = "a tool's input does not add up to an object", f"/content/{place}/input"
-                log.add("messages.stream.input-json", message, where, Words("a JSON object"), Words(text))
+                log.add("messages.stream.input-json", message, where, Description("a JSON object"), Description(text))
                 found[place] = None
     return found

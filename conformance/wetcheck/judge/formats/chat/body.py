@@ -1,12 +1,11 @@
-"""Chat Completions: the shapes, and the meaning of a completion."""
+"""Chat Completions: the shape of a completion, and the reply that it holds."""
 
 from typing import Any
 
 from wetcheck.judge import answer, usage
 from wetcheck.judge.answer import Answer
-from wetcheck.judge.breach_log import BreachLog, Words
+from wetcheck.judge.breach_log import BreachLog, Description
 from wetcheck.judge.judgement import Call, Finish, Reply
-from wetcheck.judge.parsed_request import ParsedRequest
 from wetcheck.judge.shape import (
     COUNT,
     NAME,
@@ -16,12 +15,13 @@ from wetcheck.judge.shape import (
     STRING,
     Shape,
     array,
+    enum,
     fields,
     kinds,
     nullable,
-    word,
 )
 from wetcheck.judge.values import Json, as_count
+from wetcheck.judge.wire_format import ParsedRequest
 
 _FINISH: dict[str, Finish] = {
     "stop": "stop",
@@ -61,53 +61,53 @@ _ENVELOPE = {
 }
 _CALL = kinds(
     {kind: {"id": STRING, kind: fields({"name": NAME, payload: STRING})} for kind, payload in PAYLOADS.items()},
-    tag=word(*PAYLOADS),
+    tag=enum(*PAYLOADS),
 )
 _MESSAGE = fields(
     {
-        "role": word("assistant"),
+        "role": enum("assistant"),
         "content~": nullable(STRING),
         "refusal~": nullable(STRING),
         "tool_calls?": array(_CALL),
         "annotations?": array(OBJECT),
     }
 )
-_CHOICE = fields({"index": COUNT, "message": _MESSAGE, "finish_reason": word(*_FINISH), "logprobs~": _LOGPROBS})
-_COMPLETION = Shape("chat.shape", fields({**_ENVELOPE, "object": word("chat.completion"), "choices": array(_CHOICE)}))
+_CHOICE = fields({"index": COUNT, "message": _MESSAGE, "finish_reason": enum(*_FINISH), "logprobs~": _LOGPROBS})
+_COMPLETION = Shape("chat.shape", fields({**_ENVELOPE, "object": enum("chat.completion"), "choices": array(_CHOICE)}))
 
 _CALL_DELTA = fields(
     {
         "index": COUNT,
         "id?": STRING,
-        "type?": word(*PAYLOADS),
+        "type?": enum(*PAYLOADS),
         **{f"{kind}?": fields({"name?": STRING, f"{payload}?": STRING}) for kind, payload in PAYLOADS.items()},
     }
 )
-_DELTA = fields({"role?": word("assistant"), "content?": STRING, "refusal?": STRING, "tool_calls?": array(_CALL_DELTA)})
+_DELTA = fields({"role?": enum("assistant"), "content?": STRING, "refusal?": STRING, "tool_calls?": array(_CALL_DELTA)})
 _CHUNK_CHOICE = fields(
-    {"index": COUNT, "delta": _DELTA, "finish_reason~": nullable(word(*_FINISH)), "logprobs?": _LOGPROBS}
+    {"index": COUNT, "delta": _DELTA, "finish_reason~": nullable(enum(*_FINISH)), "logprobs?": _LOGPROBS}
 )
 CHUNK = Shape(
-    "chat.shape", fields({**_ENVELOPE, "object": word("chat.completion.chunk"), "choices": array(_CHUNK_CHOICE)})
+    "chat.shape", fields({**_ENVELOPE, "object": enum("chat.completion.chunk"), "choices": array(_CHUNK_CHOICE)})
 )
 
 
-def body(document: Any, request: ParsedRequest, log: BreachLog) -> Reply:
-    reply = meaning(_COMPLETION.check(document, log), request, log)
+def read_body(document: Any, request: ParsedRequest, log: BreachLog) -> Reply:
+    reply = read_reply(_COMPLETION.check(document, log), request, log)
     reply.document = document
     return reply
 
 
-def meaning(completion: Json, request: ParsedRequest, log: BreachLog) -> Reply:
-    """Of a completion whose members, where present, have the right types."""
+def read_reply(completion: Json, request: ParsedRequest, log: BreachLog) -> Reply:
+    """`completion` has been through `Shape.check`, so the members that it has are of the right types."""
     choices = completion.get("choices", [])
     if "choices" in completion:
         _check_numbering(choices, request, log)
-    turns = [_answer(choice, f"/choices/{place}", request, log) for place, choice in enumerate(choices)]
-    usage.check_openai(completion, ("prompt_tokens", "completion_tokens"), turns, request, log)
+    answers = [_answer(choice, f"/choices/{place}", request, log) for place, choice in enumerate(choices)]
+    usage.check_openai(completion, ("prompt_tokens", "completion_tokens"), answers, request, log)
     answer.check_model(completion.get("model"), request, log)
-    first = next((each for each, choice in zip(turns, choices, strict=True) if not choice.get("index")), None)
-    return (first or (turns[0] if turns else Answer(""))).reply(completion, completion.get("id"))
+    first = next((each for each, choice in zip(answers, choices, strict=True) if not choice.get("index")), None)
+    return (first or (answers[0] if answers else Answer(""))).reply(completion, completion.get("id"))
 
 
 def _check_numbering(choices: list[Json], request: ParsedRequest, log: BreachLog) -> None:
@@ -132,7 +132,7 @@ def _answer(choice: Json, where: str, request: ParsedRequest, log: BreachLog) ->
         identity = call["id"] if isinstance(call.get("id"), str) else ""
         found.calls[f"{where}/message/tool_calls/{place}"] = Call(identity, details.get("name", ""), **payload)
     if message.get("tool_calls") == [] and found.finish != "calls":
-        answer.note_empty("list of calls", f"{where}/message/tool_calls", log)
+        answer.add_empty_part("list of calls", f"{where}/message/tool_calls", log)
     pointer = f"{where}/finish_reason"
     if found.calls and reason in ("stop", "function_call"):
         # OpenAI itself ends a forced call with "stop".
@@ -144,12 +144,12 @@ def _answer(choice: Json, where: str, request: ParsedRequest, log: BreachLog) ->
     if tokens := (choice.get("logprobs") or {}).get("content"):
         _check_tokens(tokens, found, request, log)
     elif request.body.get("logprobs") is True and found.text:
-        required = Words("one entry for each token")
+        required = Description("one entry for each token")
         log.add("params.logprobs", "the choice has no log probabilities", f"{where}/logprobs", required, None)
     answer.check(found, request, log)
     answer.check_whole(found, reason, pointer, request, log)
     if message.get("refusal"):
-        answer.note_other_kind("refusal", f"{where}/message/refusal", log)
+        answer.add_other_kind("refusal", f"{where}/message/refusal", log)
     return found
 
 
@@ -160,7 +160,7 @@ def _token_bytes(entry: Json, where: str, log: BreachLog) -> bytes:
     if "\ufffd" not in (text := piece.decode(errors="replace")) or not token.replace("\ufffd", "").isascii():
         log.same("chat.logprobs", "a token is not its bytes", f"{where}/token", text, token)
     if (logprob := entry.get("logprob", 0)) > _ROUNDING:
-        log.add("chat.logprobs", "a logprob is positive", f"{where}/logprob", Words("at most 0"), logprob)
+        log.add("chat.logprobs", "a logprob is positive", f"{where}/logprob", Description("at most 0"), logprob)
     return piece
 
 

@@ -3,15 +3,25 @@
 from collections.abc import Iterator
 from typing import Any
 
-from wetcheck.judge import errors, responses
-from wetcheck.judge.breach_log import NOTHING, BreachLog, Words, or_nothing
+from wetcheck.judge import errors
+from wetcheck.judge.breach_log import NOTHING, BreachLog, Description, or_nothing
+from wetcheck.judge.formats.responses import body as responses
+from wetcheck.judge.formats.responses.items import (
+    ADDED,
+    CUT_OFF,
+    DELTA_KINDS,
+    DONE,
+    KIND_OF_EVENT,
+    ORDER,
+    PART_EVENTS,
+    Item,
+)
 from wetcheck.judge.framing import typed_events
-from wetcheck.judge.judgement import Refusal, Reply
-from wetcheck.judge.machine import Machine, Table
-from wetcheck.judge.parsed_request import ParsedRequest
-from wetcheck.judge.responses_items import ADDED, CUT_OFF, DONE, FLOW_OF_EVENT, FLOWS, ORDER, PART_EVENTS, Item
+from wetcheck.judge.judgement import ApiError, Reply
 from wetcheck.judge.shape import COUNT, NAME, OBJECT, STRING, Shape, array, fields, is_misnamed, nullable
+from wetcheck.judge.state_machine import StateMachine, Table
 from wetcheck.judge.values import MAX_COUNT, Json, as_objects, as_text
+from wetcheck.judge.wire_format import ParsedRequest
 
 # The statuses that each snapshot of the response may have.
 _SNAPSHOTS = {
@@ -41,13 +51,13 @@ def _members() -> Iterator[tuple[str, dict[str, Json]]]:
     yield from ((name, {"output_index": COUNT, "item": responses.ITEM}) for name in (ADDED, DONE))
     for name, parts in PART_EVENTS.items():
         yield name, {**of_item, f"{parts}_index": COUNT, "part": responses.PART}
-    for name, kind in FLOW_OF_EVENT.items():
-        flow = FLOWS[kind]
-        members = {**of_item, f"{flow.parts}_index": COUNT} if flow.parts else dict(of_item)
+    for name, kind in KIND_OF_EVENT.items():
+        deltas = DELTA_KINDS[kind]
+        members = {**of_item, f"{deltas.parts}_index": COUNT} if deltas.parts else dict(of_item)
         if name.endswith(".added"):
             members |= {"annotation_index": COUNT, "annotation": nullable(OBJECT)}
         else:
-            members["delta" if name.endswith(".delta") else flow.member] = STRING
+            members["delta" if name.endswith(".delta") else deltas.member] = STRING
             members |= {"logprobs~": array(OBJECT)} if kind == "output_text" else {}
             members |= {"name~": NAME} if name == "response.function_call_arguments.done" else {}
         yield name, members
@@ -65,9 +75,9 @@ class _Response:
         self._by_id: dict[str, Item] = {}
         self._first: Json = {}
         self._sequence: int | None = None
-        self.machine = Machine(_STREAM, "the stream")
+        self.machine = StateMachine(_STREAM, "the stream")
         self.document: Json = {}
-        self.error: Refusal | None = None
+        self.error: ApiError | None = None
 
     def take(self, name: str, data: Json) -> None:
         log = self._log
@@ -86,7 +96,7 @@ class _Response:
             return
         event = _SHAPES[name].check(data, log)
         if name == "error":
-            self.error = Refusal(event.get("message", ""), code=event.get("code"), param=event.get("param"))
+            self.error = ApiError(event.get("message", ""), code=event.get("code"), param=event.get("param"))
             errors.check_timing(self.error, log, first=not self._items)
         elif name in _SNAPSHOTS:
             self._snapshot(name, event.get("response", {}))
@@ -112,7 +122,7 @@ class _Response:
         self._sequence = number
 
     def _item(self, name: str, event: Json) -> Item:
-        """The item that the event is about. Its id and its index each vouch for the other."""
+        """The item that the event is about. If its id is wrong the index finds it, and the other way round."""
         log, index, whole = self._log, event.get("output_index"), name in (ADDED, DONE)
         identity = as_text(event.get("item", {}).get("id") if whole else event.get("item_id")) or None
         at_index = self._by_index.get(index) if index is not None else None
@@ -153,14 +163,18 @@ class _Response:
         done = [item.done() for item in self._items]
         if None in done and self.document["status"] != "failed":
             log.add(
-                ORDER if completed else CUT_OFF, "the response ends before an item is done", "", Words(DONE), NOTHING
+                ORDER if completed else CUT_OFF,
+                "the response ends before an item is done",
+                "",
+                Description(DONE),
+                NOTHING,
             )
         if listed is None or self.document["status"] == "failed":
             return
         if len(listed) != len(done):
             if completed or None not in done:
                 message = "the response does not list the items that were streamed"
-                counts = (Words(f"{len(items)} in all") for items in (done, listed))
+                counts = (Description(f"{len(items)} in all") for items in (done, listed))
                 log.add("responses.stream.final", message, "/response/output", *counts)
             if done and None not in done:
                 self.document["output"] = done
@@ -190,17 +204,21 @@ def _compare(streamed: Json, final: Json, where: str, log: BreachLog) -> None:
                 same(f"{member}/{place}/{name}", *(part.get(name) for part in parts))
 
 
-def stream(body: bytes, request: ParsedRequest, log: BreachLog) -> Reply:
+def read_stream(body: bytes, request: ParsedRequest, log: BreachLog) -> Reply:
     response = _Response(request, log)
     for name, data in typed_events(body, log, "responses.stream.event-name"):
         response.take(name, data)
     if response.machine.state not in ("failed", "ended"):
         log.add(
-            "responses.stream.end", "the stream stops before its last event", "", Words("response.completed"), NOTHING
+            "responses.stream.end",
+            "the stream stops before its last event",
+            "",
+            Description("response.completed"),
+            NOTHING,
         )
     if response.machine.state != "ended":
         return Reply(error=response.error, document=response.document)
     log.at(None, "the stream as a whole")
-    reply = responses.meaning(response.document, request, log)
+    reply = responses.read_reply(response.document, request, log)
     reply.error = response.error or reply.error
     return reply

@@ -6,27 +6,27 @@ from base64 import b64decode
 from collections.abc import Sequence
 from typing import Any
 
-from wetcheck.judge.breach_log import BreachLog, Words
+from wetcheck.judge.breach_log import BreachLog, Description
 from wetcheck.judge.judgement import Reply
-from wetcheck.judge.parsed_request import ParsedRequest
-from wetcheck.judge.shape import COUNT, NAME, NUMBER, Shape, array, fields, word
+from wetcheck.judge.shape import COUNT, NAME, NUMBER, Shape, array, enum, fields
 from wetcheck.judge.values import as_count
+from wetcheck.judge.wire_format import ParsedRequest, WireFormat
 
 _VECTOR = {**array(NUMBER), "type": ["array", "string"], "title": "an array of numbers, or base64"}
 _BODY = Shape(
     "embeddings.shape",
     fields(
         {
-            "object": word("list"),
+            "object": enum("list"),
             "model": NAME,
-            "data": array(fields({"object": word("embedding"), "index": COUNT, "embedding": _VECTOR})),
+            "data": array(fields({"object": enum("embedding"), "index": COUNT, "embedding": _VECTOR})),
             "usage": fields({"prompt_tokens": COUNT, "total_tokens": COUNT}),
         }
     ),
 )
 
 
-def body(document: Any, request: ParsedRequest, log: BreachLog) -> Reply:
+def read_body(document: Any, request: ParsedRequest, log: BreachLog) -> Reply:
     found = _BODY.check(document, log)
     if "data" in found:
         items = found["data"]
@@ -40,7 +40,7 @@ def body(document: Any, request: ParsedRequest, log: BreachLog) -> Reply:
     sent, total = (found.get("usage", {}).get(name) for name in ("prompt_tokens", "total_tokens"))
     log.same("usage.total", "the total is not the input", "/usage/total_tokens", sent, total)
     if sent == 0 and request.body.get("input"):
-        log.add("usage.plausible", "the usage counts no input", "/usage/prompt_tokens", Words("more than 0"), 0)
+        log.add("usage.plausible", "the usage counts no input", "/usage/prompt_tokens", Description("more than 0"), 0)
     return Reply(document=document)
 
 
@@ -54,7 +54,7 @@ def check_count(count: int, where: str, request: ParsedRequest, log: BreachLog) 
 def _numbers(vector: Any, where: str, request: ParsedRequest, log: BreachLog) -> Sequence[Any] | None:
     packed, due = isinstance(vector, str), request.body.get("encoding_format") == "base64"
     if vector is not None and request.body and packed != due:
-        forms = [Words("base64" if each else "an array") for each in (due, packed)]
+        forms = [Description("base64" if each else "an array") for each in (due, packed)]
         log.add("embeddings.encoding", "an embedding is not in the encoding that was asked for", where, *forms)
     if not packed:
         return list(vector) if vector is not None else None
@@ -62,7 +62,7 @@ def _numbers(vector: Any, where: str, request: ParsedRequest, log: BreachLog) ->
         data = b64decode(vector, validate=True)
         return struct.unpack(f"<{len(data) // 4}f", data)
     except (ValueError, struct.error):
-        log.add("embeddings.vector", "an embedding cannot be decoded", where, Words("base64 of float32"), vector)
+        log.add("embeddings.vector", "an embedding cannot be decoded", where, Description("base64 of float32"), vector)
         return None
 
 
@@ -80,3 +80,6 @@ def check_vectors(vectors: dict[str, Sequence[Any] | None], request: ParsedReque
             log.same("embeddings.vector", "the embeddings differ in length", where, first, len(vector))
         if not all(math.isfinite(number) for number in vector if type(number) is float):
             log.add("embeddings.vector", "an embedding has a number that is not finite", where)
+
+
+EMBEDDINGS = WireFormat(api="embeddings", routes=(("POST", "/embeddings"),), vendor="openai", read_body=read_body)

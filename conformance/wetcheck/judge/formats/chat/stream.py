@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 
-from wetcheck.judge import chat, errors
-from wetcheck.judge.breach_log import NOTHING, BreachLog, Words
+from wetcheck.judge import errors
+from wetcheck.judge.breach_log import NOTHING, BreachLog, Description
+from wetcheck.judge.formats.chat import body as chat
 from wetcheck.judge.framing import DONE, events
-from wetcheck.judge.judgement import Refusal, Reply
-from wetcheck.judge.machine import Machine, Table
-from wetcheck.judge.parsed_request import ParsedRequest
+from wetcheck.judge.judgement import ApiError, Reply
+from wetcheck.judge.state_machine import StateMachine, Table
 from wetcheck.judge.values import Json
+from wetcheck.judge.wire_format import ParsedRequest
 
 _STREAM: Table = {
     "open": {"a chunk": "open", "an error": "failed", DONE: "ended"},
@@ -35,7 +36,7 @@ class _Call:
 class _Choice:
     def __init__(self, log: BreachLog) -> None:
         self._log = log
-        self._machine = Machine(_CHOICE, "its choice")
+        self._machine = StateMachine(_CHOICE, "its choice")
         self._has_role = self._begun = False
         self._texts: defaultdict[str, list[str]] = defaultdict(list)
         self._opaque: Json = {}
@@ -73,7 +74,13 @@ class _Choice:
         name = details.get("name")
         call = self._by_index.get(index) if index is not None else self.calls[-1] if self.calls else None
         if call is None and identity is None and not name:
-            log.add("chat.stream.call-start", "a delta continues a call that never began", where, Words("an id"), delta)
+            log.add(
+                "chat.stream.call-start",
+                "a delta continues a call that never began",
+                where,
+                Description("an id"),
+                delta,
+            )
             self._lost_a_call = True
             return
         if call is None or (identity and call.id and identity != call.id and name):
@@ -101,7 +108,7 @@ class _Choice:
             log.same(
                 "chat.stream.call-index", "a new call has the wrong index", f"{where}/index", len(self.calls), index
             )
-        for member, required in (("id", Words("an id")), ("type", kind)):
+        for member, required in (("id", Description("an id")), ("type", kind)):
             if delta.get(member) is None:
                 message = f"a call's first delta has no {member}"
                 log.add("chat.stream.call-start", message, f"{where}/{member}", required, NOTHING)
@@ -136,7 +143,7 @@ class _Completion:
             if chunk.get(name) is not None:
                 self._head[name] = chunk[name]
         if self._counted and (chunk.get("choices") or chunk.get("usage")):
-            log.add("chat.stream.usage-last", "a chunk follows the one with the usage", "", Words(DONE))
+            log.add("chat.stream.usage-last", "a chunk follows the one with the usage", "", Description(DONE))
         self._counted = self._counted or bool(chunk.get("usage") and not chunk.get("choices"))
         for place, choice in enumerate(chunk.get("choices", [])):
             index = choice.get("index", 0)
@@ -156,12 +163,12 @@ class _Completion:
         return {**self._head, "object": "chat.completion", "choices": choices}
 
 
-def stream(body: bytes, request: ParsedRequest, log: BreachLog) -> Reply:
-    machine, completion = Machine(_STREAM, "the stream"), _Completion(log)
-    error: Refusal | None = None
+def read_stream(body: bytes, request: ParsedRequest, log: BreachLog) -> Reply:
+    machine, completion = StateMachine(_STREAM, "the stream"), _Completion(log)
+    error: ApiError | None = None
     for event in events(body, log):
         if event.name not in ("", "message", "error"):
-            log.add("chat.stream.event-name", "an event has a name", "", Words("no event line"), event.name)
+            log.add("chat.stream.event-name", "an event has a name", "", Description("no event line"), event.name)
         if event.data is None:
             machine.step(DONE, log, "chat.stream.done")
         elif event.data.get("error") is not None or event.name == "error":
@@ -171,9 +178,9 @@ def stream(body: bytes, request: ParsedRequest, log: BreachLog) -> Reply:
             machine.step("a chunk", log, "chat.stream.done")
             completion.take(chat.CHUNK.check(event.data, log))
     if machine.state == "open":
-        log.add("chat.stream.done", "the stream ends without [DONE]", "", Words(f"data: {DONE}"), NOTHING)
+        log.add("chat.stream.done", "the stream ends without [DONE]", "", Description(f"data: {DONE}"), NOTHING)
     if error:
         return Reply(error=error, document=completion.document())
     completion.check_finished()
     log.at(None, "the stream as a whole")
-    return chat.meaning(completion.document(), request, log)
+    return chat.read_reply(completion.document(), request, log)

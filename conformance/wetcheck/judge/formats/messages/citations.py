@@ -1,9 +1,9 @@
 """Anthropic's citations."""
 
 from wetcheck.judge.breach_log import BreachLog
-from wetcheck.judge.parsed_request import ParsedRequest
 from wetcheck.judge.shape import COUNT, STRING, is_misnamed, kinds, nullable
 from wetcheck.judge.values import Json, as_objects, as_text, member
+from wetcheck.judge.wire_format import ParsedRequest
 
 _IN_DOCUMENT = {"cited_text": STRING, "document_index": COUNT, "document_title~": nullable(STRING)}
 _KINDS = {

@@ -1,14 +1,15 @@
-"""Anthropic's Messages: the shapes, and the meaning of a Message."""
+"""Anthropic's Messages: the shape of a Message, and the reply that it holds."""
 
 from typing import Any
 
-from wetcheck.judge import answer, citations, usage
+from wetcheck.judge import answer, usage
 from wetcheck.judge.answer import Answer
-from wetcheck.judge.breach_log import BreachLog, Words, one_of
+from wetcheck.judge.breach_log import BreachLog, Description, one_of
+from wetcheck.judge.formats.messages import citations
 from wetcheck.judge.judgement import Call, Finish, Reply
-from wetcheck.judge.parsed_request import ParsedRequest
-from wetcheck.judge.shape import COUNT, NAME, OBJECT, STRING, Shape, array, fields, is_misnamed, kinds, nullable, word
+from wetcheck.judge.shape import COUNT, NAME, OBJECT, STRING, Shape, array, enum, fields, is_misnamed, kinds, nullable
 from wetcheck.judge.values import Json, dump
+from wetcheck.judge.wire_format import ParsedRequest
 
 FINISH: dict[str, Finish | None] = {
     "end_turn": "stop",
@@ -29,7 +30,7 @@ BLOCKS = {
     "redacted_thinking": {"data": STRING},
     "tool_use": {"id": STRING, "name": NAME, "input": OBJECT},
 }
-STOP = {"stop_reason~": nullable(word(*FINISH)), "stop_sequence~": nullable(STRING)}
+STOP = {"stop_reason~": nullable(enum(*FINISH)), "stop_sequence~": nullable(STRING)}
 USAGE = {
     "output_tokens": COUNT,
     "cache_creation_input_tokens?": COUNT,
@@ -38,8 +39,8 @@ USAGE = {
 }
 MESSAGE = {
     "id": NAME,
-    "type": word("message"),
-    "role": word("assistant"),
+    "type": enum("message"),
+    "role": enum("assistant"),
     "model": NAME,
     "content": array(kinds(BLOCKS)),
     "usage": fields({**USAGE, "input_tokens": COUNT}),
@@ -49,23 +50,23 @@ _BODY = Shape("messages.shape", fields(MESSAGE))
 _TOKEN_COUNT = Shape("count-tokens.shape", fields({"input_tokens": COUNT}))
 
 
-def body(document: Any, request: ParsedRequest, log: BreachLog) -> Reply:
+def read_body(document: Any, request: ParsedRequest, log: BreachLog) -> Reply:
     message = _BODY.check(document, log)
     if message and document.get("stop_reason") is None:
         log.add("messages.stop-reason", "the Message has no stop_reason", "/stop_reason", one_of(FINISH), None)
-    reply = meaning(message, request, log, {})
+    reply = read_reply(message, request, log, {})
     reply.document = document
     return reply
 
 
-def token_count(document: Any, request: ParsedRequest, log: BreachLog) -> Reply:
+def read_token_count(document: Any, request: ParsedRequest, log: BreachLog) -> Reply:
     if _TOKEN_COUNT.check(document, log).get("input_tokens") == 0:
-        log.add("usage.plausible", "the request is counted as empty", "/input_tokens", Words("more than 0"), 0)
+        log.add("usage.plausible", "the request is counted as empty", "/input_tokens", Description("more than 0"), 0)
     return Reply(document=document)
 
 
-def meaning(message: Json, request: ParsedRequest, log: BreachLog, arguments: dict[int, str | None]) -> Reply:
-    """Of a Message whose members, where present, have the right types. `arguments` are as streamed, by block."""
+def read_reply(message: Json, request: ParsedRequest, log: BreachLog, arguments: dict[int, str | None]) -> Reply:
+    """`message` has been through `Shape.check`. `arguments` has the streamed JSON text of each call, by block."""
     reason = message.get("stop_reason")
     found = Answer("/content", finish=FINISH.get(reason or ""), other="content" not in message)
     texts, thoughts = [], []
@@ -81,12 +82,12 @@ def meaning(message: Json, request: ParsedRequest, log: BreachLog, arguments: di
             log.add("wetware.reply.no-reasoning", "the reply has a thinking block", where)
         else:
             found.other |= not is_misnamed(block, BLOCKS, where, log)
-            answer.note_other_kind(kind, where, log)
+            answer.add_other_kind(kind, where, log)
     found.text, found.thinking = "".join(texts), "".join(thoughts)
     if found.calls or found.text:
         for place, block in enumerate(message.get("content", [])):
             if block.get("type") == "text" and block.get("text") == "" and found.whole:
-                answer.note_empty("text block", f"/content/{place}", log)
+                answer.add_empty_part("text block", f"/content/{place}", log)
     _check_stop(message, found, request, log)
     citations.check(message.get("content", []), request, log)
     answer.check(found, request, log)

@@ -5,28 +5,28 @@ from typing import Any
 
 from wetcheck.judge.breach_log import BreachLog
 from wetcheck.judge.judgement import Reply
-from wetcheck.judge.parsed_request import ParsedRequest
-from wetcheck.judge.shape import BOOLEAN, DATE, NAME, SECONDS, STRING, Shape, array, fields, nullable, strictly, word
+from wetcheck.judge.shape import BOOLEAN, DATE, NAME, SECONDS, STRING, Shape, array, enum, fields, nullable, strictly
 from wetcheck.judge.values import as_object
+from wetcheck.judge.wire_format import ParsedRequest, WireFormat
 
-_OPENAI = fields({"id": NAME, "object": word("model"), "created": SECONDS, "owned_by": STRING})
-_LIFECYCLE = strictly(word("active", "deprecated", "retired"))
+_OPENAI = fields({"id": NAME, "object": enum("model"), "created": SECONDS, "owned_by": STRING})
+_LIFECYCLE = strictly(enum("active", "deprecated", "retired"))
 _ANTHROPIC = fields(
-    {"id": NAME, "type": word("model"), "display_name": STRING, "created_at": DATE, "lifecycle~": _LIFECYCLE}
+    {"id": NAME, "type": enum("model"), "display_name": STRING, "created_at": DATE, "lifecycle~": _LIFECYCLE}
 )
 _PAGE = {"has_more": BOOLEAN, "first_id~": nullable(STRING), "last_id~": nullable(STRING)}
 # By whether the shape is Anthropic's, and whether it is a list.
 _SHAPES = {
     (False, False): Shape("models.shape", _OPENAI),
-    (False, True): Shape("models.shape", fields({"object": word("list"), "data": array(_OPENAI)})),
+    (False, True): Shape("models.shape", fields({"object": enum("list"), "data": array(_OPENAI)})),
     (True, False): Shape("models.shape", _ANTHROPIC),
     (True, True): Shape("models.shape", fields({"data": array(_ANTHROPIC), **_PAGE})),
 }
 
 
-def body(document: Any, request: ParsedRequest, log: BreachLog) -> Reply:
+def read_body(document: Any, request: ParsedRequest, log: BreachLog) -> Reply:
     # A server of both APIs may answer Anthropic's SDK in OpenAI's shape.
-    from_anthropic = not {"anthropic-version", "x-api-key"}.isdisjoint(request.request.headers)
+    from_anthropic = not {"anthropic-version", "x-api-key"}.isdisjoint(request.http.headers)
     found = _SHAPES[from_anthropic and "object" not in as_object(document), not request.route].check(document, log)
     if request.route:
         # An alias resolves to a longer id, such as one with a date or a tag.
@@ -45,3 +45,11 @@ def check_distinct(ids: list[str | None], where: str, log: BreachLog) -> None:
     for identity, count in Counter(filter(None, ids)).items():
         if count > 1:
             log.add("models.distinct", "a model is listed twice", where, got=identity)
+
+
+MODELS = WireFormat(
+    api="models",
+    routes=(("GET", "/v1/models/(.+?)"), ("GET", "/models"), ("GET", "/models/(.+?)")),
+    vendor=None,
+    read_body=read_body,
+)

@@ -1,0 +1,1 @@
+"""Anthropic's Messages, and its count of tokens."""

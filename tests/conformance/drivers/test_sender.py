@@ -1,0 +1,38 @@
+import os
+
+import pytest
+
+from wetcheck.drivers.sender import UnreachableError, proxy_for
+
+
+@pytest.fixture(autouse=True)
+def no_proxies(monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.mark.parametrize(
+    ("variables", "url", "proxy"),
+    [
+        ({"ALL_PROXY": "http://all.test"}, "https://api.test", "http://all.test"),
+        ({"ALL_PROXY": "http://all.test", "HTTPS_PROXY": "http://own.test"}, "https://api.test", "http://own.test"),
+        ({"HTTPS_PROXY": "http://own.test"}, "http://api.test", None),
+        ({"HTTP_PROXY": "own.test:3128"}, "http://api.test", "http://own.test:3128"),
+        ({"ALL_PROXY": "http://all.test", "NO_PROXY": "other.test, .test"}, "https://api.test", None),
+        ({"ALL_PROXY": "http://all.test", "NO_PROXY": "api.test:8000"}, "http://api.test:8000", None),
+        ({"ALL_PROXY": "http://all.test", "NO_PROXY": "fd00::1"}, "http://[fd00::1]:8000", None),
+        ({"ALL_PROXY": "socks5://all.test"}, "http://localhost:8000", None),
+        ({"ALL_PROXY": "http://all.test"}, "http://127.0.0.2", None),
+        ({"ALL_PROXY": "http://all.test"}, "http://[::1]:8000", None),
+    ],
+)
+def test_the_environment_chooses_the_proxy(monkeypatch, variables, url, proxy):
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    assert proxy_for(url) == proxy
+
+
+def test_a_socks_proxy_is_refused_by_name(monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", "socks5://all.test")
+    with pytest.raises(UnreachableError, match="SOCKS proxies are not supported"):
+        proxy_for("https://api.test")
