@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from wetcheck.catalog import cases, files
+from wetcheck.catalog.drivers import RAW
 from wetcheck.catalog.language import Json, ScenarioFile
 from wetcheck.fuzz import writing
 from wetcheck.planning.plan import Plan
@@ -29,7 +30,7 @@ class ExampleRunner:
         text = writing.as_file(scenario | {"id": f"example-{self._examples}"})
         catalog = replace(self.plan.catalog, scenarios={})
         files.add_scenarios(catalog, path, path.as_posix(), yamlfile.Document(path.name, text, ScenarioFile))
-        expanded = cases.expand(catalog, self.plan.profile, via=["http"])
+        expanded = cases.expand(catalog, self.plan.profile, via=[RAW])
         return [self._runner.run(self._run.play(case)) for case in expanded]
 
 

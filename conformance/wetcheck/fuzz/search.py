@@ -12,6 +12,7 @@ from hypothesis import HealthCheck, Phase, Verbosity
 from hypothesis.errors import Flaky
 from hypothesis.strategies import SearchStrategy
 
+from wetcheck.catalog.drivers import RAW
 from wetcheck.catalog.language import Json
 from wetcheck.fuzz.runner import ExampleRunner
 from wetcheck.planning import rerun
@@ -51,7 +52,7 @@ class _Done(BaseException):
 class Search:
     def __init__(self, name: str, runner: ExampleRunner, bounds: Bounds, path: Path) -> None:
         self._runner, self._bounds, self._path = runner, bounds, path
-        command = rerun.command(runner.plan, "--via", "http", "--scenarios", path.as_posix(), "-k", path.stem)
+        command = rerun.command(runner.plan, "--via", RAW, "--scenarios", path.as_posix(), "-k", path.stem)
         self._found = PropertyResult(name, rerun=command)
         self._ends = math.inf
         self._failures: dict[str, CaseResult | None] = {}
