@@ -11,7 +11,7 @@ class StateMachine:
         self._table, self._subject = table, subject
         self.state = next(iter(table))
 
-    def step(self, event: str, log: BreachLog, requirement: str) -> bool:
+    def advance(self, event: str, log: BreachLog, requirement: str) -> bool:
         """Whether to act on the event.
 
         An early event moves the machine on, and a late one is ignored, so that one fault is one breach.

@@ -46,12 +46,12 @@ async def serve():
 
 @pytest.fixture
 def play():
-    """Plays the stories with these ids, or those that a function picks, and gives each case's result."""
+    """Plays the scenarios with these ids, or those that a function picks, and gives each case's result."""
 
-    async def run(server, stories, profile="wetware", scenarios=()):
+    async def run(server, chosen, profile="wetware", scenarios=()):
         plan = copy.copy(_plan(str(profile), tuple(map(str, scenarios))))
         plan.root = plan.control_url = server.url
-        is_chosen = stories if callable(stories) else lambda story: story.id in stories
+        is_chosen = chosen if callable(chosen) else lambda scenario: scenario.id in chosen
         cases = [case for case in plan.cases if is_chosen(case.scenario)]
         assert cases
         async with Run(plan) as running:

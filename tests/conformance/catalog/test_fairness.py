@@ -19,15 +19,15 @@ OUR_CHOICES = [
 
 
 class OtherStatuses(Fault):
-    def transform(self, visit, wire):
-        wire.status = {400: 422, 401: 403, 404: 400, 413: 400, 504: 408}.get(wire.status, wire.status)
-        return wire
+    def transform(self, visit, response):
+        response.status = {400: 422, 401: 403, 404: 400, 413: 400, 504: 408}.get(response.status, response.status)
+        return response
 
 
-def leaves_room(story):
+def leaves_room(scenario):
     """It is about something that the documentation does not demand, or about a limit, a key or a status."""
-    is_demanded = ledger.bundled()[story.covers[0]].requirement.level == "must"
-    return not is_demanded or story.id.startswith(("limits/", "auth/", "models/", "availability/"))
+    is_demanded = ledger.bundled()[scenario.covers[0]].requirement.level == "must"
+    return not is_demanded or scenario.id.startswith(("limits/", "auth/", "models/", "availability/"))
 
 
 async def test_a_deployment_with_other_choices_fails_no_case(serve, play, monkeypatch):

@@ -1,4 +1,4 @@
-"""A mistake in a scenario file or a profile is reported with its file, line and cause."""
+"""An error in a scenario file or a profile is reported with its file, line and cause."""
 
 import pytest
 
@@ -34,7 +34,7 @@ HEAD = "scenarios:\n  - id: one\n    covers: [text.unicode]\n"
         ("version: 2\n" + HEAD, 1, "this wetcheck reads version 1"),
     ],
 )
-def test_a_mistake_in_a_scenario_file(tmp_path, text, line, cause):
+def test_an_error_in_a_scenario_file(tmp_path, text, line, cause):
     path = tmp_path / "mine.yaml"
     path.write_text(text)
     with pytest.raises(InputError) as raised:
@@ -58,7 +58,7 @@ def test_a_mistake_in_a_scenario_file(tmp_path, text, line, cause):
         ("title: Ours", 1, "needs `extends`"),
     ],
 )
-def test_a_mistake_in_a_profile(tmp_path, text, line, cause):
+def test_an_error_in_a_profile(tmp_path, text, line, cause):
     path = tmp_path / "ours.yaml"
     path.write_text(text)
     with pytest.raises(InputError) as raised:
@@ -70,7 +70,7 @@ def test_a_mistake_in_a_profile(tmp_path, text, line, cause):
 async def test_the_manuals_scenario_passes_as_windows_saves_it(serve, play, tmp_path):
     path = tmp_path / "shop.yaml"
     path.write_text(blocks("docs/scenarios.md", "yaml")[0], encoding="utf-8-sig", newline="\r\n")
-    cases = await play(await serve(), lambda story: story.id.startswith("shop/"), scenarios=[path])
+    cases = await play(await serve(), lambda scenario: scenario.id.startswith("shop/"), scenarios=[path])
     assert [case.outcome for case in cases] == ["pass"] * 12
 
 

@@ -13,7 +13,7 @@ WETWARE = profile.load("wetware")
 
 
 def test_each_requirement_has_a_scenario_a_check_or_a_stated_reason():
-    tried = {name for story in CATALOG.scenarios.values() for name in story.tries}
+    tried = {name for scenario in CATALOG.scenarios.values() for name in scenario.tries}
     untried = [each.id for each in REQUIREMENTS if each.by == "scenario" and not each.unobservable]
     assert set(untried) - tried == set()
 
@@ -49,14 +49,14 @@ def test_a_requirement_that_names_no_api_is_tried_on_all_three():
 
 
 def test_each_refusal_differs_from_its_accepted_twin():
-    for story in CATALOG.scenarios.values():
-        if story.twin:
-            assert story.rounds[0].send != story.twin.rounds[0].send, story.id
-            assert not any(story.twin.rounds[0].fails(api) for api in story.apis), story.id
+    for scenario in CATALOG.scenarios.values():
+        if scenario.twin:
+            assert scenario.rounds[0].send != scenario.twin.rounds[0].send, scenario.id
+            assert not any(scenario.twin.rounds[0].fails(api) for api in scenario.apis), scenario.id
 
 
 def test_no_scenario_names_a_host_that_exists():
-    for story in CATALOG.scenarios.values():
-        for rest in str([step.send for step in story.rounds]).split("://")[1:] if story.twin else []:
+    for scenario in CATALOG.scenarios.values():
+        for rest in str([round_.send for round_ in scenario.rounds]).split("://")[1:] if scenario.twin else []:
             # The address in `$schema` is a name, which nobody fetches.
-            assert rest.startswith(("wetcheck.invalid/", "json-schema.org/")), story.id
+            assert rest.startswith(("wetcheck.invalid/", "json-schema.org/")), scenario.id

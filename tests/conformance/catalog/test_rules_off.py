@@ -11,7 +11,7 @@ from wetcheck_server.rules import arguments
 from wetcheck_server.runtime import inference
 from wetcheck_server.settings import LimitChanges
 
-# The rule, a story that notices its absence, and the requirement that it names.
+# The rule, a scenario that notices its absence, and the requirement that it names.
 TABLE = """
 http.auth.check_key                        auth/wrong-key/refused                   auth.wrong
 http.auth.check_one_credential             messages/credentials/both                wetware.messages.one-credential
@@ -95,24 +95,24 @@ def test_the_table_lists_each_rule_of_the_server():
     assert defined - listed - NOT_FOR_WETWARE - TESTED_APART == set()
 
 
-async def test_with_each_rule_on_these_stories_find_nothing(serve, play):
-    cases = await play(await serve(), {story for _, story, _ in RULES})
+async def test_with_each_rule_on_these_scenarios_find_nothing(serve, play):
+    cases = await play(await serve(), {scenario for _, scenario, _ in RULES})
     assert [case.id for case in cases if case.outcome != "pass" or case.findings] == []
 
 
-@pytest.mark.parametrize(("rule", "story", "requirement"), RULES, ids=[rule for rule, _, _ in RULES])
-async def test_a_rule_that_is_off_is_named_on_each_api(serve, play, monkeypatch, rule, story, requirement):
+@pytest.mark.parametrize(("rule", "scenario", "requirement"), RULES, ids=[rule for rule, _, _ in RULES])
+async def test_a_rule_that_is_off_is_named_on_each_api(serve, play, monkeypatch, rule, scenario, requirement):
     monkeypatch.setattr(f"wetcheck_server.{rule}", lambda *arguments, **keywords: None)
-    cases = await play(await serve(), {story})
+    cases = await play(await serve(), {scenario})
     assert [case for case in cases if requirement not in {each.requirement for each in case.findings}] == []
 
 
 async def test_a_missing_prompt_limit_is_named_where_the_request_limit_is_higher(serve, play, monkeypatch):
     server = await serve(limits=LimitChanges(request_bytes=1 << 20))
-    stories = {"limits/prompt/over", "limits/prompt/bytes-not-characters", "limits/prompt/in-two-messages"}
-    assert not any(named(await play(server, stories)))
+    chosen = {"limits/prompt/over", "limits/prompt/bytes-not-characters", "limits/prompt/in-two-messages"}
+    assert not any(named(await play(server, chosen)))
     monkeypatch.setattr("wetcheck_server.rules.conversation.check_prompt_size", lambda turn: None)
-    assert all("wetware.limits.prompt" in names for names in named(await play(server, stories)))
+    assert all("wetware.limits.prompt" in names for names in named(await play(server, chosen)))
 
 
 async def test_a_missing_deadline_is_named(serve, play, monkeypatch):
@@ -129,8 +129,8 @@ async def test_a_slot_that_is_never_freed_is_named(serve, play, monkeypatch):
     assert all("wetware.capacity.released" in names for names in named(cases))
 
 
-@pytest.mark.parametrize(("status", "story"), [(400, "refusals-hold-no-slot"), (504, "the-deadline-frees-the-slot")])
-async def test_a_slot_that_a_failed_request_keeps_is_named(serve, play, monkeypatch, status, story):
+@pytest.mark.parametrize(("status", "scenario"), [(400, "refusals-hold-no-slot"), (504, "the-deadline-frees-the-slot")])
+async def test_a_slot_that_a_failed_request_keeps_is_named(serve, play, monkeypatch, status, scenario):
     class KeepsTheSlot(Fault):
         def transform(self, exchange, encoded):
             if encoded.status == status:
@@ -140,21 +140,21 @@ async def test_a_slot_that_a_failed_request_keeps_is_named(serve, play, monkeypa
     server = await serve()
     server.faults.append(KeepsTheSlot())
     monkeypatch.setattr("wetcheck.play.player._SETTLE_SECONDS", 0)
-    cases = await play(server, {f"availability/{story}"})
+    cases = await play(server, {f"availability/{scenario}"})
     assert all("wetware.capacity.not-leaked" in names for names in named(cases))
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "story", "requirement"),
+    ("old", "new", "scenario", "requirement"),
     [
         (b'"minimum":0', b'"title":""', "arguments/edge-values", "wetware.arguments.schema"),
         (b"9007199254740992", b"9007199254740993", "arguments/edge-values/exact-numbers", "wetware.arguments.by-value"),
     ],
 )
-async def test_a_validator_that_misreads_a_bound_is_named(serve, play, monkeypatch, old, new, story, requirement):
+async def test_a_validator_that_misreads_a_bound_is_named(serve, play, monkeypatch, old, new, scenario, requirement):
     validate = arguments.first_mismatch
     monkeypatch.setattr(arguments, "first_mismatch", lambda schema, value: validate(schema.replace(old, new), value))
-    assert all(requirement in names for names in named(await play(await serve(), {story})))
+    assert all(requirement in names for names in named(await play(await serve(), {scenario})))
 
 
 async def test_a_replay_with_new_call_ids_is_named(serve, play, monkeypatch):

@@ -36,7 +36,7 @@ async def test_no_remote_url_is_fetched(serve, play, tmp_path):
         listener.setblocking(False)
         path = tmp_path / "remote.yaml"
         path.write_text(REMOTE.replace("URL", f"http://127.0.0.1:{listener.getsockname()[1]}/a.png"))
-        cases = await play(await serve(), lambda story: story.id.startswith("remote/"), scenarios=[path])
+        cases = await play(await serve(), lambda scenario: scenario.id.startswith("remote/"), scenarios=[path])
         assert {case.outcome for case in cases} == {"pass"}
         with pytest.raises(BlockingIOError):
             listener.accept()
@@ -89,8 +89,8 @@ async def test_raised_limits_hold_under_a_profile_that_states_them(serve, play, 
     profile = tmp_path / "ours.yaml"
     profile.write_text(f"extends: wetware\nlimits: {raised}")
 
-    def sizes(story):
-        return story.id.startswith(("limits/request", "limits/prompt", "limits/reply", "images/size"))
+    def sizes(scenario):
+        return scenario.id.startswith(("limits/request", "limits/prompt", "limits/reply", "images/size"))
 
     assert [case.id for case in await play(server, sizes, profile) if case.outcome != "pass" or case.findings] == []
     assert {case.outcome for case in await play(server, {"limits/request/one-more"})} == {"fail"}

@@ -56,7 +56,7 @@ class _Choice:
         self._begun, self._has_role = True, self._has_role or bool(delta.get("role"))
         texts = {"content": delta.get("content"), "refusal": delta.get("refusal"), "reasoning": chat.thinking(delta)}
         if delta.get("tool_calls") or any(texts.values()):
-            self._machine.step("a delta", log, "chat.stream.finish")
+            self._machine.advance("a delta", log, "chat.stream.finish")
         for name, text in texts.items():
             if text:
                 self._texts[name].append(text)
@@ -64,7 +64,7 @@ class _Choice:
         self._tokens += (choice.get("logprobs") or {}).get("content") or []
         for place, call in enumerate(delta.get("tool_calls") or []):
             self._take_call(call, f"{where}/delta/tool_calls/{place}")
-        if choice.get("finish_reason") and self._machine.step("a finish reason", log, "chat.stream.finish"):
+        if choice.get("finish_reason") and self._machine.advance("a finish reason", log, "chat.stream.finish"):
             self.finish = choice["finish_reason"]
 
     def _take_call(self, delta: Json, where: str) -> None:
@@ -170,12 +170,12 @@ def read_stream(body: bytes, request: ParsedRequest, log: BreachLog) -> Reply:
         if event.name not in ("", "message", "error"):
             log.add("chat.stream.event-name", "an event has a name", "", Description("no event line"), event.name)
         if event.data is None:
-            machine.step(DONE, log, "chat.stream.done")
+            machine.advance(DONE, log, "chat.stream.done")
         elif event.data.get("error") is not None or event.name == "error":
-            machine.step("an error", log, "chat.stream.done")
+            machine.advance("an error", log, "chat.stream.done")
             error = errors.check_event(event.data, request, log, first=not completion.choices)
         elif event.name in ("", "message") or "choices" in event.data:
-            machine.step("a chunk", log, "chat.stream.done")
+            machine.advance("a chunk", log, "chat.stream.done")
             completion.take(chat.CHUNK.check(event.data, log))
     if machine.state == "open":
         log.add("chat.stream.done", "the stream ends without [DONE]", "", Description(f"data: {DONE}"), NOTHING)

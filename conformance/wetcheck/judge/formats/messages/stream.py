@@ -58,7 +58,7 @@ class _Block:
         self._citations: list[Json] = []
 
     def take(self, name: str, event: Json) -> None:
-        if not self.machine.step(name, self._log, _ORDER):
+        if not self.machine.advance(name, self._log, _ORDER):
             return
         if name == _START:
             self._start = block = event.get("content_block", {})
@@ -178,7 +178,7 @@ def read_stream(body: bytes, request: ParsedRequest, log: BreachLog) -> Reply:
             if isinstance(data.get("type"), str):
                 is_misnamed(data, {_DELTA: _MEMBERS[_DELTA]}, "", log)
             continue
-        if not machine.step(name, log, "messages.stream.end" if machine.state in ("failed", "ended") else _ORDER):
+        if not machine.advance(name, log, "messages.stream.end" if machine.state in ("failed", "ended") else _ORDER):
             continue
         if name == "error":
             error = errors.check_event(data, request, log, first=not message.blocks)

@@ -67,7 +67,7 @@ class _Value:
 
     def take(self, name: str, holder: Json, where: str) -> None:
         """`holder` is the event, or the part or item in it."""
-        if not self.machine.step(name, self._log, self.order) or name == _ANNOTATION:
+        if not self.machine.advance(name, self._log, self.order) or name == _ANNOTATION:
             return
         if name.endswith(".done"):
             self.compare(holder, where)
@@ -94,7 +94,7 @@ class Item:
         self._parts: dict[str, dict[int, _Value]] = {"content": {}, "summary": {}}
 
     def add(self, item: Json) -> None:
-        if not self.machine.step(ADDED, self._log, ORDER):
+        if not self.machine.advance(ADDED, self._log, ORDER):
             return
         self._last_whole, kind = item, item.get("type", "")
         if kind in PAYLOADS:
@@ -105,7 +105,7 @@ class Item:
 
     def take(self, name: str, event: Json) -> None:
         log = self._log
-        if not self.machine.step("an event of the item", log, ORDER):
+        if not self.machine.advance("an event of the item", log, ORDER):
             return
         kind = event.get("part", {}).get("type") if name in PART_EVENTS else KIND_OF_EVENT.get(name)
         if kind is None:
@@ -156,7 +156,7 @@ class Item:
 
     def finish(self, item: Json) -> None:
         log = self._log
-        if not self.machine.step(DONE, log, ORDER):
+        if not self.machine.advance(DONE, log, ORDER):
             return
         for member in ("type", "call_id", "name") if self._payload else ("type",):
             self._keeps(member, item.get(member), f"/item/{member}")

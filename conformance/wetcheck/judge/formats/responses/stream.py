@@ -86,9 +86,9 @@ class _Response:
             if isinstance(data.get("type"), str):
                 is_misnamed(data, {"response.in_progress": {"response": OBJECT}}, "", log)
             return
-        step = name if name in _SNAPSHOTS or name == "error" else _OUTPUT
+        event_kind = name if name in _SNAPSHOTS or name == "error" else _OUTPUT
         requirement = "responses.stream.end" if self.machine.state in ("failed", "ended") else ORDER
-        if not self.machine.step(step, log, requirement):
+        if not self.machine.advance(event_kind, log, requirement):
             return
         if name == "error" and "error" in data:
             # The reference has the details at the top of the event, but OpenAI itself nests them.
