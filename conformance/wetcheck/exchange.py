@@ -19,6 +19,13 @@ class Request(Struct):
     body: bytes
 
 
+class Piece(Struct, frozen=True, array_like=True, gc=False):
+    """One read of a response's body."""
+
+    seconds: float  # since the request was sent
+    end: int  # the length of the body with this piece
+
+
 class Response(Struct):
     """Header names are in lower case, and repeated ones are joined with commas. The body is decompressed."""
 
@@ -26,6 +33,8 @@ class Response(Struct):
     headers: dict[str, str]
     body: bytes
     ending: Ending = "complete"
+    head_seconds: float = 0.0  # from the request until the status and the headers came
+    pieces: list[Piece] = []  # empty if the times are not known, as for captured traffic
 
 
 class Exchange(Struct):

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import aiohttp
 from yarl import URL
 
-from wetcheck.exchange import Exchange, Request, Response
+from wetcheck.exchange import Exchange, Piece, Request, Response
 
 MAX_RESPONSE_BYTES = 8 * 1024 * 1024
 CONNECT_SECONDS = 10
@@ -42,11 +42,18 @@ class Trace:
     seconds: float = 0
     progressed: float = 0
     reused_connection: bool = False
+    began: float = 0  # `started`, on the monotonic clock
+    arrival: asyncio.Event = field(default_factory=asyncio.Event)  # set by each piece; whoever waits for it clears it
 
     @property
     def exchange(self) -> Exchange:
         assert self.request is not None
         return Exchange(self.request, self.response, self.started, self.seconds)
+
+    @property
+    def so_far(self) -> Response:
+        """The response with as much of its body as has come."""
+        return Response(self.response.status, self.response.headers, b"".join(self.chunks))
 
 
 class Sender:
@@ -72,7 +79,7 @@ class Sender:
 
     async def send(self, request: Request, trace: Trace) -> None:
         trace.request, trace.started = request, time.time()
-        began = trace.progressed = time.monotonic()
+        began = trace.began = trace.progressed = time.monotonic()
         transfer = asyncio.create_task(self._transfer(request, trace))
         try:
             await self._wait_for(transfer, trace)
@@ -123,6 +130,7 @@ class Sender:
         ) as response:
             trace.response.status = response.status
             trace.progressed = head_at = time.monotonic()
+            trace.response.head_seconds = head_at - trace.began
             trace.response.headers = {
                 name.lower(): ", ".join(response.headers.getall(name)) for name in response.headers
             }
@@ -135,6 +143,8 @@ class Sender:
                     response.close()
                     return
                 trace.chunks.append(chunk)
+                trace.response.pieces.append(Piece(time.monotonic() - trace.began, size))
+                trace.arrival.set()
                 if len(trace.chunks) <= self._tokens and b"{" in chunk and b"ping" not in chunk:
                     trace.progressed = min(time.monotonic(), max(head_at, self._last_answer) + 2 * self._body_seconds)
 

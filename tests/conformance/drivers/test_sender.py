@@ -1,8 +1,12 @@
+import asyncio
+import contextlib
 import os
 
 import pytest
+from aiohttp import test_utils, web
 
-from wetcheck.drivers.sender import UnreachableError, proxy_for
+from wetcheck.drivers.sender import Sender, Trace, UnreachableError, proxy_for
+from wetcheck.exchange import Request
 
 
 @pytest.fixture(autouse=True)
@@ -36,3 +40,25 @@ def test_a_socks_proxy_is_refused_by_name(monkeypatch):
     monkeypatch.setenv("ALL_PROXY", "socks5://all.test")
     with pytest.raises(UnreachableError, match="SOCKS proxies are not supported"):
         proxy_for("https://api.test")
+
+
+async def test_an_exchange_records_when_each_piece_came():
+    trace = Trace()
+
+    async def in_two_steps(request):
+        response = web.StreamResponse()
+        await response.prepare(request)
+        await response.write(b"one")
+        await trace.arrival.wait()
+        assert trace.so_far.body == b"one"
+        await asyncio.sleep(0.05)
+        await response.write(b"two!")
+        return response
+
+    async with test_utils.RawTestServer(in_two_steps) as server:
+        url = str(server.make_url("/"))
+        async with contextlib.aclosing(Sender(url, 30, 30)) as sender:
+            await sender.send(Request("GET", url, {}, b""), trace)
+    first, second = trace.exchange.response.pieces
+    assert (first.end, second.end) == (3, 7)
+    assert 0 < trace.response.head_seconds <= first.seconds < second.seconds - 0.04 < trace.seconds
