@@ -7,7 +7,7 @@ import pytest
 
 from tests.pages import ROOT
 from wetcheck import results
-from wetcheck.catalog import files
+from wetcheck.catalog import files, profile
 
 REPORTS = ROOT / "reports"
 EVERYWHERE = {"request.role", "finish.stop-sequence"}
@@ -45,6 +45,11 @@ def test_a_real_report_shows_the_known_deviations(server):
     assert {finding.requirement for case in run.cases for finding in case.findings} >= DEVIATIONS[server]
 
 
+@pytest.mark.parametrize("path", sorted(REPORTS.glob("profiles/*.yaml")), ids=lambda path: path.stem)
+def test_each_profile_of_a_real_server_loads(path):
+    assert profile.load(str(path)).apis
+
+
 def test_no_report_holds_a_local_path():
     for path in [*REPORTS.glob("*/results.json"), *REPORTS.glob("*.html"), *REPORTS.glob("*.md")]:
         assert not re.search(r"site-packages|\.cache/servers/\w|/tmp/|/home/|/Users/", path.read_text(encoding="utf-8"))
@@ -52,8 +57,8 @@ def test_no_report_holds_a_local_path():
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the real servers need Linux or macOS")
 def test_a_missing_micromamba_is_named(tmp_path):
-    script = shutil.copytree(REPORTS / "templates", tmp_path / "reports" / "templates").with_name("servers.py")
-    shutil.copy(REPORTS / "servers.py", script)
+    package = shutil.copytree(REPORTS / "real_servers", tmp_path / "reports" / "real_servers")
+    script = shutil.copy(REPORTS / "servers.py", package.parent)
     ended = subprocess.run([sys.executable, script, "ollama"], env={"PATH": ""}, capture_output=True, text=True)
     assert ended.returncode == 1
     assert "Install micromamba" in ended.stderr

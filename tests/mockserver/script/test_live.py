@@ -96,20 +96,20 @@ def test_an_agent_runs_unchanged(run, persona, agent, model):
 def test_a_conversation_recorded_from_ollama_replays_with_ollama_stopped(tmp_path):
     if not os.environ.get("WETCHECK_OLLAMA"):
         pytest.skip("WETCHECK_OLLAMA is not set")
-    from reports import servers
+    from reports.real_servers import models, process
 
     def conversation(mock, api, stream, topic):
-        options = {"stream": stream, "model": servers.CHAT_MODEL, "system": "Answer in one short sentence."}
+        options = {"stream": stream, "model": models.CHAT_MODEL, "system": "Answer in one short sentence."}
         first = ask(mock, api, f"What colour is {topic}?", **options).text
         return first, ask(mock, api, f"What colour is {topic}?", first, "Is it bright?", **options).text
 
     def natively(mock):
-        body = {"model": servers.CHAT_MODEL, "messages": [{"role": "user", "content": "Say hi."}]}
+        body = {"model": models.CHAT_MODEL, "messages": [{"role": "user", "content": "Say hi."}]}
         return HTTP.post(f"{mock.url}/api/chat", json=body | {"options": {"num_predict": 12}})
 
     recording, topics = tmp_path / "recording.yaml", iter(["grass", "snow", "coal", "gold", "blood", "the sky"])
     ways = [(api, stream, next(topics)) for api in APIS for stream in (False, True)]
-    with servers.ollama(servers.free_port()) as ollama, MockServer(environment=False) as mock:
+    with models.ollama(process.free_port()) as ollama, MockServer(environment=False) as mock:
         mock.record(recording, ollama.url)
         live = {topic: conversation(mock, api, stream, topic) for api, stream, topic in ways}
         lines = natively(mock).text.split("\n")[:-1]

@@ -1,0 +1,3 @@
+# It serves only what Claude Code calls.
+extends: gateway
+apis: [messages, count_tokens]

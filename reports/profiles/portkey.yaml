@@ -1,0 +1,3 @@
+# With Anthropic as the provider, it translates Chat Completions and passes Messages on.
+extends: gateway
+apis: [chat, messages]

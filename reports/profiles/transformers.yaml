@@ -1,0 +1,11 @@
+title: transformers serve
+apis: [chat, responses, models]
+requires: [wire, metered, core, vendor]
+# Shorter replies than usual, because one thread writes few tokens a second.
+max_tokens: 24
+unsupported:
+  auth.*: {source: "transformers 5.23.0: transformers serve --help", basis: measured, text: It has no option for a key.}
+# It has a list of models, and no route to retrieve one.
+levels:
+  models.retrieve: should
+  models.retrieve.unknown: should

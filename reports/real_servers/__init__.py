@@ -1,0 +1,1 @@
+"""The real servers that `reports/servers.py` installs and starts."""
