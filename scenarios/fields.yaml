@@ -53,9 +53,11 @@ scenarios:
   - id: max-tokens
     covers: [field.max_tokens, params.max-tokens, params.cut-off]
     apis: [chat, messages]
-    send: {user: *story, max_tokens: null, body: {max_tokens: 16, temperature: 0}}
+    send: {user: *story, max_tokens: null, body: {max_tokens: 16}}
     operator: *long-reply
     expect: &cut-off
+      # A model may end by itself after a few words. One that thinks may have no text yet.
+      provided: {text: {$is: {anyOf: [{const: ""}, {minLength: 30}]}}}
       text: {$is: {maxLength: 200}}
       finish: length
 
@@ -73,7 +75,8 @@ scenarios:
     operator: *long-reply
     expect:
       - *cut-off
-      - fields: {/status: incomplete, /incomplete_details/reason: max_output_tokens}
+      - provided: {finish: length}
+        fields: {/status: incomplete, /incomplete_details/reason: max_output_tokens}
 
   - id: logprobs
     covers: [field.logprobs, params.logprobs]
@@ -102,7 +105,7 @@ scenarios:
     covers: [field.seed]
     apis: [chat]
     stream: false
-    send: {user: *story, max_tokens: 24, body: {seed: 7, temperature: 1}}
+    send: {user: *story, max_tokens: 24, body: {seed: 7}}
     operator: [{text: *scripted}]
     then:
       - operator: [{text: *scripted}]
@@ -119,7 +122,6 @@ scenarios:
       user: Weather in Oslo?
       tools: [get_weather, get_time]
       max_tokens: 48
-      body: {temperature: 0}
     operator: &weather-call [{calls: [{name: get_weather, arguments: {city: Oslo}}]}]
     expect: &accepted {for: tools.round-trip, status: 200}
     then:

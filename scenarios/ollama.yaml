@@ -73,7 +73,6 @@ scenarios:
         - assistant: It is 21 degrees.
       user: Weather in Oslo?
       tools: [get_weather]
-      body: {options: {temperature: 0}}
     operator: [{calls: [{name: get_weather, arguments: {city: Oslo}}]}]
 
   - id: tags
