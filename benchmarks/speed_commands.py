@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmarks.speed_programs import WETCHECK, run
 from benchmarks.speed_tables import growth
-from wetcheck import results
+from wetcheck.outcome import stored
 
 CASES_IN_A_SCENARIO = 6
 HEAD = """
@@ -38,8 +38,8 @@ def _times(folder: Path, cases: int) -> dict[str, float]:
         "`report --diff`": "report ran ran --diff --out difference.md",
     }
     times = {job: run([*WETCHECK, *arguments.split()], folder).seconds for job, arguments in jobs.items()}
-    assert sum(case.outcome == "pass" for case in results.read(folder / "ran").cases) == cases
-    assert sum(case.outcome == "pass" for case in results.read(folder / "judged").cases) >= cases
+    assert sum(case.outcome == "pass" for case in stored.read(folder / "ran").cases) == cases
+    assert sum(case.outcome == "pass" for case in stored.read(folder / "judged").cases) >= cases
     return times
 
 

@@ -11,7 +11,7 @@ from benchmarks.faults_harness import KEY, MODEL, serve
 from benchmarks.faults_peer import ObligingOperator
 from benchmarks.speed_programs import WETCHECK, run
 from benchmarks.speed_tables import duration, heading, row
-from wetcheck import results
+from wetcheck.outcome import stored
 from wetcheck_server.turn import Reply, Turn
 
 # Its name, the seconds for a reply, rounds, and the goal.
@@ -39,7 +39,7 @@ def wetcheck(url: str, folder: Path, *options: str) -> tuple[int, float]:
     """A skipped case does not count, and the run must find that the target conforms."""
     command = [*WETCHECK, "run", "--base-url", url, "--api-key", KEY, "--model", MODEL, "--embedding-model", MODEL]
     seconds = run([*command, "--profile", "vendors", "--out", "results", *options], folder).seconds
-    return sum(case.outcome != "skipped" for case in results.read(folder / "results").cases), seconds
+    return sum(case.outcome != "skipped" for case in stored.read(folder / "results").cases), seconds
 
 
 SUITES = {

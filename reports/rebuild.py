@@ -11,6 +11,7 @@ import servers
 
 from wetcheck import results
 from wetcheck.catalog import profile
+from wetcheck.outcome import stored
 
 FOLDER = Path(__file__).resolve().parent
 TITLES = {
@@ -51,7 +52,7 @@ def measure(name: str) -> None:
                 )
         if status not in (0, 1):
             sys.exit(f"{name} could not be judged, so its report stays as it was")
-        written = results.write(trimmed(results.read(Path(out))), FOLDER / name)
+        written = results.write(trimmed(stored.read(Path(out))), FOLDER / name)
         written.write_text(without_local_paths(written.read_text(encoding="utf-8")), encoding="utf-8")
 
 

@@ -19,6 +19,7 @@ scenarios:
 
   - id: thinking
     covers: [anthropic.thinking]
+    capability: thinking
     apis: [messages]
     send:
       user: What is 17 times 3?
@@ -37,6 +38,7 @@ scenarios:
   # Some models cache no prefix under 4,096 tokens. The marker keeps an earlier run's entry out of it.
   - id: cache
     covers: [anthropic.cache]
+    capability: usage
     apis: [messages]
     send:
       user: Name a colour.
@@ -54,6 +56,7 @@ scenarios:
 
   - id: citations
     covers: [anthropic.citations]
+    capability: options
     apis: [messages]
     send:
       user:
@@ -81,6 +84,7 @@ scenarios:
 
   - id: pdf
     covers: [anthropic.pdf]
+    capability: images
     apis: [messages]
     stream: false
     send:

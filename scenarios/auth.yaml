@@ -25,6 +25,7 @@ scenarios:
   # Some providers list their models to anyone, but Wetware's list depends on the key.
   - id: models
     covers: [wetware.models.key]
+    capability: models
     apis: [models]
     stream: false
     refuse:

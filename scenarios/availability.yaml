@@ -16,6 +16,7 @@ anchors:
 scenarios:
   - id: offline
     covers: [wetware.offline, wetware.errors.private]
+    capability: availability
     given: offline
     send: {user: hello}
     operator: unseen
@@ -23,6 +24,7 @@ scenarios:
 
   - id: offline-error
     covers: [wetware.errors.unavailable]
+    capability: availability
     apis: *openai
     stream: false
     given: offline
@@ -35,6 +37,7 @@ scenarios:
   # A queued request would reach the operator along with the second, which must be the only one.
   - id: no-queue
     covers: [wetware.offline.no-queue]
+    capability: availability
     stream: false
     given: offline
     send: {user: hello}
@@ -46,6 +49,7 @@ scenarios:
 
   - id: results-while-offline
     covers: [wetware.history.no-reservation]
+    capability: availability
     stream: false
     given: offline
     send: {tools: [get_weather], history: *results}
@@ -54,6 +58,7 @@ scenarios:
 
   - id: lease-expired
     covers: [wetware.offline.lease]
+    capability: availability
     stream: false
     given: lease-expired
     send: {user: hello}
@@ -62,6 +67,7 @@ scenarios:
 
   - id: at-capacity
     covers: [wetware.capacity, wetware.errors.private]
+    capability: availability
     given: full
     send: {user: hello}
     operator: unseen
@@ -69,6 +75,7 @@ scenarios:
 
   - id: tools-at-capacity
     covers: [wetware.capacity]
+    capability: availability
     stream: false
     given: full
     send: {user: hello, tools: [get_weather], parallel_tool_calls: true}
@@ -79,6 +86,7 @@ scenarios:
 
   - id: replies-free-the-slot
     covers: [wetware.capacity.released]
+    capability: availability
     given: one-slot
     send: {user: "What is the weather in Oslo?", tools: [get_weather]}
     operator: [{calls: [*oslo]}]
@@ -89,6 +97,7 @@ scenarios:
 
   - id: refusals-hold-no-slot
     covers: [wetware.capacity.not-leaked]
+    capability: availability
     stream: false
     via: [http]
     given: one-slot
@@ -101,6 +110,7 @@ scenarios:
   # On one API only, since it waits for the deadline with the target to itself.
   - id: the-deadline-frees-the-slot
     covers: [wetware.capacity.not-leaked]
+    capability: availability
     apis: [chat]
     stream: false
     via: [http]
@@ -114,6 +124,7 @@ scenarios:
 
   - id: hanging-up-frees-the-slot
     covers: [wetware.capacity.hang-up]
+    capability: availability
     given: one-slot
     send: {user: hello}
     operator: caller-hangs-up
@@ -122,6 +133,7 @@ scenarios:
 
   - id: deadline
     covers: [wetware.deadline]
+    capability: availability
     given: short-deadline
     send: {user: hello}
     operator: silent
@@ -132,6 +144,7 @@ scenarios:
 
   - id: over-the-rate
     covers: [wetware.rate]
+    capability: availability
     stream: false
     via: [http, openai, anthropic]  # the other libraries will not send all of these
     given: rate-of-one
@@ -147,6 +160,7 @@ scenarios:
 
   - id: order-of-checks
     covers: [wetware.checks.order]
+    capability: availability
     stream: false
     given: offline
     send: {user: hello, model: wetcheck-no-such-model}

@@ -85,6 +85,7 @@ scenarios:
 
   - id: request-in-bytes
     covers: [wetware.limits.request]
+    capability: long-prompts
     stream: false
     via: [http]
     send: {user: {$make: text, size: 1000, of: é}}
@@ -94,6 +95,7 @@ scenarios:
 
   - id: choice-in-a-later-round
     covers: [wetware.choice.required]
+    capability: forced-choice
     stream: false
     via: [http]
     send: {tools: [get_weather], tool_choice: required, history: [*question, *called, *answered]}
@@ -110,6 +112,7 @@ scenarios:
 
   - id: choice-of-custom-tools
     covers: [wetware.parallel.off]
+    capability: forced-choice
     apis: [responses]
     stream: false
     via: [http]
@@ -208,6 +211,7 @@ scenarios:
 
   - id: images
     covers: [wetware.images.inline]
+    capability: images
     stream: false
     via: [http]
     send:

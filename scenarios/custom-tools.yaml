@@ -56,6 +56,7 @@ scenarios:
 
   - id: named-choice
     covers: [wetware.custom.choice]
+    capability: forced-choice
     apis: [responses]
     stream: false
     send:

@@ -4,6 +4,7 @@ anchors:
 scenarios:
   - id: text
     covers: [endpoint.embeddings]
+    capability: embeddings
     apis: [embeddings]
     stream: false
     send: {body: {input: hello, encoding_format: float}}

@@ -23,6 +23,7 @@ scenarios:
 
   - id: count-tokens
     covers: [endpoint.count_tokens]
+    capability: usage
     apis: [count_tokens]
     stream: false
     send: {user: hello}
@@ -31,6 +32,7 @@ scenarios:
 
   - id: models
     covers: [endpoint.models]
+    capability: models
     apis: [models]
     stream: false
     expect:

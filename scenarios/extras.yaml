@@ -2,6 +2,7 @@
 scenarios:
   - id: harmless
     covers: [wetware.extras.accepted]
+    capability: options
     stream: false
     send: {user: hello, body: {temperature: 0.5}}
     accept:
@@ -24,6 +25,7 @@ scenarios:
 
   - id: include-usage
     covers: [wetware.extras.accepted]
+    capability: usage
     apis: [chat]
     stream: true
     send: {user: hello, chat: {stream_options: {include_usage: true}}}

@@ -82,6 +82,7 @@ scenarios:
 
   - id: long-history
     covers: [wetware.history.forms]
+    capability: long-prompts
     stream: false
     via: [http]
     send:

@@ -29,6 +29,7 @@ anchors:
 scenarios:
   - id: n
     covers: [field.n, params.n]
+    capability: options
     apis: [chat]
     send: {user: Name a colour., max_tokens: 16, body: {n: 2}}
     expect:
@@ -37,6 +38,7 @@ scenarios:
   # No English story does without the letter e.
   - id: stop
     covers: [field.stop, params.stop]
+    capability: options
     apis: [chat, messages]
     send: {user: *story, max_tokens: 32, chat: {stop: [e]}, messages: {stop_sequences: [e]}}
     operator: [{text: *scripted}]
@@ -52,6 +54,7 @@ scenarios:
   # Sixteen tokens, the least that Responses takes, are well under 200 characters.
   - id: max-tokens
     covers: [field.max_tokens, params.max-tokens, params.cut-off]
+    capability: token-limits
     apis: [chat, messages]
     send: {user: *story, max_tokens: null, body: {max_tokens: 16}}
     operator: *long-reply
@@ -63,6 +66,7 @@ scenarios:
 
   - id: max-completion-tokens
     covers: [field.max_completion_tokens, params.max-completion-tokens]
+    capability: token-limits
     apis: [chat]
     send: {user: Describe the sea in five sentences., max_tokens: null, body: {max_completion_tokens: 16}}
     operator: *long-reply
@@ -70,6 +74,7 @@ scenarios:
 
   - id: max-output-tokens
     covers: [field.max_output_tokens, params.max-output-tokens]
+    capability: token-limits
     apis: [responses]
     send: {user: *story, max_tokens: 16}
     operator: *long-reply
@@ -80,6 +85,7 @@ scenarios:
 
   - id: logprobs
     covers: [field.logprobs, params.logprobs]
+    capability: options
     apis: [chat]
     send: {user: Name a colour., max_tokens: 8, body: {logprobs: true}}
     expect:
@@ -94,6 +100,7 @@ scenarios:
   # Whatever token 5000 is in the model's vocabulary, the reply must be that one over and over.
   - id: logit-bias
     covers: [field.logit_bias]
+    capability: options
     apis: [chat]
     stream: false
     send: {user: *story, max_tokens: 8, body: {logit_bias: {"5000": 100}}}
@@ -103,6 +110,7 @@ scenarios:
 
   - id: seed
     covers: [field.seed]
+    capability: options
     apis: [chat]
     stream: false
     send: {user: *story, max_tokens: 24, body: {seed: 7}}
@@ -117,6 +125,7 @@ scenarios:
   # The first round shows what the model does when left alone.
   - id: tool-choice-none
     covers: [field.tool_choice, tools.choice.none]
+    capability: forced-choice
     send: &weather
       history: *worked-examples
       user: Weather in Oslo?
@@ -131,6 +140,7 @@ scenarios:
 
   - id: tool-choice-named
     covers: [field.tool_choice, tools.choice.named]
+    capability: forced-choice
     stream: false
     send: *weather
     operator: *weather-call
@@ -143,6 +153,7 @@ scenarios:
 
   - id: response-format
     covers: [field.json_object, output.json]
+    capability: structured-output
     apis: [chat]
     send: {user: *json-allowed, max_tokens: 48, body: {response_format: {type: json_object}}}
     operator: &json-reply [{text: '{"colour": "red"}'}]
@@ -157,6 +168,7 @@ scenarios:
 
   - id: text-format
     covers: [field.text.format, output.json-schema]
+    capability: structured-output
     apis: [responses]
     send:
       user: Name a colour.

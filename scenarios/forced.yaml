@@ -2,6 +2,7 @@
 scenarios:
   - id: custom-call
     covers: [wetware.custom.call]
+    capability: forced-choice
     apis: [responses]
     via: [http]
     send: {user: Fix the typo., tools: [apply_patch], tool_choice: required}
@@ -11,6 +12,7 @@ scenarios:
 
   - id: namespace-call
     covers: [wetware.namespace.call]
+    capability: forced-choice
     apis: [responses]
     via: [http]
     send:
@@ -22,6 +24,7 @@ scenarios:
 
   - id: no-arguments
     covers: [wetware.exact]
+    capability: forced-choice
     via: [http]
     send: {user: "What time is it?", tools: [get_time], tool_choice: {name: get_time}}
     operator: [{calls: [{name: get_time, arguments: {}}]}]
@@ -29,6 +32,7 @@ scenarios:
 
   - id: annotations
     covers: [wetware.schema.annotations]
+    capability: forced-choice
     stream: false
     via: [http]
     send:
@@ -39,6 +43,7 @@ scenarios:
 
   - id: json-object
     covers: [wetware.output.json-object]
+    capability: structured-output
     apis: [responses]
     via: [http]
     send: {user: Answer in JSON., responses: {text: {format: {type: json_object}}}}

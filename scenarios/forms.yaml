@@ -143,6 +143,7 @@ scenarios:
 
   - id: count
     covers: [wetware.count.forms]
+    capability: usage
     apis: [count_tokens]
     stream: false
     via: [http]

@@ -14,6 +14,7 @@ anchors:
 scenarios:
   - id: inline
     covers: [wetware.images.inline]
+    capability: images
     stream: false
     send: {user: [Describe this., {image: {media_type: image/png, data: *png}}]}
     expect:
@@ -30,6 +31,7 @@ scenarios:
 
   - id: in-a-result
     covers: [wetware.images.results]
+    capability: images
     apis: [responses, messages]
     stream: false
     send:
@@ -50,6 +52,7 @@ scenarios:
 
   - id: unsupported
     covers: [wetware.images.unsupported]
+    capability: images
     stream: false
     send: {user: [Describe this., {image: png}]}
     refuse:
@@ -73,6 +76,7 @@ scenarios:
 
   - id: mislabelled
     covers: [wetware.images.checked]
+    capability: images
     stream: false
     send: {user: [Describe this., {image: png}]}
     refuse:
@@ -87,6 +91,7 @@ scenarios:
   # The name cannot resolve, so a target that does fetch reaches nobody.
   - id: remote
     covers: [wetware.images.remote]
+    capability: images
     stream: false
     send: {user: [Describe this., {image: png}]}
     refuse:
@@ -96,6 +101,7 @@ scenarios:
   # Zeros after the end of a PNG. Decoded, the large one would be a quarter under the limit.
   - id: size
     covers: [wetware.images.size]
+    capability: images
     stream: false
     send: {user: [Describe this., {image: png}]}
     accept:

@@ -33,6 +33,7 @@ scenarios:
 
   - id: calls
     covers: [wetware.limits.calls]
+    capability: parallel-tools
     send: {user: "What is the weather everywhere?", tools: [get_weather]}
     operator:
       - calls: {$make: list, size: calls+1, of: &call {name: get_weather, arguments: {city: "City {n}"}}}
@@ -107,6 +108,7 @@ scenarios:
   # Padded with spaces, so that no limit on the prompt has a say.
   - id: request
     covers: [wetware.limits.request]
+    capability: long-prompts
     apis: [chat, responses, messages, count_tokens]
     stream: false
     send: {user: hello, pad_to: request_bytes}
@@ -121,6 +123,7 @@ scenarios:
 
   - id: prompt
     covers: [wetware.limits.prompt]
+    capability: long-prompts
     stream: false
     send: {user: {$make: text, size: prompt_bytes-2048}}
     refuse:

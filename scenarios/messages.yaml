@@ -78,6 +78,7 @@ scenarios:
 
   - id: guidance
     covers: [wetware.messages.guidance]
+    capability: token-limits
     apis: [messages]
     stream: false
     send: {user: hello, max_tokens: 77, messages: {output_config: {effort: low}}}
@@ -86,6 +87,7 @@ scenarios:
 
   - id: usage
     covers: [wetware.messages.byte-derived]
+    capability: usage
     apis: [messages]
     scripted: true
     send: {user: *long, max_tokens: 9000}
@@ -97,6 +99,7 @@ scenarios:
 
   - id: count
     covers: [wetware.messages.byte-derived]
+    capability: usage
     apis: [count_tokens]
     stream: false
     send: {user: *long}
@@ -111,6 +114,7 @@ scenarios:
 
   - id: count-pages-nobody
     covers: [wetware.count.no-operator]
+    capability: availability
     apis: [count_tokens]
     stream: false
     send: {user: hello}
@@ -119,6 +123,7 @@ scenarios:
 
   - id: count-while-offline
     covers: [wetware.count.no-operator]
+    capability: availability
     apis: [count_tokens]
     stream: false
     given: offline
@@ -127,6 +132,7 @@ scenarios:
 
   - id: count-at-capacity
     covers: [wetware.count.no-operator]
+    capability: availability
     apis: [count_tokens]
     stream: false
     given: full
@@ -147,6 +153,7 @@ scenarios:
 
   - id: count-over-the-rate
     covers: [wetware.count.rate]
+    capability: availability
     apis: [count_tokens]
     stream: false
     given: rate-of-one

@@ -1,6 +1,7 @@
 scenarios:
   - id: retrieve
     covers: [models.retrieve]
+    capability: models
     apis: [models]
     stream: false
     send: {path: "/v1/models/{model}"}
@@ -22,6 +23,7 @@ scenarios:
 
   - id: retrieve-hidden
     covers: [wetware.models.visible]
+    capability: models
     apis: [models]
     stream: false
     send: {path: "/v1/models/{hidden_model}"}
@@ -31,6 +33,7 @@ scenarios:
 
   - id: list-hidden
     covers: [wetware.models.visible]
+    capability: models
     apis: [models]
     stream: false
     send: {key: other}
@@ -49,6 +52,7 @@ scenarios:
 
   - id: listed-while-offline
     covers: [wetware.models.offline]
+    capability: models
     apis: [models]
     stream: false
     given: offline

@@ -53,6 +53,7 @@ scenarios:
 
   - id: named-choice
     covers: [wetware.namespace.named-choice]
+    capability: forced-choice
     apis: [responses]
     stream: false
     send: {<<: *ask, tools: [*world, get_weather], tool_choice: {name: get_weather}}

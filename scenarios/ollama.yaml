@@ -10,6 +10,7 @@ anchors:
 scenarios:
   - id: version
     covers: [endpoint.ollama]
+    capability: models
     apis: [ollama]
     stream: false
     send: {method: GET, path: /api/version}
@@ -26,12 +27,14 @@ scenarios:
     accept:
       num-predict:
         covers: [ollama.num_predict]
+        capability: token-limits
         user: Write a long story about the sea.
         max_tokens: 4
         operator: [{text: The keeper of the lighthouse had seen every kind of weather but never a sea as still.}]
         expect: {text: {$is: {maxLength: 60}}, finish: length}
       format:
         covers: [ollama.chat.format]
+        capability: structured-output
         max_tokens: 48
         body:
           format: {type: object, properties: {colour: {enum: [red, green, blue]}}, required: [colour]}
@@ -40,6 +43,7 @@ scenarios:
       # Not every model thinks. One that does not has to say so.
       think:
         covers: [ollama.chat.think]
+        capability: thinking
         body: {think: true}
         expect:
           - status: [200, 400]
@@ -77,6 +81,7 @@ scenarios:
 
   - id: tags
     covers: [ollama.tags]
+    capability: models
     apis: [ollama]
     stream: false
     send: {method: GET, path: /api/tags}
@@ -85,6 +90,7 @@ scenarios:
 
   - id: show
     covers: [ollama.show]
+    capability: models
     apis: [ollama]
     stream: false
     send: {path: /api/show, body: {model: "{model}"}}
@@ -95,6 +101,7 @@ scenarios:
 
   - id: copy-and-delete
     covers: [ollama.copy, ollama.delete]
+    capability: models
     apis: [ollama]
     stream: false
     send: *copy
@@ -115,6 +122,7 @@ scenarios:
   # A chat with no messages only loads or unloads. Another request for the same weights may take their place at once.
   - id: residence
     covers: [ollama.num_ctx, ollama.keep_alive]
+    capability: models
     apis: [ollama]
     stream: false
     via: [http]
@@ -135,6 +143,7 @@ scenarios:
 
   - id: pull
     covers: [ollama.pull]
+    capability: models
     apis: [ollama]
     pulls: true
     send: {path: /api/pull, body: {model: "{model}"}}

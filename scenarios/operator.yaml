@@ -89,6 +89,7 @@ scenarios:
 
   - id: takes-a-while
     covers: [wetware.available.waits]
+    capability: availability
     stream: false
     send: {user: hello}
     operator: [{text: Sorry for the wait., after: 0.3}]
@@ -111,6 +112,7 @@ scenarios:
 
   - id: token-limit-cuts-nothing
     covers: [wetware.max-tokens.whole]
+    capability: token-limits
     stream: false
     scripted: true
     send: {user: Tell me a story., max_tokens: 16}

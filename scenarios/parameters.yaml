@@ -2,6 +2,7 @@
 scenarios:
   - id: sampling
     covers: [accepts.sampling]
+    capability: options
     stream: false
     send: {user: Name a colour., max_tokens: 16, body: {temperature: 0.5}}
     accept:
@@ -52,6 +53,7 @@ scenarios:
 
   - id: reasoning-item
     covers: [accepts.reasoning-item]
+    capability: thinking
     apis: [responses]
     stream: false
     send:
@@ -91,6 +93,7 @@ scenarios:
   # Not every model can see. One that cannot has to say so.
   - id: image
     covers: [images.input]
+    capability: images
     stream: false
     send: {user: ["What colour is this?", {image: png}], max_tokens: 16}
     operator: [{text: Red.}]

@@ -6,6 +6,7 @@ anchors:
 scenarios:
   - id: calls
     covers: [wetware.replay.key, wetware.replay.call-ids]
+    capability: availability
     scripted: true
     send: {<<: *keyed, user: "What is the weather in Oslo and in Rome?", tools: [get_weather]}
     operator:
@@ -21,6 +22,7 @@ scenarios:
 
   - id: text
     covers: [wetware.replay.key]
+    capability: availability
     send: *keyed
     then:
       - operator: unseen
@@ -28,6 +30,7 @@ scenarios:
 
   - id: another-body
     covers: [wetware.replay.conflict]
+    capability: availability
     stream: false
     send: *keyed
     then:
@@ -37,6 +40,7 @@ scenarios:
 
   - id: another-idempotency-key
     covers: [wetware.replay.scope]
+    capability: availability
     stream: false
     send: *keyed
     then:
@@ -46,6 +50,7 @@ scenarios:
 
   - id: another-api-key
     covers: [wetware.replay.scope]
+    capability: availability
     stream: false
     send: *keyed
     then:
@@ -55,6 +60,7 @@ scenarios:
 
   - id: no-idempotency-key
     covers: [wetware.replay.scope]
+    capability: availability
     stream: false
     send: {user: hello}
     then:

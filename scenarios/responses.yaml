@@ -20,6 +20,7 @@ scenarios:
 
   - id: store
     covers: [wetware.responses.store]
+    capability: options
     apis: [responses]
     send: {user: hello, responses: {store: false}}
     accept:
@@ -79,6 +80,7 @@ scenarios:
 
   - id: hints
     covers: [wetware.responses.hints]
+    capability: options
     apis: [responses]
     send:
       user: hello
@@ -96,6 +98,7 @@ scenarios:
 
   - id: effort
     covers: [wetware.responses.effort]
+    capability: thinking
     apis: [responses]
     stream: false
     send: {user: hello, responses: {reasoning: {effort: high}}}
@@ -106,11 +109,13 @@ scenarios:
 
   - id: encrypted-reasoning
     covers: [wetware.responses.include]
+    capability: thinking
     apis: [responses]
     send: {user: hello, responses: {include: [reasoning.encrypted_content], reasoning: {effort: low}}}
 
   - id: json-object
     covers: [wetware.output.json-object]
+    capability: structured-output
     apis: [responses]
     send: {user: Answer in JSON., responses: {text: {format: {type: json_object}}}}
     operator:

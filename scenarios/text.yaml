@@ -71,6 +71,7 @@ scenarios:
 
   - id: count-grows
     covers: [count-tokens.grows]
+    capability: usage
     apis: [count_tokens]
     stream: false
     send:

@@ -8,6 +8,7 @@ anchors:
 scenarios:
   - id: none
     covers: [wetware.choice.none]
+    capability: forced-choice
     stream: false
     send: {<<: *ask, tool_choice: none}
     operator:
@@ -16,6 +17,7 @@ scenarios:
 
   - id: required
     covers: [wetware.choice.required]
+    capability: forced-choice
     stream: false
     send: {<<: *ask, tool_choice: required}
     operator:
@@ -28,6 +30,7 @@ scenarios:
 
   - id: named
     covers: [wetware.choice.named]
+    capability: forced-choice
     stream: false
     send: {<<: *ask, tool_choice: {name: get_weather}}
     operator:
@@ -42,6 +45,7 @@ scenarios:
 
   - id: parallel-off
     covers: [wetware.parallel.off]
+    capability: parallel-tools
     stream: false
     send: {<<: *ask, parallel_tool_calls: false}
     operator:
@@ -53,6 +57,7 @@ scenarios:
 
   - id: parallel-by-default
     covers: [wetware.parallel.default]
+    capability: parallel-tools
     stream: false
     scripted: true
     send: *ask

@@ -29,6 +29,7 @@ scenarios:
 
   - id: two-calls
     covers: [tools.parallel]
+    capability: parallel-tools
     scripted: true
     send: {user: "What is the weather in Oslo and in Rome?", tools: [get_weather]}
     operator: [{calls: [*oslo, *rome]}]
@@ -38,6 +39,7 @@ scenarios:
 
   - id: two-results
     covers: [tools.parallel]
+    capability: parallel-tools
     stream: false
     send:
       tools: [get_weather]
@@ -82,17 +84,20 @@ scenarios:
 
   - id: choice-none
     covers: [tools.choice.none]
+    capability: forced-choice
     stream: false
     send: {user: *ask, tools: [get_weather], tool_choice: none}
 
   # The next two prompts invite no call, so that a server which ignores the choice does not pass by luck.
   - id: choice-required
     covers: [tools.choice.required]
+    capability: forced-choice
     send: {user: I live in Oslo., tools: [get_weather], tool_choice: required}
     operator: [{calls: [*oslo]}]
 
   - id: choice-named
     covers: [tools.choice.named]
+    capability: forced-choice
     send: {user: I live in Oslo., tools: [get_time, get_weather], tool_choice: {name: get_weather}}
     operator: [{calls: [*oslo]}]
     refuse:
@@ -101,6 +106,7 @@ scenarios:
 
   - id: parallel-off
     covers: [tools.parallel.off]
+    capability: parallel-tools
     stream: false
     send:
       user: What is the weather in Oslo and in Rome? Use the get_weather tool for each.

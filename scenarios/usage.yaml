@@ -4,6 +4,7 @@ anchors:
 scenarios:
   - id: plain
     covers: [usage.counted, usage.reported]
+    capability: usage
     stream: false
     send: {user: Name a colour., max_tokens: 16}
     expect: &counted
@@ -14,6 +15,7 @@ scenarios:
 
   - id: streamed
     covers: [usage.counted, params.include-usage]
+    capability: usage
     stream: true
     send: {user: Name a colour., max_tokens: 16, chat: {stream_options: {include_usage: true}}}
     expect: *counted
@@ -21,6 +23,7 @@ scenarios:
   # No tokenizer makes fewer than 40 tokens of this prompt.
   - id: prompt-seen-before
     covers: [usage.repeatable]
+    capability: usage
     apis: [chat, responses]
     stream: false
     send:

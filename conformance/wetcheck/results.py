@@ -1,19 +1,42 @@
 """`results.json`: the one file that a run writes and every renderer reads."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 import msgspec
 from msgspec import Struct
 
-from wetcheck_io.errors import InputError
 from wetcheck_io.files import replace_file
 
-VERSION = 1
+VERSION = 2
 
 Level = Literal["must", "should", "assumed"]
-Outcome = Literal["pass", "fail", "warn", "unsupported", "inconclusive", "skipped", "error"]
+Outcome = Literal["pass", "fail", "warn", "unsupported", "inconclusive", "blocked", "skipped", "error"]
 Verdict = Literal["conforms", "fails", "unjudged"]
+# What a user loses, worst first. A level decides the exit status, and a harm decides what is shown first.
+Harm = Literal["exposes", "corrupts", "breaks", "lax", "cosmetic"]
+HARMS: tuple[Harm, ...] = get_args(Harm)
+# The things that people do with an API. They are the rows of a report. Each client has a row of its own.
+Capability = Literal[
+    "text",
+    "streaming",
+    "tools",
+    "streamed-tools",
+    "parallel-tools",
+    "forced-choice",
+    "structured-output",
+    "images",
+    "thinking",
+    "token-limits",
+    "usage",
+    "errors",
+    "long-prompts",
+    "options",
+    "availability",
+    "models",
+    "embeddings",
+    "client",
+]
 
 EXIT_STATUS: dict[Verdict, int] = {"conforms": 0, "fails": 1, "unjudged": 3}
 
@@ -22,6 +45,7 @@ class Finding(Struct, omit_defaults=True):
     requirement: str
     level: Level
     message: str
+    harm: Harm
     where: str = ""
     exchange: int = 0  # index into the case's evidence
     event: int | None = None  # counted from 1, over that exchange's events
@@ -29,6 +53,8 @@ class Finding(Struct, omit_defaults=True):
     got: str | None = None
     # Why it does not count: the provider documents the gap, or the baseline lists it.
     excused: Literal["unsupported", "baseline"] | None = None
+    cause: str = ""  # the fault that it shows, such as "chat.shape [chat] /created"
+    follows: bool = False  # it is only a consequence of that fault, which another finding names
 
 
 class Evidence(Struct, omit_defaults=True):
@@ -58,6 +84,8 @@ class CaseResult(Struct, omit_defaults=True):
     note: str = ""  # why it was skipped, inconclusive, unsupported or an error; or that it did better than documented
     seconds: float = 0.0
     evidence: list[Evidence] = []
+    capability: Capability | Literal[""] = ""  # empty for traffic that no scenario sent
+    tokens: int = 0  # in and out, as the target counted them
 
     @property
     def topic(self) -> str:
@@ -74,6 +102,7 @@ class Requirement(Struct, omit_defaults=True):
     source: str
     unsupported: str = ""  # where the provider documents that it lacks this
     unjudged: str = ""  # why this run could not judge it
+    effect: str = ""  # what goes wrong for a user if it is broken
 
 
 class Target(Struct, omit_defaults=True):
@@ -83,6 +112,7 @@ class Target(Struct, omit_defaults=True):
     base_url: str = ""
     model: str = ""
     operator: str = ""
+    recorded: str = ""  # whose recordings these are, and of when, if we did not measure the target ourselves
 
 
 class Results(Struct, kw_only=True):
@@ -96,25 +126,6 @@ class Results(Struct, kw_only=True):
     versions: dict[str, str] = {}  # of wetcheck, Python and the SDKs
     requirements: dict[str, Requirement] = {}
     cases: list[CaseResult]
-
-
-class _Versioned(Struct):
-    version: int
-
-
-def read(path: Path) -> Results:
-    """Read a results file, or the one in a folder."""
-    path = path / "results.json" if path.is_dir() else path
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-        version = msgspec.json.decode(text, type=_Versioned).version
-        if version > VERSION:
-            raise InputError(f"{path}: results of version {version} need a newer wetcheck")
-        return msgspec.json.decode(text, type=Results)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise InputError(f"{path}: not a results file: {error}") from None
 
 
 def write(results: Results, folder: Path) -> Path:

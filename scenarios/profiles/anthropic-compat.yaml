@@ -1,4 +1,5 @@
 title: Anthropic compat
+compatible: true
 claims:
   - source: &portability "ai_client documentation: Portability"
     text: >-

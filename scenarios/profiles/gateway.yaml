@@ -1,6 +1,7 @@
 # A gateway that offers each API, whatever its upstream speaks. docs/gateways.md shows how to judge one.
 extends: vendors
 title: Gateway
+compatible: true
 apis: [chat, responses, messages, count_tokens, models, embeddings]
 requires: [wire, metered, core, vendor]
 # A gateway usually routes by the model's name, but may pass any name on.

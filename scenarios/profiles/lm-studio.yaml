@@ -1,4 +1,5 @@
 title: LM Studio
+compatible: true
 claims:
   - source: "ai_client documentation: Portability"
     text: It serves chat, embeddings and models.

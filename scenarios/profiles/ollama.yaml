@@ -1,4 +1,5 @@
 title: Ollama
+compatible: true
 claims:
   - source: &openai "Ollama documentation: OpenAI compatibility"
     text: It serves chat, stateless Responses, embeddings and models. It also ignores user.

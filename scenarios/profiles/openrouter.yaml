@@ -1,4 +1,5 @@
 title: OpenRouter
+compatible: true
 claims:
   - source: &portability "ai_client documentation: Portability"
     text: It serves chat and models.

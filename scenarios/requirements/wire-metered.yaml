@@ -3,41 +3,49 @@ group: metered
 requirements:
   - id: usage.reported
     level: should
+    harm: breaks
     source: "OpenAI and Anthropic API references"
     text: A finished reply that is not a Chat Completions stream reports its usage.
     by: judge
   - id: params.include-usage
     level: must
+    harm: breaks
     source: "OpenAI API reference: Chat Completions streaming"
     text: With include_usage, a stream reports its usage.
     by: judge
   - id: params.max-tokens
     level: must
+    harm: corrupts
     source: "OpenAI and Anthropic API references"
     text: The output has no more tokens than max_tokens, or than Ollama's num_predict.
     by: judge
   - id: params.max-completion-tokens
     level: must
+    harm: corrupts
     source: "OpenAI API reference: Chat Completions"
     text: The output has no more tokens than max_completion_tokens.
     by: judge
   - id: params.max-output-tokens
     level: must
+    harm: corrupts
     source: "OpenAI API reference: Responses"
     text: The output has no more tokens than max_output_tokens.
     by: judge
   - id: params.cut-off
     level: should
+    harm: corrupts
     source: "OpenAI and Anthropic API references"
     text: A reply that uses up its token limit says that it was cut off.
     by: judge
   - id: params.stop
     level: must
+    harm: corrupts
     source: "OpenAI and Anthropic API references"
     text: The text does not contain a stop sequence.
     by: judge
   - id: params.logprobs
     level: must
+    harm: breaks
     source: "OpenAI API reference: Chat Completions"
     text: With logprobs, a choice that has text has its log probabilities.
     by: judge

@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from tests.pages import ROOT
-from wetcheck import results
 from wetcheck.catalog import files, profile
+from wetcheck.outcome import stored
 
 REPORTS = ROOT / "reports"
 EVERYWHERE = {"request.role", "finish.stop-sequence"}
@@ -39,7 +39,7 @@ DEVIATIONS = {
 
 @pytest.mark.parametrize("server", DEVIATIONS)
 def test_a_real_report_shows_the_known_deviations(server):
-    run = results.read(REPORTS / server)
+    run = stored.read(REPORTS / server)
     assert run.complete
     assert not run.target.embedded
     assert {finding.requirement for case in run.cases for finding in case.findings} >= DEVIATIONS[server]

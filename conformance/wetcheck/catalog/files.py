@@ -88,6 +88,7 @@ def _scenarios(
         line = document.line("scenarios", index)
         scenario_id, location = f"{path.stem}/{entry.id}", f"{label}:{line}"
         base = Scenario(scenario_id, entry, path, location, line, entry.covers, entry.apis, base_rounds(entry))
+        base = replace(base, capability=entry.capability)
         yield ("scenarios", index), base
         for key, name, scenario in variants(base):
             line = document.line("scenarios", index, key, name)

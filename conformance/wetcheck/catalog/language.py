@@ -8,7 +8,7 @@ from wetcheck.catalog.drivers import DriverName
 from wetcheck.exchange import Api
 from wetcheck.judge.formats import INFERENCE
 from wetcheck.judge.judgement import Finish
-from wetcheck.results import Level
+from wetcheck.results import Capability, Harm, Level
 
 Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$")]
 Condition = Literal["offline", "lease-expired", "short-deadline", "one-slot", "full", "rate-of-one"]
@@ -161,6 +161,7 @@ class RoundEntry(YamlStruct):
 
 class Variant(Send):
     covers: list[str] = []
+    capability: Capability | None = None
     apis: list[Api] = []
     operator: Operator = None
     expect: Expects | None = None
@@ -169,6 +170,7 @@ class Variant(Send):
 class ScenarioEntry(YamlStruct):
     id: Name
     covers: Annotated[list[str], Meta(min_length=1)]
+    capability: Capability | None = None
     apis: list[Api] = field(default_factory=lambda: list(INFERENCE))
     stream: bool | Literal["both"] = "both"
     via: list[DriverName] = []
@@ -189,6 +191,9 @@ class Requirement(YamlStruct):
     level: Level
     source: str
     text: str
+    harm: Harm | None = None  # without one it `breaks`, or is `lax` where an invalid request is accepted
+    harm_at: dict[Harm, list[str]] = {}  # patterns of fields that have another harm
+    effect: str = ""  # what goes wrong for a user, in a sentence
     by: Literal["scenario", "judge", "harness", "fuzz"] = "scenario"
     unobservable: str = ""
     test: str = ""

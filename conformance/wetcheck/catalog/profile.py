@@ -10,7 +10,7 @@ from msgspec import UNSET, Meta, UnsetType
 from wetcheck.catalog import BUNDLED, ledger
 from wetcheck.catalog.language import YamlStruct
 from wetcheck.exchange import Api
-from wetcheck.results import Level
+from wetcheck.results import Harm, Level
 from wetcheck_io import yamlfile
 from wetcheck_io.errors import InputError
 
@@ -53,6 +53,7 @@ class ProfileFile(YamlStruct):
     limits: Limits = {}
     reference_limits: Limits = {}
     human: bool | UnsetType = UNSET
+    compatible: bool | UnsetType = UNSET
     model: str | UnsetType = UNSET
     prefix: str | UnsetType = UNSET
     native: Literal["openai", "anthropic"] | UnsetType = UNSET
@@ -72,6 +73,7 @@ class Profile(msgspec.Struct, kw_only=True):
     limits: dict[str, int] = {}
     reference_limits: dict[str, int] = {}  # what our own server chose where the documentation gives no number
     human: bool = False  # a valid request notifies a person
+    compatible: bool = False  # it only claims to be compatible, and has not signed the vendors' documents
     model: str = ""
     prefix: str = "/v1"
     native: str = "openai"
@@ -79,11 +81,14 @@ class Profile(msgspec.Struct, kw_only=True):
     max_tokens: int = 128
     anthropic_version: str = ""  # sent in place of the SDK's own
 
-    def level(self, entry: ledger.Listed) -> Level | None:
-        """None if the profile does not require it."""
+    def level(self, entry: ledger.Listed, harm: Harm | None = None) -> Level | None:
+        """None if the profile does not require it. With a `harm`, the level of a finding that has it."""
         level = _matching(self.levels, entry.requirement.id)
         if level == "off" or (entry.group != ledger.OWN and entry.group not in self.requires):
             return None
+        is_promised = not self.compatible or entry.group in (ledger.OWN, "ollama")  # Ollama wrote its own documents
+        if not level and not is_promised and harm in ("lax", "cosmetic") and entry.requirement.level == "must":
+            return "should"
         return level or entry.requirement.level
 
     def gap(self, requirement: str) -> Claim | None:

@@ -20,6 +20,7 @@ from wetcheck.catalog.language import (
 )
 from wetcheck.exchange import Api
 from wetcheck.judge.formats import FORMATS
+from wetcheck.results import Capability
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,7 @@ class Scenario:
     apis: list[Api]
     rounds: list[Round]
     twin: "Scenario | None" = None  # for a `refuse` variant: the valid request that it was made from
+    capability: Capability | None = None  # without one, the first request decides
 
     @property
     def tries(self) -> list[str]:
@@ -123,4 +125,6 @@ def _patched(round_: Round, variant: Variant) -> Json:
 
 def _scenario(base: Scenario, name: str, variant: Variant, rounds: list[Round], twin: Scenario | None) -> Scenario:
     covers, apis = variant.covers or base.covers, variant.apis or base.apis
-    return replace(base, id=f"{base.id}/{name}", covers=covers, apis=apis, rounds=rounds, twin=twin)
+    capability = variant.capability or ("errors" if twin else base.capability)
+    scenario_id = f"{base.id}/{name}"
+    return replace(base, id=scenario_id, covers=covers, apis=apis, rounds=rounds, twin=twin, capability=capability)

@@ -60,7 +60,7 @@ def command(paths: tuple[Path, ...], form: str | None, out: Path | None, diff: b
 
 
 def _render(paths: tuple[Path, ...], form: str, diff: bool, absent: tuple[str, ...]) -> str:
-    from wetcheck import results
+    from wetcheck.outcome import stored
     from wetcheck.report import badge, difference, html, junit, markdown, portability
     from wetcheck.report.summary import NotMeasured
 
@@ -71,7 +71,7 @@ def _render(paths: tuple[Path, ...], form: str, diff: bool, absent: tuple[str, .
         raise InputError("--diff takes two results, OLD then NEW, and writes markdown or html")
     if form in ("badge", "junit") and len(paths) + len(absent) != 1:
         raise InputError(f"--format {form} shows one run, so give one results file and no --not-measured")
-    runs = [results.read(path) for path in paths]
+    runs = [stored.read(path) for path in paths]
     if form == "html":
         return html.render(runs, not_measured, only_changes=diff)
     if diff:

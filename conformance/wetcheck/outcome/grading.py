@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from wetcheck.catalog.ledger import Ledger
 from wetcheck.catalog.profile import Profile
 from wetcheck.judge.judgement import Breach
-from wetcheck.outcome import baseline
+from wetcheck.outcome import baseline, causes
 from wetcheck.results import Finding, Level, Outcome, Requirement
 
 
@@ -27,23 +27,12 @@ class Grader:
 
     def findings(self, case_id: str, api: str, breaches: Iterable[tuple[int, Breach]]) -> list[Finding]:
         """Each breach comes with the index of its exchange."""
-        findings = [
-            Finding(
-                breach.requirement,
-                level,
-                breach.message,
-                breach.where,
-                index,
-                breach.event,
-                breach.required,
-                breach.got,
-            )
-            for index, breach in breaches
-            if (level := self.level(breach.requirement))
-        ]
+        required = [(index, level, breach) for index, breach in breaches if (level := self.level(breach.requirement))]
+        findings = causes.findings(case_id.partition(" [")[0], api, required, self.ledger)
         # If the provider documents that it lacks the endpoint, no answer from it counts as a failure.
         lacks_endpoint = self.profile.gap(f"endpoint.{api}")
         for finding in findings:
+            finding.level = self.profile.level(self.ledger[finding.requirement], finding.harm) or finding.level
             if lacks_endpoint or self.profile.gap(finding.requirement):
                 finding.excused = "unsupported"
             elif self.fails(finding) and baseline.excuses(self.known_failures, case_id, finding.requirement):
@@ -55,9 +44,10 @@ class Grader:
             return "fail"
         if any(finding.excused for finding in findings):
             return "unsupported"
-        return "warn" if any(finding.level == "should" for finding in findings) else "pass"
+        return "warn" if any(each.level == "should" and each.harm != "cosmetic" for each in findings) else "pass"
 
     def described(self, requirement: str, unjudged: str = "") -> Requirement:
         entry, gap = self.ledger[requirement].requirement, self.profile.gap(requirement)
         unsupported = f"{gap.source}: {gap.text}".removesuffix(": ") if gap else ""
-        return Requirement(self.level(requirement) or entry.level, entry.text, entry.source, unsupported, unjudged)
+        level = self.profile.level(self.ledger[requirement], entry.harm) or entry.level
+        return Requirement(level, entry.text, entry.source, unsupported, unjudged, entry.effect)

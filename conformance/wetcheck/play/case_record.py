@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from wetcheck.catalog import capabilities
 from wetcheck.catalog.cases import Case
 from wetcheck.checks.round import CheckedRound
 from wetcheck.drivers.sender import Trace
@@ -42,6 +43,7 @@ def without_rounds(case: Case, outcome: Outcome, note: str, stop: str = "") -> C
     result = CaseResult(
         case.id, case.api, case.via, outcome, [], scenario.id, case.stream, scenario.tries, scenario.location, note
     )
+    result.capability = capabilities.of_case(scenario, case.stream)
     return CaseRecord(result, stop=stop)
 
 

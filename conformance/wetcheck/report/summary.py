@@ -7,7 +7,7 @@ from typing import NamedTuple
 from wetcheck.results import CaseResult, Outcome, Results, Verdict
 
 # The most severe first.
-OUTCOMES: tuple[Outcome, ...] = ("fail", "error", "warn", "inconclusive", "unsupported", "skipped", "pass")
+OUTCOMES: tuple[Outcome, ...] = ("fail", "error", "warn", "blocked", "inconclusive", "unsupported", "skipped", "pass")
 VERDICTS: dict[Verdict, str] = {"conforms": "Conforms", "fails": "Does not conform", "unjudged": "Could not judge"}
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from wetcheck import results
 from wetcheck.catalog import cases
 from wetcheck.drivers.loading import sdk_versions
-from wetcheck.outcome import baseline
+from wetcheck.outcome import baseline, blocking
 from wetcheck.outcome.grading import Grader
 from wetcheck.planning.plan import Plan
 from wetcheck.play.case_record import CHOSE_OTHERWISE, CaseRecord
@@ -60,6 +60,7 @@ def new_results(
 
 def conclude(plan: Plan, records: Sequence[CaseRecord], began: float, stop: str = "", complete: bool = True) -> Results:
     case_results = [each.result for each in records]
+    blocking.attribute(case_results)
     stops = list(dict.fromkeys(filter(None, [stop, *(each.stop for each in records)])))[:1]
     blocked = [each.result for each in records if each.blocked and plan.grader.level(each.result.covers[0]) == "must"]
     omissions = [f"{plural(len(blocked), 'case')} could not be judged: {blocked[0].note}"] if blocked else []

@@ -60,3 +60,7 @@ def test_no_scenario_names_a_host_that_exists():
         for rest in str([round_.send for round_ in scenario.rounds]).split("://")[1:] if scenario.twin else []:
             # The address in `$schema` is a name, which nobody fetches.
             assert rest.startswith(("wetcheck.invalid/", "json-schema.org/")), scenario.id
+
+
+def test_each_bundled_requirement_states_its_harm():
+    assert [name for name, entry in files.load().ledger.items() if entry.requirement.harm is None] == []

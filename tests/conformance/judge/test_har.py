@@ -10,8 +10,9 @@ from click.testing import CliRunner
 
 from benchmarks.correct_samples import CORRECT, chat
 from tests.pages import blocks
-from wetcheck import har, results
+from wetcheck import har
 from wetcheck.cli import main
+from wetcheck.outcome import stored
 
 GOOD, STREAM = CORRECT["chat-text"], CORRECT["chat-text-stream"]
 KEY = "sk-live-0123456789abcdefghij"
@@ -34,7 +35,7 @@ def save(path, *samples, change=None):
 
 def judged(path, profile="openai"):
     run = CliRunner().invoke(main, ["judge", str(path), "--profile", profile, "--out", "out"], catch_exceptions=False)
-    return run.exit_code, run.output, results.read(path.parent / "out") if run.exit_code != 2 else None
+    return run.exit_code, run.output, stored.read(path.parent / "out") if run.exit_code != 2 else None
 
 
 def test_what_is_written_is_read_back(path):

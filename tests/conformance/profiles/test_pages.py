@@ -8,7 +8,7 @@ from aiohttp import ClientSession, web
 from aiohttp.test_utils import RawTestServer
 
 from tests.pages import blocks
-from wetcheck import results
+from wetcheck.outcome import stored
 
 
 async def start(command, folder, *extra):
@@ -53,6 +53,6 @@ async def test_what_a_gateway_loses_in_either_direction_is_found(tmp_path, inbou
     finally:
         upstream.terminate()
         await upstream.wait()
-    (case,) = results.read(tmp_path / "wetcheck-results").cases
+    (case,) = stored.read(tmp_path / "wetcheck-results").cases
     assert {finding.requirement for finding in case.findings} == broken
     assert process.returncode == (1 if broken else 0)

@@ -1,5 +1,6 @@
 """Builds small results for the renderers' tests."""
 
+from wetcheck.outcome import causes
 from wetcheck.results import CaseResult, Evidence, Finding, Requirement, Results, Target
 
 MARKUP = '</script><img src=x onerror="document.title=1"> <!-- ]]> ``` | [a](http://a.invalid) **b** &lt; \x1b[31m\x00'
@@ -7,7 +8,9 @@ MARKUP = '</script><img src=x onerror="document.title=1"> <!-- ]]> ``` | [a](htt
 
 def finding(requirement="responses.stream.item-id", level="must", **fields):
     usual = {"message": "an item keeps its id", "where": "/item/id", "event": 2, "required": '"a"', "got": '"b"'}
-    return Finding(requirement, level, **usual | fields)
+    made = Finding(requirement, level, **{"harm": "breaks"} | usual | fields)
+    made.cause = made.cause or causes.name(made, "responses", "")
+    return made
 
 
 def evidence(said="hello"):

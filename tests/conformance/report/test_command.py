@@ -8,6 +8,7 @@ from tests.conformance.report.runs import case, failing, run
 from tests.pages import blocks
 from wetcheck import results
 from wetcheck.cli import main
+from wetcheck.outcome import stored
 
 
 @pytest.fixture(autouse=True)
@@ -48,7 +49,7 @@ def test_wrong_input_gives_one_line_and_loses_nothing(line, cause):
     outcome = report(line)
     assert (outcome.exit_code, outcome.stderr.count("\n")) == (2, 1)
     assert cause in outcome.stderr
-    assert results.read(Path("new")).verdict == "fails"
+    assert stored.read(Path("new")).verdict == "fails"
 
 
 def test_the_manuals_commands_work():

@@ -17,6 +17,7 @@ from wetcheck.drivers.ai_client import AiClientDriver
 from wetcheck.exchange import Exchange, Request, Response
 from wetcheck.operators import RejectedError
 from wetcheck.operators.control import ControlOperator
+from wetcheck.outcome import stored
 
 ONE = "- {id: one, covers: [own.rule], apis: [chat], stream: false}"
 RUN = ["run", "--scenarios", "own.yaml", "-k", "own.rule", "--via", "http"]
@@ -125,7 +126,7 @@ async def test_a_command_that_stands_in_for_curl_plays_the_case_again(judged, se
     command = f'"{sys.executable}" -m {case.evidence[0].reproduce}'
     shell = await asyncio.create_subprocess_shell(command, env=os.environ | variables, cwd=tmp_path)
     assert await shell.wait() == 1
-    assert [again.id for again in results.read(tmp_path / "wetcheck-results").cases] == [case.id]
+    assert [again.id for again in stored.read(tmp_path / "wetcheck-results").cases] == [case.id]
 
 
 async def test_a_long_list_of_models_is_read_once_for_each_key(judged, front, own, monkeypatch):
@@ -142,4 +143,4 @@ async def test_a_long_list_of_models_is_read_once_for_each_key(judged, front, ow
 
 async def test_a_name_that_is_not_utf8_does_not_cost_the_results(judged, own, tmp_path):
     results.write(await judged("own/", scenarios=own(ONE), name="caf\udce9"), tmp_path)
-    assert results.read(tmp_path).target.name == r"caf\udce9"
+    assert stored.read(tmp_path).target.name == r"caf\udce9"

@@ -1,0 +1,99 @@
+"""Finds the faults that spoil many cases, so that each is reported once, under its own name.
+
+A few basic scenarios send the plainest request of their kind. If one of them shows a fault, the same fault in a case
+that builds on it says nothing new about that case. It takes the basic scenario's cause.
+"""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from wetcheck.outcome import causes
+from wetcheck.results import CaseResult, Finding
+
+
+class Basic(NamedTuple):
+    requirement: str
+    stream: bool = False
+    tools: bool = False
+
+
+# In order: a scenario builds on those before it.
+BASIC = {
+    "endpoints/chat": Basic("endpoint.chat"),
+    "endpoints/responses": Basic("endpoint.responses"),
+    "endpoints/messages": Basic("endpoint.messages"),
+    "endpoints/count-tokens": Basic("endpoint.count_tokens"),
+    "endpoints/models": Basic("endpoint.models"),
+    "embeddings/text": Basic("endpoint.embeddings"),
+    "streaming/text": Basic("stream.text", stream=True),
+    "tools/call": Basic("tools.call", tools=True),
+    "streaming/function-call": Basic("stream.calls", stream=True, tools=True),
+}
+
+
+def attribute(cases: Sequence[CaseResult], known: Collection[str] = ()) -> None:
+    """Changes the cases in place. A case whose request is refused for such a fault becomes `blocked`.
+
+    `known` are the causes in a baseline. They stand in for a basic scenario that the run left out.
+    """
+    order = list(BASIC)
+    basics = sorted((case for case in cases if case.scenario in BASIC), key=lambda case: order.index(case.scenario))
+    for case in [*basics, *(case for case in cases if case.scenario not in BASIC)]:
+        for finding in case.findings:
+            if cause := _basic_cause(case, finding, basics, known):
+                own = finding.cause
+                for each in case.findings:
+                    if each.cause == own:
+                        each.cause, each.follows = cause, True
+                if causes.wrong_status(finding):
+                    _block(case, finding)
+    _block_refusals(cases)
+
+
+def _basic_cause(case: CaseResult, finding: Finding, basics: Sequence[CaseResult], known: Collection[str]) -> str:
+    status = causes.wrong_status(finding)
+    is_of_scenario = finding.cause == causes.name(finding, case.api, case.scenario)
+    if not is_of_scenario or status == "accepted" or finding.excused == "unsupported":
+        return ""
+    for scenario, basic in BASIC.items():
+        if scenario == case.scenario:
+            break
+        if (basic.stream and not case.stream) or (basic.tools and not _sends_tools(case)):
+            continue
+        played = [each for each in basics if each.scenario == scenario and each.api == case.api]
+        for origin in (origin for each in played for origin in each.findings if origin.excused != "unsupported"):
+            if _is_same_fault(origin, finding):
+                return origin.cause
+        requirement = basic.requirement if status == "refused" else finding.requirement
+        listed = causes.name(finding, case.api, scenario).replace(finding.requirement, requirement, 1)
+        if not played and listed in known:
+            return listed
+    return ""
+
+
+def _is_same_fault(origin: Finding, finding: Finding) -> bool:
+    if origin.level != "must" and finding.level == "must":
+        return False
+    if causes.wrong_status(finding):
+        return causes.wrong_status(origin) == "refused" and (origin.got or "")[:3] == (finding.got or "")[:3]
+    return origin.requirement == finding.requirement and causes.aspect(origin) == causes.aspect(finding)
+
+
+def _sends_tools(case: CaseResult) -> bool:
+    return "tools" in case.capability or any('"tools"' in exchange.request_body for exchange in case.evidence)
+
+
+def _block(case: CaseResult, refusal: Finding) -> None:
+    """The case still fails if it broke a `must` before the refusal."""
+    earlier = (finding for finding in case.findings if finding.exchange < refusal.exchange and not finding.follows)
+    if not any(finding.level == "must" and finding.excused != "unsupported" for finding in earlier):
+        case.outcome, case.note = "blocked", f"blocked by {refusal.cause}"
+
+
+def _block_refusals(cases: Sequence[CaseResult]) -> None:
+    """The refusal of an invalid variant proves nothing while its valid scenario is refused too."""
+    notes = {(case.scenario, case.api, case.stream): case.note for case in cases if case.outcome == "blocked"}
+    for case in cases:
+        note = notes.get((case.scenario.rpartition("/")[0], case.api, case.stream))
+        if note and case.outcome == "inconclusive":
+            case.outcome, case.note = "blocked", note
