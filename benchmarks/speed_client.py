@@ -113,8 +113,8 @@ async def settled(result: Any) -> Any:
 async def one_round(
     side: Side, client: Any, text_of: Callable[[Any], str], history: History, stream: bool, calls: int
 ) -> float:
-    """Seconds for one call."""
-    began = time.perf_counter()
+    """Seconds of CPU time for one call."""
+    began = time.process_time()
     for _ in range(calls):
         result = await settled(side.call(client, history, stream))
         if not stream:
@@ -125,7 +125,7 @@ async def one_round(
             text = "".join([text_of(event) for event in result])
         if text != WORD * (EVENTS if stream else 1):
             sys.exit(f"{side.call.__name__} gave a wrong reply: {text[:80]!r}")
-    return (time.perf_counter() - began) / calls
+    return (time.process_time() - began) / calls
 
 
 def import_time(module: str, folder: Path) -> float:
@@ -155,7 +155,7 @@ async def compare(module: str, url: str) -> None:
 
 
 def measure(folder: Path) -> None:
-    heading("`ai_client`, time for one call", "SDK", "What", "`ai_client`", "SDK", "Ratio", "Goal")
+    heading("`ai_client`, CPU time for one call", "SDK", "What", "`ai_client`", "SDK", "Ratio", "Goal")
     command = [sys.executable, Path(__file__).with_name("speed_client_server.py")]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
         url = f"http://127.0.0.1:{int(server.stdout.readline())}"

@@ -1,6 +1,7 @@
 """A client for OpenAI-compatible, Anthropic and Ollama servers. See docs/client.md."""
 
 from ai_client import anthropic, ollama, openai
+from ai_client.core.call import AiResponse
 from ai_client.core.errors import (
     AiConnectionError,
     AiError,
@@ -17,7 +18,6 @@ from ai_client.core.errors import (
     ResponseTooLargeError,
     ServerError,
 )
-from ai_client.core.exchange import AiResponse
 from ai_client.core.http import AiHttp, AsyncAiHttp, AsyncStream, Stream
 
 __all__ = [

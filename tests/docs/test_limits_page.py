@@ -60,7 +60,6 @@ CONSTANTS = {
     "stream_timeout": "ai_client.core.settings.DEFAULT_STREAM_TIMEOUT",
     "max_response_size": "ai_client.core.settings.DEFAULT_MAX_RESPONSE_SIZE",
     "The client's connecting": "ai_client.core.settings.CONNECT_TIMEOUT",
-    "Response headers": "ai_client.core.http1.MAX_FRAMING",
     "A request to the demo": "ai_client.demo.app.MAX_BODY",
     "Failed sign-ins to the demo a minute": "ai_client.demo.access.ATTEMPTS",
     "A demo session": "ai_client.demo.access.SESSION_SECONDS",

@@ -2,9 +2,7 @@
 
 import asyncio
 import gzip
-import ipaddress
 import time
-import urllib.request
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from types import SimpleNamespace
@@ -12,6 +10,7 @@ from types import SimpleNamespace
 import aiohttp
 from yarl import URL
 
+from ai_client.core.proxy import environment_proxy
 from wetcheck.exchange import Exchange, Piece, Request, Response
 
 MAX_RESPONSE_BYTES = 8 * 1024 * 1024
@@ -158,19 +157,10 @@ def cause_of(error: Exception) -> str:
 
 def proxy_for(url: str) -> str | None:
     """The proxy that HTTP_PROXY, HTTPS_PROXY or ALL_PROXY names, except for loopback and the hosts in NO_PROXY."""
-    target = URL(url)
-    host = target.host or ""
-    try:
-        is_local = ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        is_local = host == "localhost"
-    proxies = urllib.request.getproxies()
-    proxy = proxies.get(target.scheme) or proxies.get("all")
-    if not proxy or is_local or urllib.request.proxy_bypass(f"{host}:{target.port}"):
-        return None
-    if proxy.lower().startswith("socks"):
-        raise UnreachableError(f"cannot reach {url}: SOCKS proxies are not supported; add {host} to NO_PROXY")
-    return proxy if "://" in proxy else f"http://{proxy}"
+    proxy = environment_proxy(url)
+    if proxy and proxy.lower().startswith("socks"):
+        raise UnreachableError(f"cannot reach {url}: SOCKS proxies are not supported; add {URL(url).host} to NO_PROXY")
+    return proxy
 
 
 async def _mark_reused(session: aiohttp.ClientSession, context: SimpleNamespace, params: object) -> None:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from ai_client.anthropic.types import ContentBlock, Delta, Message, MessageStreamEvent, Usage
 from ai_client.core.accumulator import BaseAccumulator
 from ai_client.core.errors import DecodeError
-from ai_client.core.wire import overlay
+from ai_client.core.json_object import overlay
 
 TEXT_FIELDS = ("text", "thinking", "signature")
 

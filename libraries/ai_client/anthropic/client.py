@@ -5,18 +5,18 @@ from typing import Any, Self
 from msgspec.structs import replace
 
 from ai_client.anthropic.types import CountTokensParams, CreateMessageParams, Message, MessageStreamEvent, TokenCount
+from ai_client.core.call import Call, StreamCall
 from ai_client.core.errors import DecodeError
-from ai_client.core.exchange import Exchange, StreamExchange
 from ai_client.core.http import AiHttp, AsyncAiHttp, AsyncStream, Stream
-from ai_client.core.settings import Dialect, Headers
+from ai_client.core.settings import Conventions, Headers
 
-DIALECT = Dialect(
+CONVENTIONS = Conventions(
     "anthropic", root="/v1", key_header="x-api-key", key_prefix="", headers=(("anthropic-version", "2023-06-01"),)
 )
 ANTHROPIC_URL = "https://api.anthropic.com"
 
 
-class _Events(StreamExchange[MessageStreamEvent]):
+class _Events(StreamCall[MessageStreamEvent]):
     closing_event = "message_stop"
 
     def event(self, name: bytes, data: bytes) -> MessageStreamEvent | None:
@@ -35,11 +35,11 @@ def _whole(request: CreateMessageParams) -> CreateMessageParams:
     return replace(request, stream=False) if request.stream else request
 
 
-def _message(exchange: Exchange) -> Message:
-    message = exchange.reply(Message)
+def _message(call: Call) -> Message:
+    message = call.reply(Message)
     # `content` cannot be required: servers leave it null in `message_start` and in an empty reply.
     if not (message.content or message.stop_reason or message.type == "message"):
-        raise exchange.error(DecodeError, "the reply is not a Message", exchange.received)
+        raise call.error(DecodeError, "the reply is not a Message", call.received)
     return message
 
 
@@ -51,7 +51,7 @@ def _countable(request: CountTokensParams) -> CountTokensParams:
 class Client(AiHttp):
     """Anthropic's Messages API. `base_url` is the root, with or without `/v1`."""
 
-    dialect = DIALECT
+    conventions = CONVENTIONS
 
     @classmethod
     def anthropic(cls, api_key: str, **settings: Any) -> Self:
@@ -77,7 +77,7 @@ class Client(AiHttp):
 class AsyncClient(AsyncAiHttp):
     """`Client` for async code."""
 
-    dialect = DIALECT
+    conventions = CONVENTIONS
 
     @classmethod
     def anthropic(cls, api_key: str, **settings: Any) -> Self:
@@ -92,5 +92,5 @@ class AsyncClient(AsyncAiHttp):
         return self._stream(_Events, "/messages", replace(request, stream=True), extra_headers)
 
     async def count_tokens(self, request: CountTokensParams, *, extra_headers: Headers | None = None) -> TokenCount:
-        exchange = await self._call("POST", "/messages/count_tokens", _countable(request), extra_headers)
-        return exchange.reply(TokenCount)
+        call = await self._call("POST", "/messages/count_tokens", _countable(request), extra_headers)
+        return call.reply(TokenCount)

@@ -3,10 +3,10 @@
 import base64
 from typing import Any, Self
 
-from ai_client.core.wire import Wire, always
+from ai_client.core.json_object import JsonObject, always
 
 
-class CacheControl(Wire, kw_only=True):
+class CacheControl(JsonObject, kw_only=True):
     """A breakpoint: the request up to here is cached, for a later one with the same prefix."""
 
     type: str = always("ephemeral")
@@ -21,7 +21,7 @@ class CacheControl(Wire, kw_only=True):
         return cls(ttl="1h")
 
 
-class ThinkingConfig(Wire, kw_only=True):
+class ThinkingConfig(JsonObject, kw_only=True):
     type: str
     budget_tokens: int | None = None
     """At least 1,024, and below `max_tokens`."""
@@ -40,7 +40,7 @@ class ThinkingConfig(Wire, kw_only=True):
         return cls(type="disabled")
 
 
-class Source(Wire, kw_only=True):
+class Source(JsonObject, kw_only=True):
     """Where an image or a document comes from."""
 
     type: str
@@ -57,11 +57,11 @@ class Source(Wire, kw_only=True):
         return cls(type="base64", media_type=media_type, data=base64.b64encode(content).decode())
 
 
-class CitationsConfig(Wire, kw_only=True):
+class CitationsConfig(JsonObject, kw_only=True):
     enabled: bool | None = None
 
 
-class ContentBlock(Wire, kw_only=True):
+class ContentBlock(JsonObject, kw_only=True):
     """Every kind of block, in requests and replies. `type` says which fields apply."""
 
     familiar_types = frozenset({"text", "thinking", "redacted_thinking", "tool_use", "tool_result", "image"})
@@ -113,7 +113,7 @@ class ContentBlock(Wire, kw_only=True):
         return cls(type="document", source=source, title=title, citations=config)
 
 
-class InputMessage(Wire, kw_only=True):
+class InputMessage(JsonObject, kw_only=True):
     role: str
     content: str | list[ContentBlock]
 
@@ -127,7 +127,7 @@ class InputMessage(Wire, kw_only=True):
         return cls(role="assistant", content=content)
 
 
-class Tool(Wire, kw_only=True):
+class Tool(JsonObject, kw_only=True):
     name: str
     description: str | None = None
     input_schema: dict[str, Any] | None = None
@@ -141,14 +141,14 @@ class Tool(Wire, kw_only=True):
         return cls(name=name, description=description, input_schema=input_schema, strict=strict)
 
 
-class ToolChoice(Wire, kw_only=True):
+class ToolChoice(JsonObject, kw_only=True):
     type: str
     """auto, any, none, or tool with a `name`."""
     name: str | None = None
     disable_parallel_tool_use: bool | None = None
 
 
-class CountTokensParams(Wire, kw_only=True):
+class CountTokensParams(JsonObject, kw_only=True):
     model: str
     messages: list[InputMessage]
     system: str | list[ContentBlock] | None = None
@@ -172,7 +172,7 @@ class CreateMessageParams(CountTokensParams, kw_only=True):
     """Set by the method that sends the request."""
 
 
-class Usage(Wire, kw_only=True):
+class Usage(JsonObject, kw_only=True):
     """A count that the server did not give is None, not zero."""
 
     input_tokens: int | None = None
@@ -186,7 +186,7 @@ class Usage(Wire, kw_only=True):
     inference_geo: str | None = None
 
 
-class Message(Wire, kw_only=True):
+class Message(JsonObject, kw_only=True):
     id: str | None = None
     type: str | None = None
     role: str = always("assistant")
@@ -206,7 +206,7 @@ class Message(Wire, kw_only=True):
         return [block for block in self.content if block.type == "tool_use"]
 
 
-class Delta(Wire, kw_only=True):
+class Delta(JsonObject, kw_only=True):
     """The next piece of a block, or in `message_delta` the reason to stop."""
 
     familiar_types = frozenset({"text_delta", "input_json_delta", "thinking_delta", "signature_delta"})
@@ -223,7 +223,7 @@ class Delta(Wire, kw_only=True):
     container: dict[str, Any] | None = None
 
 
-class MessageStreamEvent(Wire, kw_only=True):
+class MessageStreamEvent(JsonObject, kw_only=True):
     """Every kind of event. `type` says which fields apply."""
 
     familiar_types = frozenset({"message_start", "content_block_start", "content_block_delta", "message_delta"})
@@ -236,5 +236,5 @@ class MessageStreamEvent(Wire, kw_only=True):
     usage: Usage | None = None
 
 
-class TokenCount(Wire, kw_only=True):
+class TokenCount(JsonObject, kw_only=True):
     input_tokens: int

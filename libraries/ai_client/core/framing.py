@@ -7,7 +7,7 @@ Frame = tuple[bytes, bytes]
 
 
 class Lines:
-    """Splits on CR, LF and CRLF only. U+2028 and its kin are content."""
+    """Splits on CR, LF and CRLF only. Unicode line separators such as U+2028 are content."""
 
     def __init__(self) -> None:
         self._unfinished = bytearray()

@@ -24,7 +24,9 @@ Headers = Mapping[str, str | None]
 
 
 @dataclass(frozen=True)
-class Dialect:
+class Conventions:
+    """Where an API has its endpoints, and how it takes the key."""
+
     name: str
     root: str = ""
     """The path under which the endpoints lie. It is added unless the base URL already ends in it."""
@@ -38,7 +40,7 @@ class Dialect:
 class Settings:
     def __init__(
         self,
-        dialect: Dialect,
+        conventions: Conventions,
         base_url: str,
         api_key: str | None,
         timeout: float | None,
@@ -46,21 +48,21 @@ class Settings:
         max_response_size: int | None,
         extra_headers: Headers | None,
     ) -> None:
-        self.provider = dialect.name
+        self.provider = conventions.name
         self.timeout = _positive("timeout", timeout)
         self.stream_timeout = _positive("stream_timeout", stream_timeout)
         self.max_response_size = _positive("max_response_size", max_response_size, DEFAULT_MAX_RESPONSE_SIZE)
-        url = _base_url(base_url, dialect)
+        url = _base_url(base_url, conventions)
         self.url = url.copy_with(userinfo=b"")
         self._urls: dict[str, httpx2.URL] = {}
 
         own = {"host": self.url.netloc.decode(), "user-agent": "ai_client", "accept-encoding": "gzip"}
-        own.update(dialect.headers)
+        own.update(conventions.headers)
         if url.userinfo:
             own["authorization"] = "Basic " + base64.b64encode(f"{url.username}:{url.password}".encode()).decode()
         if api_key and api_key.strip():
-            own[dialect.key_header] = dialect.key_prefix + api_key.strip()
-        self.headers = checked(own) | checked(extra_headers or {})
+            own[conventions.key_header] = conventions.key_prefix + api_key.strip()
+        self.headers = checked_headers(own) | checked_headers(extra_headers or {})
         self._secrets = [url.password, (api_key or "").strip(), *_credentials(dict(url.params))]
 
     def __repr__(self) -> str:
@@ -91,8 +93,8 @@ def token(name: str) -> str:
     return name
 
 
-def checked(headers: Headers) -> dict[str, str | None]:
-    """Lower-cases the names, and refuses what would break out of its line. A value is never quoted."""
+def checked_headers(headers: Headers) -> dict[str, str | None]:
+    """Lower-cases the names and refuses line breaks. An error never shows the value, which may be a key."""
     for name, value in headers.items():
         if value is not None and not (value.isascii() and value.strip().isprintable()):
             raise ValueError(f"the value for the header {name!r} holds a line break or a character outside ASCII")
@@ -100,7 +102,7 @@ def checked(headers: Headers) -> dict[str, str | None]:
 
 
 def _credentials(headers: Headers) -> list[str]:
-    """The last word of each, so "Bearer" is not part of the secret."""
+    """The secrets among the values. Only the last word counts, which leaves out "Bearer"."""
     return [value.rpartition(" ")[2] for name, value in headers.items() if value and CREDENTIAL_NAME.search(name)]
 
 
@@ -112,7 +114,7 @@ def _positive(name: str, value: float | None, default: float = float("inf")) -> 
     return value
 
 
-def _base_url(text: str, dialect: Dialect) -> httpx2.URL:
+def _base_url(text: str, conventions: Conventions) -> httpx2.URL:
     try:
         url = httpx2.URL(text.strip())
     except httpx2.InvalidURL:
@@ -120,6 +122,6 @@ def _base_url(text: str, dialect: Dialect) -> httpx2.URL:
     if url.scheme not in ("http", "https") or not url.host:
         raise ValueError("base_url must be an http:// or https:// URL, such as http://localhost:11434/v1")
     path = url.raw_path.decode().partition("?")[0].rstrip("/")
-    if not path.endswith(dialect.root) and not (path and dialect.root_only_if_bare):
-        path += dialect.root
+    if not path.endswith(conventions.root) and not (path and conventions.root_only_if_bare):
+        path += conventions.root
     return url.copy_with(path=path, fragment=None)

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from ai_client.core.accumulator import BaseAccumulator
-from ai_client.core.wire import overlay
+from ai_client.core.json_object import overlay
 from ai_client.ollama.types import ChatResponse, ToolCall
 from ai_client.openai.types import TokenLogprob
 

@@ -4,10 +4,10 @@ from typing import Any, Self
 
 from msgspec.structs import replace
 
-from ai_client.core.exchange import StreamExchange
+from ai_client.core.call import StreamCall
 from ai_client.core.framing import Ndjson
 from ai_client.core.http import AiHttp, AsyncAiHttp, AsyncStream, Stream
-from ai_client.core.settings import Dialect, Headers
+from ai_client.core.settings import Conventions, Headers
 from ai_client.ollama.types import (
     ChatRequest,
     ChatResponse,
@@ -20,11 +20,11 @@ from ai_client.ollama.types import (
     StatusEvent,
 )
 
-DIALECT = Dialect("ollama", root="/api")
+CONVENTIONS = Conventions("ollama", root="/api")
 LOCAL_URL = "http://127.0.0.1:11434"
 
 
-class _Pieces(StreamExchange[ChatResponse]):
+class _Pieces(StreamCall[ChatResponse]):
     framing = Ndjson
     closing_event = '"done": true'
 
@@ -34,7 +34,7 @@ class _Pieces(StreamExchange[ChatResponse]):
         return piece
 
 
-class _Progress(StreamExchange[StatusEvent]):
+class _Progress(StreamCall[StatusEvent]):
     framing = Ndjson
     closing_event = '"status": "success"'
     open_ended = True
@@ -48,7 +48,7 @@ class _Progress(StreamExchange[StatusEvent]):
 class Client(AiHttp):
     """An Ollama daemon. `base_url` is the root, with or without `/api`."""
 
-    dialect = DIALECT
+    conventions = CONVENTIONS
 
     @classmethod
     def local(cls, **settings: Any) -> Self:
@@ -93,7 +93,7 @@ class Client(AiHttp):
 class AsyncClient(AsyncAiHttp):
     """`Client` for async code."""
 
-    dialect = DIALECT
+    conventions = CONVENTIONS
 
     @classmethod
     def local(cls, **settings: Any) -> Self:

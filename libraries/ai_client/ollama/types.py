@@ -6,23 +6,23 @@ from typing import Any, Self
 
 import msgspec
 
-from ai_client.core.wire import Wire, always
+from ai_client.core.json_object import JsonObject, always
 from ai_client.openai.types import TokenLogprob, Tool
 
 
-class FunctionCall(Wire, kw_only=True):
+class FunctionCall(JsonObject, kw_only=True):
     index: int | None = None
     name: str
     arguments: dict[str, Any] = always({})
     """Decoded, unlike on the compatible surface."""
 
 
-class ToolCall(Wire, kw_only=True):
+class ToolCall(JsonObject, kw_only=True):
     id: str | None = None
     function: FunctionCall
 
 
-class Message(Wire, kw_only=True):
+class Message(JsonObject, kw_only=True):
     role: str = always("assistant")
     content: str = always("")
     thinking: str | None = None
@@ -49,7 +49,7 @@ class Message(Wire, kw_only=True):
         return cls(role="tool", tool_name=tool_name, content=content)
 
 
-class Options(Wire, kw_only=True):
+class Options(JsonObject, kw_only=True):
     num_ctx: int | None = None
     """The context window, in tokens. Changing it loads the model again."""
     num_predict: int | None = None
@@ -62,7 +62,7 @@ class Options(Wire, kw_only=True):
     stop: list[str] | None = None
 
 
-class ChatRequest(Wire, kw_only=True):
+class ChatRequest(JsonObject, kw_only=True):
     model: str
     messages: list[Message]
     tools: list[Tool] | None = None
@@ -79,7 +79,7 @@ class ChatRequest(Wire, kw_only=True):
     """Set by the method that sends the request."""
 
 
-class ChatResponse(Wire, kw_only=True):
+class ChatResponse(JsonObject, kw_only=True):
     """A whole reply, or one piece of a stream."""
 
     model: str | None = None
@@ -96,7 +96,7 @@ class ChatResponse(Wire, kw_only=True):
     logprobs: list[TokenLogprob] | None = None
 
 
-class ModelDetails(Wire, kw_only=True):
+class ModelDetails(JsonObject, kw_only=True):
     parent_model: str | None = None
     format: str | None = None
     family: str | None = None
@@ -105,7 +105,7 @@ class ModelDetails(Wire, kw_only=True):
     quantization_level: str | None = None
 
 
-class Model(Wire, kw_only=True):
+class Model(JsonObject, kw_only=True):
     name: str
     model: str | None = None
     modified_at: str | None = None
@@ -118,11 +118,11 @@ class Model(Wire, kw_only=True):
     context_length: int | None = None
 
 
-class ListResponse(Wire, kw_only=True):
+class ListResponse(JsonObject, kw_only=True):
     models: list[Model] = always([])
 
 
-class _AboutModel(Wire, kw_only=True):
+class _AboutModel(JsonObject, kw_only=True):
     model: str
 
     @classmethod
@@ -134,7 +134,7 @@ class ShowRequest(_AboutModel, kw_only=True):
     verbose: bool | None = None
 
 
-class ShowResponse(Wire, kw_only=True):
+class ShowResponse(JsonObject, kw_only=True):
     capabilities: list[str] = always([])
     """Such as completion, tools, vision, thinking and embedding."""
     details: ModelDetails | None = None
@@ -153,7 +153,7 @@ class PullRequest(_AboutModel, kw_only=True):
     """Set by the method that sends the request."""
 
 
-class StatusEvent(Wire, kw_only=True):
+class StatusEvent(JsonObject, kw_only=True):
     status: str | None = None
     digest: str | None = None
     total: int | None = None
@@ -164,7 +164,7 @@ class DeleteRequest(_AboutModel, kw_only=True):
     pass
 
 
-class CopyRequest(Wire, kw_only=True):
+class CopyRequest(JsonObject, kw_only=True):
     source: str
     destination: str
 

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from ai_client.core.accumulator import BaseAccumulator
-from ai_client.core.wire import overlay
+from ai_client.core.json_object import overlay
 from ai_client.openai.types import (
     ChatCompletion,
     ChatCompletionChunk,

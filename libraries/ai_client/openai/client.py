@@ -4,10 +4,10 @@ from typing import Any, Self
 
 from msgspec.structs import replace
 
+from ai_client.core.call import StreamCall
 from ai_client.core.errors import DecodeError
-from ai_client.core.exchange import StreamExchange
 from ai_client.core.http import AiHttp, AsyncAiHttp, AsyncStream, Stream
-from ai_client.core.settings import Dialect, Headers
+from ai_client.core.settings import Conventions, Headers
 from ai_client.openai.types import (
     ChatCompletion,
     ChatCompletionChunk,
@@ -17,11 +17,11 @@ from ai_client.openai.types import (
     ListModelsResponse,
 )
 
-DIALECT = Dialect("openai", root="/v1", root_only_if_bare=True)
+CONVENTIONS = Conventions("openai", root="/v1", root_only_if_bare=True)
 OPENAI_URL = "https://api.openai.com/v1"
 
 
-class _Chunks(StreamExchange[ChatCompletionChunk]):
+class _Chunks(StreamCall[ChatCompletionChunk]):
     closing_event = "[DONE]"
 
     def event(self, name: bytes, data: bytes) -> ChatCompletionChunk | None:
@@ -47,7 +47,7 @@ def _whole(request: CreateChatCompletionRequest) -> CreateChatCompletionRequest:
 class Client(AiHttp):
     """Any OpenAI-compatible server. A `base_url` with no path gets `/v1`; any other is used as given."""
 
-    dialect = DIALECT
+    conventions = CONVENTIONS
 
     @classmethod
     def openai(cls, api_key: str, **settings: Any) -> Self:
@@ -79,7 +79,7 @@ class Client(AiHttp):
 class AsyncClient(AsyncAiHttp):
     """`Client` for async code."""
 
-    dialect = DIALECT
+    conventions = CONVENTIONS
 
     @classmethod
     def openai(cls, api_key: str, **settings: Any) -> Self:

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
 
-from ai_client.core.wire import Wire, always
+from ai_client.core.json_object import JsonObject, always
 
 
-class ImageUrl(Wire, kw_only=True):
+class ImageUrl(JsonObject, kw_only=True):
     url: str
     detail: str | None = None
 
@@ -20,7 +20,7 @@ else:
     _TextOrConstructor = str | None
 
 
-class ContentPart(Wire, kw_only=True):
+class ContentPart(JsonObject, kw_only=True):
     familiar_types = frozenset({"text", "image_url"})
 
     type: str
@@ -54,18 +54,18 @@ class _Text:
 ContentPart.text = _Text(ContentPart.text)
 
 
-class FunctionCall(Wire, kw_only=True):
+class FunctionCall(JsonObject, kw_only=True):
     name: str | None = None
     arguments: str | None = None
     """JSON text, as the model wrote it. It may be invalid."""
 
 
-class CustomCall(Wire, kw_only=True):
+class CustomCall(JsonObject, kw_only=True):
     name: str | None = None
     input: str | None = None
 
 
-class ToolCall(Wire, kw_only=True):
+class ToolCall(JsonObject, kw_only=True):
     """A call, or in a stream a fragment of one."""
 
     index: int | None = None
@@ -75,7 +75,7 @@ class ToolCall(Wire, kw_only=True):
     custom: CustomCall | None = None
 
 
-class Message(Wire, kw_only=True):
+class Message(JsonObject, kw_only=True):
     role: str = always("assistant")
     content: str | list[ContentPart] | None = always(None)
     name: str | None = None
@@ -109,7 +109,7 @@ class Message(Wire, kw_only=True):
         return cls(role="tool", tool_call_id=tool_call_id, content=content)
 
 
-class Function(Wire, kw_only=True):
+class Function(JsonObject, kw_only=True):
     name: str
     """OpenAI refuses a name outside `[A-Za-z0-9_-]+`, which local servers accept."""
     description: str | None = None
@@ -117,7 +117,7 @@ class Function(Wire, kw_only=True):
     strict: bool | None = None
 
 
-class Tool(Wire, kw_only=True):
+class Tool(JsonObject, kw_only=True):
     type: str = always("function")
     function: Function | None = None
     custom: dict[str, Any] | None = None
@@ -127,12 +127,12 @@ class Tool(Wire, kw_only=True):
         return cls(function=Function(name=name, description=description, parameters=parameters, strict=strict))
 
 
-class StreamOptions(Wire, kw_only=True):
+class StreamOptions(JsonObject, kw_only=True):
     include_usage: bool | None = None
     """Asks for a last chunk with the usage of the whole request, and no choices."""
 
 
-class CreateChatCompletionRequest(Wire, kw_only=True):
+class CreateChatCompletionRequest(JsonObject, kw_only=True):
     model: str
     messages: list[Message]
     max_completion_tokens: int | None = None
@@ -186,20 +186,20 @@ class CreateChatCompletionRequest(Wire, kw_only=True):
     """OpenAI refuses it outside a stream."""
 
 
-class PromptTokensDetails(Wire, kw_only=True):
+class PromptTokensDetails(JsonObject, kw_only=True):
     cached_tokens: int | None = None
     cache_write_tokens: int | None = None
     audio_tokens: int | None = None
 
 
-class CompletionTokensDetails(Wire, kw_only=True):
+class CompletionTokensDetails(JsonObject, kw_only=True):
     reasoning_tokens: int | None = None
     audio_tokens: int | None = None
     accepted_prediction_tokens: int | None = None
     rejected_prediction_tokens: int | None = None
 
 
-class Usage(Wire, kw_only=True):
+class Usage(JsonObject, kw_only=True):
     """A count that the server did not give is None, not zero."""
 
     prompt_tokens: int | None = None
@@ -209,26 +209,26 @@ class Usage(Wire, kw_only=True):
     completion_tokens_details: CompletionTokensDetails | None = None
 
 
-class TokenLogprob(Wire, kw_only=True):
+class TokenLogprob(JsonObject, kw_only=True):
     token: str = always("")
     logprob: float | None = None
     bytes: list[int] | None = None
     top_logprobs: "list[TokenLogprob] | None" = None
 
 
-class Logprobs(Wire, kw_only=True):
+class Logprobs(JsonObject, kw_only=True):
     content: list[TokenLogprob] | None = None
     refusal: list[TokenLogprob] | None = None
 
 
-class Choice(Wire, kw_only=True):
+class Choice(JsonObject, kw_only=True):
     index: int = always(0)
     message: Message
     finish_reason: str | None = None
     logprobs: Logprobs | None = None
 
 
-class _Completion(Wire, kw_only=True):
+class _Completion(JsonObject, kw_only=True):
     id: str | None = None
     object: str | None = None
     created: int | float | None = None
@@ -242,7 +242,7 @@ class ChatCompletion(_Completion, kw_only=True):
     choices: list[Choice]
 
 
-class Delta(Wire, kw_only=True):
+class Delta(JsonObject, kw_only=True):
     role: str | None = None
     content: str | None = None
     tool_calls: list[ToolCall] | None = None
@@ -252,7 +252,7 @@ class Delta(Wire, kw_only=True):
     reasoning_content: str | None = None
 
 
-class ChunkChoice(Wire, kw_only=True):
+class ChunkChoice(JsonObject, kw_only=True):
     index: int = always(0)
     delta: Delta = msgspec.field(default_factory=Delta)
     finish_reason: str | None = None
@@ -265,7 +265,7 @@ class ChatCompletionChunk(_Completion, kw_only=True):
     obfuscation: str | None = None
 
 
-class CreateEmbeddingRequest(Wire, kw_only=True):
+class CreateEmbeddingRequest(JsonObject, kw_only=True):
     model: str
     input: str | list[Any]
     """A text, or a list of texts, of tokens or of lists of tokens."""
@@ -274,7 +274,7 @@ class CreateEmbeddingRequest(Wire, kw_only=True):
     user: str | None = None
 
 
-class Embedding(Wire, kw_only=True):
+class Embedding(JsonObject, kw_only=True):
     index: int = always(0)
     object: str | None = None
     embedding: list[float] | str
@@ -286,21 +286,21 @@ class Embedding(Wire, kw_only=True):
         return [value for (value,) in struct.iter_unpack("<f", base64.b64decode(self.embedding))]
 
 
-class CreateEmbeddingResponse(Wire, kw_only=True):
+class CreateEmbeddingResponse(JsonObject, kw_only=True):
     object: str | None = None
     data: list[Embedding]
     model: str | None = None
     usage: Usage | None = None
 
 
-class Model(Wire, kw_only=True):
+class Model(JsonObject, kw_only=True):
     id: str
     object: str | None = None
     created: int | float | None = None
     owned_by: str | None = None
 
 
-class ListModelsResponse(Wire, kw_only=True):
+class ListModelsResponse(JsonObject, kw_only=True):
     object: str | None = None
     data: list[Model] = always([])
     """Ollama sends null when it has no models."""

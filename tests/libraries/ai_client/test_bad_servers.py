@@ -20,7 +20,7 @@ from ai_client import (
     anthropic,
     openai,
 )
-from ai_client.core import exchange
+from ai_client.core import call
 from tests.libraries.ai_client.canned import (
     CHAT,
     COMPLETION,
@@ -77,8 +77,8 @@ def test_the_time_that_a_caller_spends_on_events_is_not_silence(server, connect,
     server.stream(CHUNK, CHUNK, DONE)
     chunks = connect(openai).chat_stream(CHAT)
     next(chunks)
-    later = exchange.monotonic() + 1000
-    monkeypatch.setattr(exchange, "monotonic", lambda: later)
+    later = call.monotonic() + 1000
+    monkeypatch.setattr(call, "monotonic", lambda: later)
     assert len(list(chunks)) == 1
 
 
@@ -187,7 +187,7 @@ def test_no_credential_is_in_a_repr():
 
 
 def test_streams_share_one_connection(server, connect, monkeypatch):
-    monkeypatch.setattr(exchange, "LINGER", 60)
+    monkeypatch.setattr(call, "DRAIN_SECONDS", 60)
     server.stream(CHUNK, DONE)
     client = connect(openai)
     for _ in range(3):

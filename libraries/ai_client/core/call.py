@@ -14,15 +14,15 @@ import msgspec
 
 from ai_client.core import errors
 from ai_client.core.framing import Lines, Ndjson, ServerSentEvents
-from ai_client.core.settings import CONNECT_TIMEOUT, Headers, Settings, checked
-from ai_client.core.wire import Wire, encode
+from ai_client.core.json_object import JsonObject, encode
+from ai_client.core.settings import CONNECT_TIMEOUT, Headers, Settings, checked_headers
 
-W = TypeVar("W", bound=Wire)
+Reply = TypeVar("Reply", bound=JsonObject)
 E = TypeVar("E", bound=errors.AiError)
 
 # How long to wait for the end of the body after a stream's closing event, so as to use the connection again.
-LINGER = 0.05
-KEPT_OF_A_STREAM = 64 * 1024
+DRAIN_SECONDS = 0.05
+MAX_KEPT_FOR_ERROR = 64 * 1024
 
 DEADLINE: ContextVar[float] = ContextVar("deadline")
 """When the network operation that is about to start must give up, by `monotonic`."""
@@ -47,7 +47,7 @@ class AiResponse:
         return f"<AiResponse {self.status}, {len(self.body)} bytes>"
 
 
-class Exchange:
+class Call:
     def __init__(self, settings: Settings, method: str, path: str, body: object, headers: Headers | None) -> None:
         self.settings = settings
         self.response: httpx2.Response | None = None
@@ -59,7 +59,7 @@ class Exchange:
         described = {} if body is None else {"content-type": "application/json"}
         if content or method not in ("GET", "HEAD"):
             described["content-length"] = str(len(content))
-        self._sent = {**described, **settings.headers, **checked(headers or {})}
+        self._sent = {**described, **settings.headers, **checked_headers(headers or {})}
         wait = None if settings.timeout == float("inf") else settings.timeout
         connect = min(settings.timeout, CONNECT_TIMEOUT)
         self.request = httpx2.Request(
@@ -82,8 +82,8 @@ class Exchange:
         self.deadline = monotonic() + self.settings.timeout
         DEADLINE.set(self.deadline)
 
-    def arm(self) -> None:
-        """Call before each wait for the network."""
+    def check_deadline(self) -> None:
+        """Run this before each wait for the network."""
         if monotonic() >= self.deadline:
             raise self.timed_out()
         DEADLINE.set(self.deadline)
@@ -97,27 +97,27 @@ class Exchange:
     def keep(self, data: bytes) -> None:
         self.count(data)
         self.received += data
-        self.arm()
+        self.check_deadline()
 
     def raw(self) -> AiResponse:
         assert self.response is not None
         return AiResponse(self.response.status_code, self.response.headers, bytes(self.received))
 
-    def reply(self, cls: type[W]) -> W:
+    def reply(self, cls: type[Reply]) -> Reply:
         if not self.succeeded:
-            raise self.refusal(self.received)
+            raise self.provider_error(self.received)
         return self.decode(self.received, cls)
 
     def acknowledgement(self) -> None:
         """For an endpoint that answers with no body."""
         if self.received.strip() or not self.succeeded:
-            self.reply(Wire)
+            self.reply(JsonObject)
 
-    def decode(self, data: bytes | bytearray, cls: type[W]) -> W:
+    def decode(self, data: bytes | bytearray, cls: type[Reply]) -> Reply:
         try:
             return msgspec.json.decode(data, type=cls)
         except (ValueError, RecursionError):
-            pass  # No reply has a field named `error`, so an error body also takes the way below.
+            pass  # The body has unknown fields, or is an error, or is not valid. The slower reading below tells which.
         try:
             # Unlike msgspec, `json` takes -Infinity and half a surrogate pair, which some servers send.
             document = json.loads(data.decode("utf-8-sig", "replace"))
@@ -126,19 +126,19 @@ class Exchange:
         except (ValueError, RecursionError) as cause:
             reason = str(cause)
         else:
-            raise self.refusal(data)
+            raise self.provider_error(data)
         raise self.error(errors.DecodeError, f"the reply is not a {cls.__name__} ({reason})", data)
 
-    def refusal(self, body: bytes | bytearray) -> errors.ProviderError:
+    def provider_error(self, body: bytes | bytearray) -> errors.ProviderError:
         assert self.response is not None
         headers = self.response.headers
         error = errors.provider_error(self.settings.provider, self.response.status_code, self._shown(body))
         if self.response.has_redirect_location:
             error.message += f" (redirects are not followed; this one leads to {errors.excerpt(headers['location'])})"
-        # Once more, since JSON can spell the key in ways that only decoding reveals.
+        # JSON escapes can hide the API key in the raw body, so the decoded texts are redacted too.
         for name, value in vars(error).items():
             if isinstance(value, str):
-                own = self.settings.provider if name == "message" else ""  # "ollama" is a common placeholder key.
+                own = self.settings.provider if name == "message" else ""  # The key itself may be "ollama".
                 setattr(error, name, own + self._redact(value.removeprefix(own)))
         error.args = (error.message,)
         error.request_id = self._redact(headers.get("x-request-id") or headers.get("request-id") or "") or None
@@ -154,8 +154,8 @@ class Exchange:
     def timed_out(self) -> errors.AiTimeoutError:
         return self.error(errors.AiTimeoutError, f"no complete response within timeout ({self.settings.timeout:g} s)")
 
-    def broken(self, cause: httpx2.RequestError) -> errors.AiError:
-        """Our error for one of the HTTP library's, whose messages can quote what the server sent."""
+    def transport_error(self, cause: httpx2.RequestError) -> errors.AiError:
+        """Turns the transport's error into ours. Its message can quote the server, so it is redacted too."""
         link: BaseException | None = cause
         while link:
             link.args = tuple(self._redact(str(arg)) if isinstance(arg, str | Exception) else arg for arg in link.args)
@@ -179,13 +179,13 @@ class Exchange:
         return self.settings.redact(text, self._sent)
 
 
-class StreamExchange(Exchange, Generic[W]):
+class StreamCall(Call, Generic[Reply]):
     """Each wire format says how it is framed, and what one frame means."""
 
     framing: ClassVar[type[ServerSentEvents | Ndjson]] = ServerSentEvents
     closing_event: ClassVar[str]
     open_ended: ClassVar[bool] = False
-    """Whether `stream_timeout` is waived."""
+    """True if `stream_timeout` does not apply."""
 
     def __init__(self, settings: Settings, path: str, body: object, headers: Headers | None) -> None:
         super().__init__(settings, "POST", path, body, headers)
@@ -194,36 +194,36 @@ class StreamExchange(Exchange, Generic[W]):
         self._framing = self.framing()
         self._any_frame = False
         self._progressed = False
-        self._last_moment = float("inf")
+        self._stream_deadline = float("inf")
 
     def start(self) -> None:
         if not self.open_ended:
-            self._last_moment = monotonic() + self.settings.stream_timeout
-        self.deadline = min(monotonic() + self.settings.timeout, self._last_moment)
+            self._stream_deadline = monotonic() + self.settings.stream_timeout
+        self.deadline = min(monotonic() + self.settings.timeout, self._stream_deadline)
         DEADLINE.set(self.deadline)
 
-    def event(self, name: bytes, data: bytes) -> W | None:
+    def event(self, name: bytes, data: bytes) -> Reply | None:
         """Decodes one frame, and sets `finished` at the closing one."""
         raise NotImplementedError
 
     def resume(self) -> None:
-        """Call before each wait for the body. The caller's time with the events is not the server's silence."""
+        """Run this before each wait for the body. Time that the caller spends on events does not count as waiting."""
         if self._progressed:
-            self.deadline = min(monotonic() + self.settings.timeout, self._last_moment)
-        self.arm()
+            self.deadline = min(monotonic() + self.settings.timeout, self._stream_deadline)
+        self.check_deadline()
 
     def opened(self) -> None:
         self._progressed = True
 
-    def events(self, data: bytes) -> Iterator[W]:
+    def events(self, data: bytes) -> Iterator[Reply]:
         self.count(data)
-        if not self._any_frame and len(self.received) < KEPT_OF_A_STREAM:
+        if not self._any_frame and len(self.received) < MAX_KEPT_FOR_ERROR:
             self.received += data
         lines = self._lines.feed(data)
         self._progressed = bool(lines)
         return self._events(lines)
 
-    def last_events(self) -> Iterator[W]:
+    def last_events(self) -> Iterator[Reply]:
         """At the end of the body. Some servers leave out the line breaks after the closing event."""
         with suppress(errors.DecodeError):  # Cut off in the middle of an event.
             yield from self._events(self._lines.feed(b"\n\n\n"))
@@ -231,15 +231,15 @@ class StreamExchange(Exchange, Generic[W]):
             return
         instead = b"" if self._any_frame else self.received
         with suppress(errors.DecodeError):
-            self.decode(instead, Wire)  # Raises the error that a server may send as plain JSON with status 200.
+            self.decode(instead, JsonObject)  # Raises the error that a server may send as plain JSON with status 200.
         raise self.error(errors.IncompleteStreamError, f"the stream ended before {self.closing_event}", instead)
 
-    def linger(self) -> None:
-        self.deadline = monotonic() + LINGER
+    def start_draining(self) -> None:
+        self.deadline = monotonic() + DRAIN_SECONDS
         DEADLINE.set(self.deadline)
 
     def timed_out(self) -> errors.AiTimeoutError:
-        if self.deadline == self._last_moment:
+        if self.deadline == self._stream_deadline:
             what = f"the stream did not end within stream_timeout ({self.settings.stream_timeout:g} s)"
         else:
             what = f"the stream stalled for longer than timeout ({self.settings.timeout:g} s)"
@@ -250,11 +250,11 @@ class StreamExchange(Exchange, Generic[W]):
             return self.error(errors.IncompleteStreamError, f"the stream ended before {self.closing_event}: {what}")
         return super().disconnected(what)
 
-    def _events(self, lines: list[bytes]) -> Iterator[W]:
+    def _events(self, lines: list[bytes]) -> Iterator[Reply]:
         for name, data in self._framing.frames(lines):
             self._any_frame = True
             if name == b"error":
-                raise self.refusal(data)
+                raise self.provider_error(data)
             if (event := self.event(name, data)) is not None:
                 yield event
             if self.finished:

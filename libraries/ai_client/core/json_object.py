@@ -19,18 +19,18 @@ T = TypeVar("T")
 
 
 def always(value: T) -> T:
-    """A default that is sent too: msgspec leaves out plain defaults, but not those from a factory."""
+    """A default value that is always sent. msgspec omits plain defaults, but not those from a factory."""
     return msgspec.field(default_factory=lambda: copy(value))
 
 
-class Wire(msgspec.Struct, kw_only=True, omit_defaults=True, repr_omit_defaults=True, forbid_unknown_fields=True):
+class JsonObject(msgspec.Struct, kw_only=True, omit_defaults=True, repr_omit_defaults=True, forbid_unknown_fields=True):
     """A JSON object. A field that is None is not sent."""
 
     extra: dict[str, Any] = msgspec.field(default_factory=dict, name=EXTRA)
     """Fields that have no attribute here. A reply keeps them, and a request sends them beside the others."""
 
     familiar_types: ClassVar[frozenset[str] | None] = None
-    """An object of any other `type` may use the same field names in its own way."""
+    """The known values of `type`. For another type, a field that does not fit its annotation goes to `extra`."""
 
     @classmethod
     def from_dict(cls, document: dict[str, Any]) -> Self:
@@ -46,19 +46,19 @@ class Wire(msgspec.Struct, kw_only=True, omit_defaults=True, repr_omit_defaults=
 
 def encode(value: object) -> bytes:
     data = msgspec.json.encode(value)
-    if isinstance(value, Wire) and _EXTRA_KEY in data:
+    if isinstance(value, JsonObject) and _EXTRA_KEY in data:
         return msgspec.json.encode(value.to_dict())
     return data
 
 
 class _Field(NamedTuple):
     annotation: Any
-    object_type: type[Wire] | None
-    item_type: type[Wire] | None
+    object_type: type[JsonObject] | None
+    item_type: type[JsonObject] | None
 
 
 @cache
-def _fields(cls: type[Wire]) -> dict[str, _Field]:
+def _fields(cls: type[JsonObject]) -> dict[str, _Field]:
     found = {}
     for field in msgspec.structs.fields(cls):
         options = get_args(field.type) if get_origin(field.type) in (Union, UnionType) else (field.type,)
@@ -68,11 +68,11 @@ def _fields(cls: type[Wire]) -> dict[str, _Field]:
     return found
 
 
-def _struct_among(options: Iterable[Any]) -> type[Wire] | None:
-    return next((option for option in options if isinstance(option, type) and issubclass(option, Wire)), None)
+def _struct_among(options: Iterable[Any]) -> type[JsonObject] | None:
+    return next((option for option in options if isinstance(option, type) and issubclass(option, JsonObject)), None)
 
 
-def _fold(value: Any, cls: type[Wire] | None) -> Any:
+def _fold(value: Any, cls: type[JsonObject] | None) -> Any:
     if cls is None or not isinstance(value, dict):
         return value
     fields = _fields(cls)
@@ -105,7 +105,7 @@ def _fits(value: Any, annotation: Any) -> bool:
 
 def _unfold(value: Any, document: Any) -> None:
     """Walks the typed value beside its JSON form, so that a user's own key named like `EXTRA` is left alone."""
-    if isinstance(value, Wire):
+    if isinstance(value, JsonObject):
         for name, sent_as in zip(value.__struct_fields__, value.__struct_encode_fields__, strict=True):
             if sent_as in document:
                 _unfold(getattr(value, name), document[sent_as])
@@ -118,8 +118,8 @@ def _unfold(value: Any, document: Any) -> None:
             _unfold(item, sent)
 
 
-def overlay(target: Wire, source: Wire, *, but: tuple[str, ...] = ()) -> None:
-    """Copies what a later part of a stream states over what earlier parts said. None and "" state nothing."""
+def overlay(target: JsonObject, source: JsonObject, *, but: tuple[str, ...] = ()) -> None:
+    """Copies the fields of a later stream event onto `target`. None and "" do not replace a value."""
     for name in source.__struct_fields__:
         value = getattr(source, name)
         if value is not None and value != "" and name != "extra" and name not in but:
