@@ -49,7 +49,7 @@ requirements:
     level: should
     harm: breaks
     source: "Behaviour of the official SDKs"
-    text: A role or a call's id is sent once, and a call's name whole in its first delta, since clients join or overwrite them.
+    text: A role, a finish reason or a call's id is sent once, and a call's name whole in its first delta, since clients join or overwrite them.
     by: judge
   - id: chat.stream.finish
     level: must
@@ -149,6 +149,13 @@ requirements:
     harm: breaks
     source: "OpenAI API reference: Responses streaming"
     text: The parts of a reasoning item are opened, filled and closed like those of a message.
+    by: judge
+  - id: responses.stream.hosted
+    level: should
+    harm: breaks
+    source: "OpenAI API reference: Responses streaming"
+    text: An event of a hosted tool belongs to an open item of its type, and its deltas add up.
+    effect: A client shows a hosted tool's progress under the wrong item, or loses it.
     by: judge
   - id: responses.stream.cut-off
     level: should

@@ -27,6 +27,7 @@ class Answer(Struct):
     calls: dict[str, Call] = {}  # by JSON pointer
     finish: Finish | None = None
     other: bool = False  # it holds what is neither text nor a call: a refusal, audio, a hosted tool's work
+    commentary_ends: int = 0  # the text before this place announces the answer, and is not part of it
     used_up_limit: bool = False  # it used up its token limit, whatever its finish says
 
     @property
@@ -91,7 +92,8 @@ def _check_choice(answer: Answer, request: ParsedRequest, log: BreachLog) -> Non
     elif request.choice == "required" and declined:
         breach("tools.choice.required", "no tool was called although one is required", "at least one call")
     elif request.choice == "named":
-        if declined or any(call.name not in (request.named, "") or call.namespace for call in answer.calls.values()):
+        in_namespace = any(call.namespace not in (None, call.name) for call in answer.calls.values())
+        if declined or in_namespace or set(names) - {request.named, ""}:
             breach("tools.choice.named", "the reply does not obey the named tool choice", f"a call to {request.named}")
         elif len(names) > 1:
             breach("wetware.reply.named-once", "the named tool was called more than once", "one call")
@@ -159,13 +161,14 @@ def _check_text(answer: Answer, request: ParsedRequest, log: BreachLog) -> None:
         return
     kind = request.output_format.get("type")
     if kind in ("json_object", "json_schema"):
-        if mismatch := _mismatch(answer.text, None, object_only=kind == "json_object"):
-            log.add("output.json", "the text is not the JSON that was asked for", answer.where, mismatch, answer.text)
-        elif mismatch := _mismatch(answer.text, request.output_format.get("schema"), object_only=False):
+        text = answer.text[answer.commentary_ends :] or answer.text
+        if mismatch := _mismatch(text, None, object_only=kind == "json_object"):
+            log.add("output.json", "the text is not the JSON that was asked for", answer.where, mismatch, text)
+        elif mismatch := _mismatch(text, request.output_format.get("schema"), object_only=False):
             requirement = (
                 "output.json-schema" if request.output_format.get("strict") is True else "output.json-schema.loose"
             )
-            log.add(requirement, "the text does not fit the schema", answer.where, mismatch, Description(answer.text))
+            log.add(requirement, "the text does not fit the schema", answer.where, mismatch, Description(text))
     elif not answer.text and answer.finish == "stop":
         log.add("reply.not-empty", "the reply ends normally and holds nothing", answer.where)
 

@@ -44,6 +44,8 @@ def vendor(request: ParsedRequest, document: Any) -> Vendor:
 
 def read_error(document: Any) -> ApiError:
     """Reads an error in any envelope, or in none."""
+    if isinstance(document, list) and len(document) == 1:  # as Gemini sends it
+        document = document[0]
     error = as_object(document).get("error")
     details = as_object(error) or as_object(document)
     message = as_text(error) or as_text(details.get("message")) or as_text(document) or dump(document)

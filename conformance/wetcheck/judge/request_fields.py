@@ -17,7 +17,7 @@ def read_conversation(request: ParsedRequest, history: Any) -> None:
     request.other_tools |= not body or any(map(body.get, ("prompt", "previous_response_id", "conversation")))
     for entry in as_objects(history):
         if entry.get("type") in ("additional_tools", "tool_search_output"):
-            read_tools(request, entry.get("tools"))
+            read_tools(request, entry.get("tools"), is_loaded=True)
         if past := entry.get("call_id") or entry.get("tool_call_id"):
             request.past_calls.add(as_text(past))
 
@@ -27,7 +27,8 @@ def _definition(tool: Json) -> Json:
     return as_object(tool.get("function") or tool.get("custom")) or tool
 
 
-def read_tools(request: ParsedRequest, tools: Any, namespace: str = "") -> None:
+def read_tools(request: ParsedRequest, tools: Any, namespace: str = "", is_loaded: bool = False) -> None:
+    """`is_loaded`: the tools join the conversation on its way, and do not stand in the request's list."""
     for tool in as_objects(tools):
         definition = _definition(tool)
         name = as_text(definition.get("name"))
@@ -36,7 +37,10 @@ def read_tools(request: ParsedRequest, tools: Any, namespace: str = "") -> None:
         elif name:
             is_custom, is_strict = tool.get("type") == "custom", definition.get("strict") is True
             request.tools[namespace, name] = Tool(is_custom, definition.get("parameters"), is_strict)
-        elif tool.get("type") == "tool_search":
+            # OpenAI puts such a tool in a namespace of its own name.
+            if not namespace and (is_loaded or tool.get("defer_loading")):
+                request.tools[name, name] = request.tools["", name]
+        elif tool.get("type") in ("tool_search", "x_search"):  # xAI reports its searches as custom calls
             request.other_tools = True
 
 

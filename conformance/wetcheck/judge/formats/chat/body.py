@@ -20,7 +20,7 @@ from wetcheck.judge.shape import (
     kinds,
     nullable,
 )
-from wetcheck.judge.values import Json, as_count
+from wetcheck.judge.values import Json, as_count, as_object, as_objects, as_text, member
 from wetcheck.judge.wire_format import ParsedRequest
 
 _FINISH: dict[str, Finish] = {
@@ -72,7 +72,7 @@ _MESSAGE = fields(
         "annotations?": array(OBJECT),
     }
 )
-_CHOICE = fields({"index": COUNT, "message": _MESSAGE, "finish_reason": enum(*_FINISH), "logprobs~": _LOGPROBS})
+_CHOICE = fields({"index": COUNT, "message": _MESSAGE, "finish_reason": enum(*_FINISH), "logprobs?": _LOGPROBS})
 _COMPLETION = Shape("chat.shape", fields({**_ENVELOPE, "object": enum("chat.completion"), "choices": array(_CHOICE)}))
 
 _CALL_DELTA = fields(
@@ -92,8 +92,20 @@ CHUNK = Shape(
 )
 
 
+def checked(shape: Shape, document: Any, holder: str, log: BreachLog) -> Json:
+    """As `Shape.check`. Content that is a list of parts breaks the shape, but is still read: Mistral thinks that way."""
+    found = shape.check(document, log)
+    if found is not document:
+        for choice, original in zip(found.get("choices", []), document["choices"] if "choices" in found else [], strict=True):
+            if holder in choice and (parts := as_objects(member(original, holder, "content"))):
+                thoughts = [thought for part in parts for thought in as_objects(part.get("thinking"))]
+                for name, pieces in (("content", parts), ("reasoning_content", thoughts)):
+                    choice[holder][name] = "".join(as_text(piece.get("text")) for piece in pieces)
+    return found
+
+
 def read_body(document: Any, request: ParsedRequest, log: BreachLog) -> Reply:
-    reply = read_reply(_COMPLETION.check(document, log), request, log)
+    reply = read_reply(checked(_COMPLETION, document, "message", log), request, log)
     reply.document = document
     return reply
 
@@ -126,9 +138,10 @@ def _answer(choice: Json, where: str, request: ParsedRequest, log: BreachLog) ->
     found.thinking = thinking(message)
     found.other = not message or any(map(message.get, ("refusal", "audio", "function_call")))
     for place, call in enumerate(message.get("tool_calls") or []):
-        kind = call.get("type", "")
-        details = call.get(kind, {}) if kind else {}
-        payload = {PAYLOADS[kind]: details.get(PAYLOADS[kind])} if kind else {}
+        # A call without its type breaks the shape, and is still read.
+        kind = call.get("type") or "function"
+        details = {name: value for name, value in as_object(call.get(kind)).items() if isinstance(value, str)}
+        payload = {PAYLOADS[kind]: details.get(PAYLOADS[kind])}
         identity = call["id"] if isinstance(call.get("id"), str) else ""
         found.calls[f"{where}/message/tool_calls/{place}"] = Call(identity, details.get("name", ""), **payload)
     if message.get("tool_calls") == [] and found.finish != "calls":

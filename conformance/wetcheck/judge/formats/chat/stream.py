@@ -46,7 +46,7 @@ class _Choice:
         self.calls: list[_Call] = []
         self.finish: str | None = None
 
-    def take(self, choice: Json, where: str) -> None:
+    def take(self, choice: Json, where: str, has_usage: bool) -> None:
         log, delta = self._log, choice.get("delta", {})
         if not self._begun and not delta.get("role"):
             log.add("chat.stream.role", "the first delta has no role", f"{where}/delta/role", "assistant", NOTHING)
@@ -64,8 +64,13 @@ class _Choice:
         self._tokens += (choice.get("logprobs") or {}).get("content") or []
         for place, call in enumerate(delta.get("tool_calls") or []):
             self._take_call(call, f"{where}/delta/tool_calls/{place}")
-        if choice.get("finish_reason") and self._machine.advance("a finish reason", log, "chat.stream.finish"):
-            self.finish = choice["finish_reason"]
+        reason = choice.get("finish_reason")
+        if has_usage and reason and reason == self.finish:
+            # OpenRouter does this. The SDKs do not mind, but a client that joins chunks gets "stopstop".
+            message = "the chunk with the usage repeats the finish reason"
+            log.add("chat.stream.once", message, f"{where}/finish_reason", None, reason)
+        elif reason and self._machine.advance("a finish reason", log, "chat.stream.finish"):
+            self.finish = reason
 
     def _take_call(self, delta: Json, where: str) -> None:
         log, index, identity = self._log, delta.get("index"), delta.get("id")
@@ -149,7 +154,7 @@ class _Completion:
             index = choice.get("index", 0)
             if index not in self.choices:
                 self.choices[index] = _Choice(log)
-            self.choices[index].take(choice, f"/choices/{place}")
+            self.choices[index].take(choice, f"/choices/{place}", has_usage=bool(chunk.get("usage")))
 
     def check_finished(self) -> None:
         for choice in self.choices.values():
@@ -176,7 +181,7 @@ def read_stream(body: bytes, request: ParsedRequest, log: BreachLog) -> Reply:
             error = errors.check_event(event.data, request, log, first=not completion.choices)
         elif event.name in ("", "message") or "choices" in event.data:
             machine.advance("a chunk", log, "chat.stream.done")
-            completion.take(chat.CHUNK.check(event.data, log))
+            completion.take(chat.checked(chat.CHUNK, event.data, "delta", log))
     if machine.state == "open":
         log.add("chat.stream.done", "the stream ends without [DONE]", "", Description(f"data: {DONE}"), NOTHING)
     if error:

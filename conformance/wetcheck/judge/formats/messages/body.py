@@ -7,7 +7,7 @@ from wetcheck.judge.answer import Answer
 from wetcheck.judge.breach_log import BreachLog, Description, one_of
 from wetcheck.judge.formats.messages import citations
 from wetcheck.judge.judgement import Call, Finish, Reply
-from wetcheck.judge.shape import COUNT, NAME, OBJECT, STRING, Shape, array, enum, fields, is_misnamed, kinds, nullable
+from wetcheck.judge.shape import BOOLEAN, COUNT, NAME, OBJECT, STRING, Shape, array, enum, fields, is_misnamed, kinds, nullable
 from wetcheck.judge.values import Json, dump
 from wetcheck.judge.wire_format import ParsedRequest
 
@@ -19,17 +19,44 @@ FINISH: dict[str, Finish | None] = {
     "stop_sequence": "stop_sequence",
     "refusal": "filtered",
     "pause_turn": None,
+    "server_timeout": None,
     "compaction": None,
     "schema_enforcement_failed": None,
 }
 INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
-BLOCKS = {
+_PLAIN_BLOCKS = {
     "text": {"text": STRING, "citations?": array(citations.CITATION)},
     "thinking": {"thinking": STRING, "signature": STRING},
     "redacted_thinking": {"data": STRING},
     "tool_use": {"id": STRING, "name": NAME, "input": OBJECT},
 }
+_HOSTED_TOOLS = (
+    "web_search",
+    "web_fetch",
+    "code_execution",
+    "bash_code_execution",
+    "text_editor_code_execution",
+    "tool_search",
+    "advisor",
+)
+_RESULT = {"tool_use_id": NAME, "content": {"type": ["object", "array"], "title": "an object or an array"}}
+# What the server does by itself, on the way to its answer.
+_HOSTED_BLOCKS: dict[str, dict[str, Json]] = {
+    "server_tool_use": {"id": NAME, "name": NAME, "input~": OBJECT},
+    **{f"{tool}_tool_result": _RESULT for tool in _HOSTED_TOOLS},
+    "mcp_tool_use": {"id": NAME, "name": NAME, "server_name": STRING, "input": OBJECT},
+    "mcp_tool_result": {
+        "tool_use_id": NAME,
+        "is_error~": BOOLEAN,
+        "content": {"type": ["string", "array"], "title": "a string or an array"},
+    },
+    "mcp_tool_listing": {"mcp_server_name": STRING, "tools": array(OBJECT)},
+    "container_upload": {"file_id": NAME},
+    "compaction": {"content?": STRING, "encrypted_content?": STRING},
+    "fallback": {"from": OBJECT, "to": OBJECT},
+}
+BLOCKS = _PLAIN_BLOCKS | _HOSTED_BLOCKS
 STOP = {"stop_reason~": nullable(enum(*FINISH)), "stop_sequence~": nullable(STRING)}
 USAGE = {
     "output_tokens": COUNT,
@@ -81,7 +108,7 @@ def read_reply(message: Json, request: ParsedRequest, log: BreachLog, arguments:
             thoughts.append(block.get("thinking", "") if kind == "thinking" else "")
             log.add("wetware.reply.no-reasoning", "the reply has a thinking block", where)
         else:
-            found.other |= not is_misnamed(block, BLOCKS, where, log)
+            found.other |= kind in _HOSTED_BLOCKS or not is_misnamed(block, _PLAIN_BLOCKS, where, log)
             answer.add_other_kind(kind, where, log)
     found.text, found.thinking = "".join(texts), "".join(thoughts)
     if found.calls or found.text:

@@ -23,15 +23,21 @@ _STREAM: Table = {
     "ended": {},
 }
 _BLOCK: Table = {"new": {_START: "open"}, "open": {_DELTA: "open", _STOP: "closed"}, "closed": {}}
-# Each type of delta: the block that takes it, and the member that holds its piece.
+# Each type of delta: the blocks that take it, and the member that holds its piece.
 _DELTAS = {
-    "text_delta": ("text", "text"),
-    "citations_delta": ("text", "citation"),
-    "input_json_delta": ("tool_use", "partial_json"),
-    "thinking_delta": ("thinking", "thinking"),
-    "signature_delta": ("thinking", "signature"),
+    "text_delta": (("text",), "text"),
+    "citations_delta": (("text",), "citation"),
+    "input_json_delta": (("tool_use", "server_tool_use", "mcp_tool_use"), "partial_json"),
+    "thinking_delta": (("thinking",), "thinking"),
+    "signature_delta": (("thinking",), "signature"),
+    "compaction_delta": (("compaction",), "content"),
 }
-_PIECES = {kind: {member: CITATION if member == "citation" else STRING} for kind, (_, member) in _DELTAS.items()}
+_REQUIRED_PIECES = {
+    kind: {member: CITATION if member == "citation" else STRING}
+    for kind, (_, member) in _DELTAS.items()
+    if kind != "compaction_delta"
+}
+PIECES = _REQUIRED_PIECES | {"compaction_delta": messages.BLOCKS["compaction"]}
 _MEMBERS = {
     # The input tokens may come at the start or at the end.
     "message_start": {
@@ -41,7 +47,7 @@ _MEMBERS = {
         "index": COUNT,
         "content_block": kinds({**messages.BLOCKS, "thinking": {"thinking": STRING, "signature?": STRING}}),
     },
-    _DELTA: {"index": COUNT, "delta": kinds(_PIECES)},
+    _DELTA: {"index": COUNT, "delta": kinds(PIECES)},
     _STOP: {"index": COUNT},
     "message_delta": {"delta": fields(messages.STOP), "usage": fields({**messages.USAGE, "input_tokens?": COUNT})},
     "message_stop": {},
@@ -49,11 +55,16 @@ _MEMBERS = {
 _SHAPES = {name: Shape("messages.shape", fields(members)) for name, members in _MEMBERS.items()}
 
 
+def _is_called_by_code(block: Json) -> bool:
+    """Whether the model's own program made the call. Such a call is not generated, so it comes whole."""
+    return as_text(as_object(block.get("caller")).get("type")).startswith("code_execution")
+
+
 class _Block:
-    def __init__(self, log: BreachLog) -> None:
+    def __init__(self, log: BreachLog, start: Json | None = None) -> None:
         self._log = log
         self.machine = StateMachine(_BLOCK, "its block")
-        self._start: Json = {}
+        self._start = start or {}
         self._pieces: defaultdict[str, list[str]] = defaultdict(list)
         self._citations: list[Json] = []
 
@@ -63,7 +74,7 @@ class _Block:
         if name == _START:
             self._start = block = event.get("content_block", {})
             member = {"text": "text", "thinking": "thinking", "tool_use": "input"}.get(block.get("type", ""))
-            if member and block.get(member):
+            if member and block.get(member) and not _is_called_by_code(block):
                 where, empty = f"/content_block/{member}", type(block[member])()
                 self._log.add("messages.stream.block-start", "a block starts filled", where, empty, block[member])
         elif name == _DELTA:
@@ -71,15 +82,18 @@ class _Block:
 
     def _add(self, delta: Json) -> None:
         if delta.get("type") not in _DELTAS:
-            is_misnamed(delta, _PIECES, "/delta", self._log)
+            is_misnamed(delta, _REQUIRED_PIECES, "/delta", self._log)
             return
-        owner, member = _DELTAS[delta["type"]]
-        self._start = self._start or {"type": owner}
+        takers, member = _DELTAS[delta["type"]]
+        self._start = self._start or {"type": takers[0]}
         kind = self._start.get("type")
-        if kind != owner and kind in messages.BLOCKS:
-            fitting = one_of(name for name, (taker, _) in _DELTAS.items() if taker == kind)
+        if kind not in takers and kind in messages.BLOCKS:
+            fitting = one_of(name for name, (others, _) in _DELTAS.items() if kind in others)
             message = f"a {kind} block gets a delta of another kind"
             self._log.add("messages.stream.delta-type", message, "/delta/type", fitting, Description(delta["type"]))
+        elif member == "content":
+            # A summary comes whole.
+            self._start = self._start | {name: value for name, value in delta.items() if name != "type"}
         elif member == "citation":
             self._citations += as_objects([delta.get(member)])
         else:
@@ -113,6 +127,7 @@ class _Message:
         self._by_index: dict[int, _Block] = {}
         self._open: set[_Block] = set()
         self.blocks: list[_Block] = []
+        self.came_whole = False
 
     def take(self, name: str, event: Json) -> None:
         if name == "message_start":
@@ -127,6 +142,11 @@ class _Message:
     def _begin(self, message: Json) -> None:
         self._head = {**message, "stop_reason": None, "stop_sequence": None}
         self._usage = dict(message.get("usage", {}))
+        content = message.get("content", [])
+        if content and all(map(_is_called_by_code, content)):
+            self._head, self.came_whole = dict(message), bool(message.get("stop_reason"))
+            self.blocks = [_Block(self._log, block) for block in content]
+            return
         for member in ("content", "stop_reason", "stop_sequence"):
             if message.get(member):
                 fault, due = (
@@ -178,6 +198,8 @@ def read_stream(body: bytes, request: ParsedRequest, log: BreachLog) -> Reply:
             if isinstance(data.get("type"), str):
                 is_misnamed(data, {_DELTA: _MEMBERS[_DELTA]}, "", log)
             continue
+        if name == "message_stop" and message.came_whole and machine.state == "content":
+            machine.state = "closing"
         if not machine.advance(name, log, "messages.stream.end" if machine.state in ("failed", "ended") else _ORDER):
             continue
         if name == "error":

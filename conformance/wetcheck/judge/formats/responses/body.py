@@ -1,12 +1,11 @@
 """Responses: the shape of a Response, and the reply that it holds."""
 
-import math
-from collections import Counter
 from typing import Any
 
 from wetcheck.judge import answer, usage
 from wetcheck.judge.answer import Answer
-from wetcheck.judge.breach_log import NOTHING, BreachLog, Description
+from wetcheck.judge.breach_log import BreachLog, Description
+from wetcheck.judge.formats.responses import echo, hosted
 from wetcheck.judge.judgement import ApiError, Call, Reply
 from wetcheck.judge.shape import (
     BOOLEAN,
@@ -25,14 +24,11 @@ from wetcheck.judge.shape import (
     nullable,
     strictly,
 )
-from wetcheck.judge.values import Json, as_objects, as_text, member
+from wetcheck.judge.values import Json, as_text, member
 from wetcheck.judge.wire_format import ParsedRequest
 
 # Each type of call, and the member that holds its payload.
 PAYLOADS = {"function_call": "arguments", "custom_tool_call": "input"}
-SETTINGS = ("instructions", "tools", "tool_choice", "parallel_tool_calls", "temperature", "top_p", "max_output_tokens")
-_OWN_TOOLS = ("function", "custom", "namespace")
-_HINTS = ("prompt_cache_key", "prompt_cache_retention", "prompt_cache_options", "client_metadata")
 
 _TIME = {**SECONDS, "type": ["number"], "title": "a Unix time in seconds"}
 _EFFORT = strictly(enum("none", "minimal", "low", "medium", "high", "xhigh", "max"))
@@ -63,7 +59,8 @@ _ITEMS: dict[str, dict[str, Json]] = {
     },
     **{kind: {**_CALL, payload: STRING} for kind, payload in PAYLOADS.items()},
 }
-ITEM = kinds(_ITEMS)
+ITEMS = _ITEMS | hosted.ITEMS
+ITEM = kinds(ITEMS)
 _TOOLS = {
     "function": {"name": NAME, "description?": STRING, "parameters~": nullable(OBJECT), "strict?": BOOLEAN},
     "custom": {"name": NAME, "description?": STRING, "format?": OBJECT},
@@ -115,57 +112,10 @@ _BODY = Shape("responses.shape", RESPONSE)
 
 def read_body(document: Any, request: ParsedRequest, log: BreachLog) -> Reply:
     response = _BODY.check(document, log)
-    check_settings(response, "", request, log)
+    echo.check(response, "", request, log)
     reply = read_reply(response, request, log)
     reply.document = document
     return reply
-
-
-def check_settings(response: Json, where: str, request: ParsedRequest, log: BreachLog) -> None:
-    """A Response echoes its request's settings. So does every snapshot of it in a stream."""
-    for name in SETTINGS:
-        sent = request.body.get(name)
-        if name == "tools":
-            # The tools of input items may be listed after the request's own, and hosted ones are rewritten.
-            sent = [tool if tool.get("type") in _OWN_TOOLS else {} for tool in as_objects(sent)]
-        if name in response and sent != "" and (lost := _not_echoed(sent, response[name], f"{where}/{name}")):
-            log.add("responses.echo", f"{name} is not the request's", *lost)
-    # These may be left out of the echo.
-    for path in (("text", "format"), ("reasoning", "effort"), ("store",)):
-        echoed = member(response, *path)
-        if echoed is not None and (lost := _not_echoed(member(request.body, *path), echoed, "/".join((where, *path)))):
-            log.add("responses.echo", f"{path[0]} is not the request's", *lost)
-    # A stored prompt or conversation may bring instructions of its own.
-    for name in ("background", "previous_response_id", *(() if request.other_tools else ("instructions",))):
-        if request.body and response.get(name) and not request.body.get(name):
-            log.add("responses.echo", f"{name} is not the request's", f"{where}/{name}", NOTHING, response[name])
-    for name in _HINTS:
-        hint = request.body.get(name)
-        if hint and (hint == response.get(name) or hint == response.get("metadata") != request.body.get("metadata")):
-            log.add("wetware.reply.no-hints", f"{name} is echoed", f"{where}/{name}", None, hint)
-    if response.get("store"):
-        log.add("wetware.reply.not-stored", "the Response says that it is stored", f"{where}/store", False, True)
-
-
-def _not_echoed(sent: Any, echoed: Any, where: str) -> tuple[str, Any, Any] | None:
-    """The first thing sent that the echo lacks. An echo may add to it: defaults, or what makes a schema strict."""
-    if sent is None or sent == echoed:
-        return None
-    if isinstance(sent, dict) and isinstance(echoed, dict):
-        pairs = [(name, sent[name], echoed.get(name)) for name in sent]
-    elif isinstance(sent, list) and isinstance(echoed, list) and len(echoed) >= len(sent):
-        if where.endswith("/required"):
-            return None if Counter(map(str, echoed)) == Counter({*map(str, sent + echoed)}) else (where, sent, echoed)
-        if len(echoed) > len(sent) and not where.endswith("/tools"):
-            return where, sent, echoed
-        pairs = [(place, *both) for place, both in enumerate(zip(sent, echoed, strict=False))]
-    elif where.endswith("/instructions") and isinstance(echoed, list):
-        return None
-    elif isinstance(sent, float) and isinstance(echoed, float) and math.isclose(sent, echoed, rel_tol=1e-6):
-        return None  # the server kept it as a float32
-    else:
-        return where, sent, echoed
-    return next(filter(None, (_not_echoed(one, other, f"{where}/{step}") for step, one, other in pairs)), None)
 
 
 def read_reply(response: Json, request: ParsedRequest, log: BreachLog) -> Reply:
@@ -201,6 +151,8 @@ def _answer(response: Json, log: BreachLog) -> Answer:
         if kind == "message":
             parts = item.get("content", [{}])
             texts += [part.get("text", "") for part in parts if part.get("type") == "output_text"]
+            if item.get("phase") == "commentary":
+                found.commentary_ends = sum(map(len, texts))
             found.other |= any(part.get("type") != "output_text" for part in parts)
             if any(part.get("type") == "refusal" for part in parts):
                 answer.add_other_kind("refusal", f"{where}/content", log)
@@ -213,7 +165,7 @@ def _answer(response: Json, log: BreachLog) -> Answer:
             namespace = item.get("namespace") or None
             found.calls[where] = Call(item.get("call_id", ""), item.get("name", ""), namespace=namespace, **payload)
         else:
-            found.other |= not is_misnamed(item, _ITEMS, where, log)
+            found.other |= kind in hosted.ITEMS or not is_misnamed(item, _ITEMS, where, log)
             answer.add_other_kind(kind, where, log)
     found.text, found.thinking = "".join(texts), "".join(thoughts)
     status = response.get("status") or "completed"

@@ -201,5 +201,8 @@ class Item:
             "responses.stream.item-identity", f"an item's {member} changes", where, self._last_whole.get(member), value
         )
 
+    def open(self) -> Json | None:
+        return self._last_whole if self.machine.state == "open" else None
+
     def done(self) -> Json | None:
         return self._last_whole if self.machine.state == "closed" else None

@@ -6,6 +6,7 @@ from typing import Any
 from wetcheck.judge import errors
 from wetcheck.judge.breach_log import NOTHING, BreachLog, Description, or_nothing
 from wetcheck.judge.formats.responses import body as responses
+from wetcheck.judge.formats.responses import echo, hosted
 from wetcheck.judge.formats.responses.items import (
     ADDED,
     CUT_OFF,
@@ -62,9 +63,11 @@ def _members() -> Iterator[tuple[str, dict[str, Json]]]:
             members |= {"name~": NAME} if name == "response.function_call_arguments.done" else {}
         yield name, members
     yield "error", {"message": STRING, "code~": nullable(STRING), "param~": nullable(STRING)}
+    yield from ((name, members) for name, (_, members) in hosted.EVENTS.items())
+    yield from hosted.FREE_EVENTS.items()
 
 
-_SHAPES = {name: Shape("responses.shape", fields(members)) for name, members in _members()}
+SHAPES = {name: Shape("responses.shape", fields(members)) for name, members in _members()}
 
 
 class _Response:
@@ -73,6 +76,7 @@ class _Response:
         self._items: list[Item] = []
         self._by_index: dict[int, Item] = {}
         self._by_id: dict[str, Item] = {}
+        self._progress = hosted.Progress(log)
         self._first: Json = {}
         self._sequence: int | None = None
         self.machine = StateMachine(_STREAM, "the stream")
@@ -81,8 +85,11 @@ class _Response:
 
     def take(self, name: str, data: Json) -> None:
         log = self._log
-        self._count(data.get("sequence_number"), expected=name in _SHAPES)
-        if name not in _SHAPES:
+        self._count(data.get("sequence_number"), expected=name in SHAPES and name != "keepalive")
+        if name in hosted.FREE_EVENTS:
+            SHAPES[name].check(data, log)
+            return
+        if name not in SHAPES:
             if isinstance(data.get("type"), str):
                 is_misnamed(data, {"response.in_progress": {"response": OBJECT}}, "", log)
             return
@@ -94,7 +101,7 @@ class _Response:
             # The reference has the details at the top of the event, but OpenAI itself nests them.
             self.error = errors.check_event(data, self._request, log, first=not self._items)
             return
-        event = _SHAPES[name].check(data, log)
+        event = SHAPES[name].check(data, log)
         if name == "error":
             self.error = ApiError(event.get("message", ""), code=event.get("code"), param=event.get("param"))
             errors.check_timing(self.error, log, first=not self._items)
@@ -104,6 +111,9 @@ class _Response:
             self._item(name, event).add(event.get("item", {}))
         elif name == DONE:
             self._item(name, event).finish(event.get("item", {}))
+        elif name in hosted.EVENTS:
+            item = self._by_index.get(event.get("output_index", -1))
+            self._progress.take(name, event, item.open() if item else None)
         else:
             self._item(name, event).take(name, event)
 
@@ -142,14 +152,14 @@ class _Response:
     def _snapshot(self, name: str, response: Json) -> None:
         log = self._log
         self._first = self._first or response
-        for member in ("id", "model", "created_at", *responses.SETTINGS):
+        for member in ("id", "model", "created_at", *echo.fixed_settings(self._request)):
             requirement = "responses.stream.response-id" if member == "id" else "responses.stream.constant"
             message = f"the response's {member} changes"
             log.same(requirement, message, f"/response/{member}", self._first.get(member), response.get(member))
         status, due = response.get("status"), _SNAPSHOTS[name]
         if status not in (None, *due):
             log.add("responses.stream.status", f"the status does not fit {name}", "/response/status", due[0], status)
-        responses.check_settings(response, "/response", self._request, log)
+        echo.check(response, "/response", self._request, log)
         self.document = response
         if name in _ENDS:
             self.document = {**response, "status": status if status in _END_STATUSES else due[0]}
