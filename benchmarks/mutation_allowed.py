@@ -46,6 +46,10 @@ _ALLOWED = {
         r"ollama (drop|null|empty) \S*(_duration|/modified_at|/digest|/tool_calls/\*/(id|function/index))",
         r"\w+ (drop|null) /request_id",
     ],
+    "What OpenAI's own recorded replies do": [
+        r"responses (drop|null) response.function_call_arguments.done/name",
+        r"responses swap \S*/tools/\*",
+    ],
     "A piece of a stream that holds nothing": [
         r"chat (drop|null) chunk/choices/\*/delta/(content|refusal|tool_calls/\*/function/arguments)",
         r"messages (drop|empty) content_block_delta( input_json_delta|/delta/partial_json)",

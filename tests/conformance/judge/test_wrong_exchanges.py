@@ -18,6 +18,7 @@ from benchmarks.correct_samples import (
     responses,
 )
 from benchmarks.sample import DONE, ledger
+from tests.conformance.judge.hosted_samples import CODE_EVENTS
 
 CHAT, CALLS = CORRECT["chat-text"], CORRECT["chat-calls"]
 CHUNKS, CALL_CHUNKS = CORRECT["chat-text-stream"], CORRECT["chat-calls-stream"]
@@ -217,6 +218,13 @@ WRONG = {
         CALL_EVENTS.drop("/5").renumbered(),
     ],
     "responses.stream.reasoning": [CORRECT["responses-reasoning-stream"].drop("/3").renumbered()],
+    "responses.stream.hosted": [
+        CODE_EVENTS.set("/4/delta", "2"),
+        CODE_EVENTS.set("/3/item_id", "ci_2"),
+        CODE_EVENTS.set("/3/output_index", 1),
+        CODE_EVENTS.set("/3/type", "response.web_search_call.searching"),
+        CODE_EVENTS.swap("/5").renumbered(),
+    ],
     "responses.stream.cut-off": [CORRECT["responses-cut-off"].drop(f"/{place}").renumbered() for place in (7, 8)],
     "responses.stream.index": [
         CALL_EVENTS.set("/8/output_index", 0),

@@ -93,10 +93,12 @@ CHUNK = Shape(
 
 
 def checked(shape: Shape, document: Any, holder: str, log: BreachLog) -> Json:
-    """As `Shape.check`. Content that is a list of parts breaks the shape, but is still read: Mistral thinks that way."""
+    """As `Shape.check`. Content that is a list of parts, as Mistral's is, breaks the shape and is still read."""
     found = shape.check(document, log)
     if found is not document:
-        for choice, original in zip(found.get("choices", []), document["choices"] if "choices" in found else [], strict=True):
+        for choice, original in zip(
+            found.get("choices", []), document["choices"] if "choices" in found else [], strict=True
+        ):
             if holder in choice and (parts := as_objects(member(original, holder, "content"))):
                 thoughts = [thought for part in parts for thought in as_objects(part.get("thinking"))]
                 for name, pieces in (("content", parts), ("reasoning_content", thoughts)):

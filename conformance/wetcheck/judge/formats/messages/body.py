@@ -7,7 +7,20 @@ from wetcheck.judge.answer import Answer
 from wetcheck.judge.breach_log import BreachLog, Description, one_of
 from wetcheck.judge.formats.messages import citations
 from wetcheck.judge.judgement import Call, Finish, Reply
-from wetcheck.judge.shape import BOOLEAN, COUNT, NAME, OBJECT, STRING, Shape, array, enum, fields, is_misnamed, kinds, nullable
+from wetcheck.judge.shape import (
+    BOOLEAN,
+    COUNT,
+    NAME,
+    OBJECT,
+    STRING,
+    Shape,
+    array,
+    enum,
+    fields,
+    is_misnamed,
+    kinds,
+    nullable,
+)
 from wetcheck.judge.values import Json, dump
 from wetcheck.judge.wire_format import ParsedRequest
 

@@ -11,8 +11,8 @@ _KINDS = {
     "page_location": {**_IN_DOCUMENT, "start_page_number": COUNT, "end_page_number": COUNT},
     "content_block_location": {**_IN_DOCUMENT, "start_block_index": COUNT, "end_block_index": COUNT},
     "search_result_location": {
-        **{name: STRING for name in ("cited_text", "source")},
-        **{name: COUNT for name in ("search_result_index", "start_block_index", "end_block_index")},
+        **dict.fromkeys(("cited_text", "source"), STRING),
+        **dict.fromkeys(("search_result_index", "start_block_index", "end_block_index"), COUNT),
     },
     "web_search_result_location": {"cited_text": STRING, "url": STRING, "encrypted_index": STRING},
 }

@@ -19,7 +19,7 @@ Loss = tuple[str, Any, Any]  # where, what was sent, and what is echoed
 
 
 def fixed_settings(request: ParsedRequest) -> tuple[str, ...]:
-    """The settings that stay the same throughout a stream. The server fills in hosted tools, and loads deferred ones."""
+    """The settings that stay the same throughout a stream. Hosted tools are filled in on the way, or load others."""
     tools = as_objects(request.body.get("tools"))
     return (*_PLAIN, "tools") if all(tool.get("type") in _CALLERS_TOOLS for tool in tools) else _PLAIN
 

@@ -56,7 +56,7 @@ _STAGES = {
     "mcp_list_tools": ("in_progress", "completed", "failed"),
     "compaction": ("compacting",),
 }
-# Texts that come in deltas, by the stem of their events: the item's type, the text's name, and the events' other members.
+# Texts that come in deltas, by the stem of their events: the item's type, the text's name, and the other members.
 _TEXTS = {
     "response.code_interpreter_call_code": ("code_interpreter_call", "code", _OF_ITEM),
     "response.mcp_call_arguments": ("mcp_call", "arguments", _OF_ITEM),
@@ -108,4 +108,6 @@ class Progress:
         if stage != "done":
             pieces.append(as_text(event.get("delta" if stage == "delta" else text)))
         elif any(pieces):  # a text may come whole
-            log.same(REQUIREMENT, f"{text} is not what its deltas add up to", f"/{text}", "".join(pieces), event.get(text))
+            log.same(
+                REQUIREMENT, f"{text} is not what its deltas add up to", f"/{text}", "".join(pieces), event.get(text)
+            )

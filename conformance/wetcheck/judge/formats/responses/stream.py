@@ -60,7 +60,7 @@ def _members() -> Iterator[tuple[str, dict[str, Json]]]:
         else:
             members["delta" if name.endswith(".delta") else deltas.member] = STRING
             members |= {"logprobs~": array(OBJECT)} if kind == "output_text" else {}
-            members |= {"name~": NAME} if name == "response.function_call_arguments.done" else {}
+            members |= {"name?": NAME} if name == "response.function_call_arguments.done" else {}
         yield name, members
     yield "error", {"message": STRING, "code~": nullable(STRING), "param~": nullable(STRING)}
     yield from ((name, members) for name, (_, members) in hosted.EVENTS.items())
