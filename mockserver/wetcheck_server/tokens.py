@@ -38,8 +38,8 @@ def reply_tokens(turn: Turn, reply: Reply) -> int:
 
 
 def pieces(text: str, reply: Reply) -> list[str]:
-    """The deltas of a stream: one token each if the reply has a `delivery`, and otherwise five."""
-    size = TOKEN_BYTES if reply.delivery else 5 * TOKEN_BYTES
+    """The deltas of a stream: five tokens each, unless the reply has a `delivery`."""
+    size = reply.delivery.delta_size if reply.delivery else 5 * TOKEN_BYTES
     return [text[start : start + size] for start in range(0, len(text), size)]
 
 

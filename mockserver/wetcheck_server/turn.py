@@ -1,10 +1,10 @@
 """A request and a reply, in a form that is the same forevery wire format. Rules and operators work on these."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Meta, Raw, Struct
 
 from wetcheck_server.errors import ApiError
 from wetcheck_server.keys import Key
@@ -12,6 +12,7 @@ from wetcheck_server.persona import Persona
 from wetcheck_server.settings import Limits
 from wetcheck_server.wire_format import WireFormat
 
+Count = Annotated[int, Meta(ge=0)]
 Choice = Literal["auto", "none", "required", "named"]
 Finish = Literal["stop", "length", "stop_sequence", "content_filter"]
 
@@ -78,6 +79,29 @@ class Tool(Struct, frozen=True):
         return _full_name(self.namespace, self.name)
 
 
+class Usage(Struct, frozen=True, forbid_unknown_fields=True):
+    """Token counts. `input` includes `cached` and `cache_written`, and `output` includes `reasoning`."""
+
+    input: Count
+    output: Count
+    cached: Count = 0
+    cache_written: Count = 0
+    reasoning: Count = 0
+
+    def __post_init__(self) -> None:
+        if self.cached + self.cache_written > self.input or self.reasoning > self.output:
+            raise ValueError("`input` includes `cached` and `cache_written`, and `output` includes `reasoning`")
+
+
+class Progress(Struct):
+    """How far a response has been sent. It is `held` before an event, until the operator allows that event."""
+
+    state: Literal["waiting", "sending", "held", "complete", "dropped", "caller-left"] = "waiting"
+    status: int = 0
+    headers: dict[str, str] = {}
+    body: bytearray = bytearray()
+
+
 class Delivery(Struct, kw_only=True, frozen=True):
     """How to send a reply slowly, or break it off. Times are in seconds.
 
@@ -91,10 +115,17 @@ class Delivery(Struct, kw_only=True, frozen=True):
     stall: float | None = None
     """How long the stall lasts. Without it, until the caller hangs up or the deadline passes."""
     drop_after: int | None = None
-    error_after: int = 2
+    error_after: int | None = 2
+    """With None, the error replaces a stream too."""
     error: ApiError | None = None
     gate: Callable[[int], Awaitable[None]] | None = None
     """Awaited before each event, with its index. If it outlasts the deadline, the connection is dropped."""
+    delta_size: int = 4
+    """The characters in each event of a stream."""
+    split: int | Literal["awkward"] | None = None
+    """Sends the bytes in pieces of this size, or cut where parsers go wrong. A piece then counts as an event."""
+    progress: Progress | None = None
+    """Is kept up to date while the response is sent."""
 
 
 class Reply(Struct, gc=False):
@@ -107,6 +138,8 @@ class Reply(Struct, gc=False):
     finish: Finish = "stop"
     stop_sequence: str | None = None
     delivery: Delivery | None = None
+    usage: Usage | None = None
+    """Without it, the tokens are counted from the request and the reply."""
     source: str = ""
     """Who or what answered, such as a script's file and line. It is never sent with a reply."""
 

@@ -6,13 +6,14 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, TypeAlias, TypedDict, Unpack
+from typing import Any, Literal, TypeAlias, TypedDict, Unpack
 
 import msgspec
 
 from wetcheck.mock import background
 from wetcheck_io.errors import InputError
-from wetcheck_server.script.format import Api, Content, InvalidRule, NamedError, Pattern, RuleEntry, When
+from wetcheck_server.operators.delivery_options import NamedError
+from wetcheck_server.script.format import Api, Content, InvalidRule, Pattern, RuleEntry, When
 from wetcheck_server.script.request import Request
 from wetcheck_server.script.rule import Rule
 
@@ -83,6 +84,8 @@ class Options(TypedDict, total=False):
     stall: float
     drop_after: int
     error_after: int
+    delta_size: int
+    split: int | Literal["awkward"]
     faults: list[str]
     gate: Gate
 

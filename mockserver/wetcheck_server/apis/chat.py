@@ -249,8 +249,16 @@ def _logprobs(turn: Turn, text: str) -> dict[str, Any]:
     return {"content": content, "refusal": None}
 
 
-def _usage(turn: Turn, reply: Reply) -> dict[str, int] | None:
+def _usage(turn: Turn, reply: Reply) -> dict[str, Any] | None:
     if not turn.persona.has("usage"):
         return None
+    if usage := reply.usage:
+        return {
+            "prompt_tokens": usage.input,
+            "completion_tokens": usage.output,
+            "total_tokens": usage.input + usage.output,
+            "prompt_tokens_details": {"cached_tokens": usage.cached},
+            "completion_tokens_details": {"reasoning_tokens": usage.reasoning},
+        }
     prompt, completion = tokens.prompt_tokens(turn), tokens.reply_tokens(turn, reply) * turn.options.get("n", 1)
     return {"prompt_tokens": prompt, "completion_tokens": completion, "total_tokens": prompt + completion}

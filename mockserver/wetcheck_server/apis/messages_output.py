@@ -34,6 +34,10 @@ def write(turn: Turn, reply: Reply, usage: Json, ids: IdSource) -> Encoded:
     head = {"id": ids.id("msg_"), "type": "message", "role": "assistant", "model": turn.model}
     blocks = _blocks(turn, reply)
     made = tokens.reply_tokens(turn, reply)
+    if stated := reply.usage:
+        made, uncached = stated.output, stated.input - stated.cached - stated.cache_written
+        cache = {"cache_read_input_tokens": stated.cached, "cache_creation_input_tokens": stated.cache_written}
+        usage = {"input_tokens": uncached, **cache}
     if not turn.stream:
         return with_counting_header(
             turn, as_json({**head, "content": blocks, **ending, "usage": {**usage, "output_tokens": made}})

@@ -87,6 +87,8 @@ class OllamaChat(codec.Codec):
     def write(self, turn: Turn, reply: Reply, ids: IdSource) -> Encoded:
         head = self._head(turn)
         given, made = tokens.prompt_tokens(turn), tokens.reply_tokens(turn, reply)
+        if reply.usage:
+            given, made = reply.usage.input, reply.usage.output
         ending = {
             "done": True,
             "done_reason": "length" if reply.finish == "length" else "stop",

@@ -2,6 +2,7 @@
 
 from msgspec import Raw
 from msgspec.json import encode
+from msgspec.structs import astuple
 
 from wetcheck_server import tokens
 from wetcheck_server.apis.codec import TEXT_PLACEHOLDER, event_stream, named_event
@@ -134,11 +135,14 @@ def _add_text(frames: list[bytes], stem: str, field: str, text: str, at: Json, r
 
 
 def _usage(turn: Turn, reply: Reply) -> Json:
-    given, made = tokens.prompt_tokens(turn), tokens.reply_tokens(turn, reply)
+    thought = tokens.count(len((reply.thinking or "").encode()))
+    given, made, cached, written = tokens.prompt_tokens(turn), tokens.reply_tokens(turn, reply), 0, 0
+    if reply.usage:
+        given, made, cached, written, thought = astuple(reply.usage)
     return {
         "input_tokens": given,
-        "input_tokens_details": {"cached_tokens": 0, "cache_write_tokens": 0},
+        "input_tokens_details": {"cached_tokens": cached, "cache_write_tokens": written},
         "output_tokens": made,
-        "output_tokens_details": {"reasoning_tokens": tokens.count(len((reply.thinking or "").encode()))},
+        "output_tokens_details": {"reasoning_tokens": thought},
         "total_tokens": given + made,
     }

@@ -56,7 +56,7 @@ async def _send(
         encoded.headers["Date"] = delivery.http_date(state.ids.now())
     turn, reply = exchange.turn, exchange.reply
     pacing = reply.delivery if reply else None
-    if pacing is None and not encoded.drop:
+    if pacing is None and not (encoded.drop or encoded.relays):
         return delivery.at_once(encoded)
     count = tokens.reply_tokens(turn, reply) if turn and reply else 0
     return await delivery.slowly(request, encoded, pacing or Delivery(), count, state.availability.deadline)

@@ -30,7 +30,7 @@ def interrupt(codec: Codec, exchange: Exchange, encoded: Encoded, delivery: Deli
     if delivery.error is None:
         return encoded
     exchange.error = delivery.error
-    if not encoded.streamed:
+    if not encoded.streamed or delivery.error_after is None:
         return codec.format.encode_error(delivery.error, exchange.id)
     sent = min(delivery.error_after, len(encoded.frames) - 1)
     encoded.frames[sent:] = [codec.error_event(delivery.error, sent)]

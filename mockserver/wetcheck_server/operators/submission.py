@@ -1,13 +1,14 @@
 """A reply in the JSON form that the control API and the console take."""
 
-from typing import Literal
+from typing import Literal, TypeVar
 
 import msgspec
 from msgspec import Raw, Struct
 
 from wetcheck_server.errors import Rejection
+from wetcheck_server.operators.delivery_options import DeliveryOptions, first_problem
 from wetcheck_server.settings import MIB, Limits
-from wetcheck_server.turn import Call, Reply
+from wetcheck_server.turn import Call, Count, Reply, Usage
 
 
 class _SubmittedCall(Struct, forbid_unknown_fields=True):
@@ -25,6 +26,18 @@ class _Submission(Struct, forbid_unknown_fields=True):
     finish: Literal["stop", "length", "content_filter"] = "stop"
 
 
+class ControlledDelivery(DeliveryOptions, kw_only=True):
+    steps: Count | None = None  # events that may be sent before the operator allows more
+
+
+class _ControlledSubmission(_Submission):
+    usage: Usage | None = None
+    delivery: ControlledDelivery | None = None
+
+
+S = TypeVar("S", bound=_Submission)
+
+
 def submission_bytes(limits: Limits) -> int:
     """Escaping can make the JSON of a valid reply six times its size."""
     return 6 * limits.reply_bytes + MIB
@@ -32,12 +45,25 @@ def submission_bytes(limits: Limits) -> int:
 
 def read_submission(body: bytes, source: str) -> Reply:
     """A reply from its JSON form, as docs/control.md gives it. Raises Rejection."""
+    return _read(body, _Submission, source)[1]
+
+
+def read_with_delivery(body: bytes, source: str) -> tuple[Reply, ControlledDelivery | None]:
+    """The same, with the members that only the control API takes."""
+    sent, reply = _read(body, _ControlledSubmission, source)
+    if sent.delivery and (problem := first_problem(sent.delivery)):
+        raise Rejection(f"The delivery is malformed: {problem[0]}.")
+    reply.usage = sent.usage
+    return reply, sent.delivery
+
+
+def _read(body: bytes, form: type[S], source: str) -> tuple[S, Reply]:
     try:
-        sent = msgspec.json.decode(body, type=_Submission)
+        sent = msgspec.json.decode(body, type=form)
         calls = [Call(call.name, _text(call.arguments), "", call.input, call.namespace) for call in sent.calls or ()]
     except (ValueError, RecursionError) as error:
         raise Rejection(f"The reply is malformed: {error}") from None
-    return Reply(sent.text, calls, sent.thinking, sent.refusal, sent.finish, source=source)
+    return sent, Reply(sent.text, calls, sent.thinking, sent.refusal, sent.finish, source=source)
 
 
 def _text(arguments: Raw) -> str | None:

@@ -7,16 +7,12 @@ from typing import Annotated, Any, Literal, TypeAlias, get_args
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
+from wetcheck_server.operators.delivery_options import DeliveryOptions, Seconds
+
 VERSION = 1
 
-Seconds: TypeAlias = Annotated[float, Meta(ge=0, le=86_400)]
-Count: TypeAlias = Annotated[int, Meta(ge=0)]
 Ordinal: TypeAlias = Annotated[int, Meta(ge=1)]
-Status: TypeAlias = Annotated[int, Meta(ge=400, le=599)]
 Api: TypeAlias = Literal["chat", "responses", "messages", "ollama"]
-NamedError: TypeAlias = Literal[
-    "offline", "at_capacity", "deadline", "rate_limit", "quota", "overloaded", "context_length", "bad_key"
-]
 Recordable: TypeAlias = Literal[
     "user", "system", "earlier", "turn", "after_call", "tool_result", "tools", "extras", "model", "api"
 ]
@@ -79,19 +75,7 @@ class Content(_Strict, kw_only=True):
     finish: Literal["stop", "length", "content_filter"] = "stop"
 
 
-class Error(_Strict, kw_only=True):
-    """An error, sent in the envelope of the API that was called."""
-
-    status: Status
-    message: str | UnsetType = UNSET
-    code: str | None = None
-    type: str | None = None
-    param: str | None = None
-    retry_after: Seconds | None = None
-    headers: dict[str, str] = {}
-
-
-class RuleEntry(_Strict, kw_only=True):
+class RuleEntry(DeliveryOptions, kw_only=True):
     """One rule. Give `reply`, `template` or `error`; a rule with only delays or faults sends an automatic reply."""
 
     name: str = ""
@@ -101,14 +85,6 @@ class RuleEntry(_Strict, kw_only=True):
     delay: Annotated[Seconds, Meta(description="Seconds to wait. Counts against the capacity.")] = 0
     reply: str | Content | UnsetType = UNSET
     template: Annotated[str | Content, Meta(description="A reply whose strings are templates.")] | UnsetType = UNSET
-    error: Status | NamedError | Error | UnsetType = UNSET
-    first_token: Seconds = 0
-    tokens_per_second: Annotated[float, Meta(ge=0.001)] | None = None
-    stall_after: Annotated[Count, Meta(description="Events sent before the stream stalls.")] | None = None
-    stall: Annotated[Seconds, Meta(description="Seconds that the stall lasts; else until the deadline.")] | None = None
-    drop_after: Annotated[Count, Meta(description="Events sent before the connection is cut.")] | None = None
-    error_after: Annotated[Count, Meta(description="Events sent before an error in mid-stream.")] | None = None
-    faults: Annotated[list[str], Meta(description="Names from the fault library.")] = []
 
 
 class Record(_Strict, kw_only=True):

@@ -10,9 +10,11 @@ from typing import Any
 import msgspec
 from msgspec import UNSET, UnsetType
 
+from wetcheck_io.errors import InputError
 from wetcheck_server.errors import ApiError, script_error
+from wetcheck_server.operators import delivery_options
 from wetcheck_server.operators.auto import AutoOperator
-from wetcheck_server.script import content, failures, matching
+from wetcheck_server.script import content, matching
 from wetcheck_server.script.format import Content, InvalidRule, RuleEntry
 from wetcheck_server.script.request import Request
 from wetcheck_server.turn import Reply, Turn
@@ -35,7 +37,7 @@ class Rule:
         place: str,
         test: Callable[[Request], object] | None = None,
         function: Callable[[Request], Any] | None = None,
-        gate: failures.Gate | None = None,
+        gate: delivery_options.Gate | None = None,
     ) -> None:
         self.entry = entry
         self.source = f"{entry.name} ({place})" if entry.name else place
@@ -45,8 +47,11 @@ class Rule:
         self.test = test
         self._function = function
         self._gate = gate
-        self._changes_delivery = failures.changes_delivery(entry) or gate is not None
-        self._faults = failures.faults(entry)
+        self._changes_delivery = delivery_options.changes_delivery(entry) or gate is not None
+        try:
+            self._faults = delivery_options.faults(entry)
+        except InputError as error:
+            raise InvalidRule(str(error), "faults") from None
         self._fails = entry.error is not UNSET and entry.error_after is None
         given = entry.reply if entry.template is UNSET else entry.template
         self._content = Content(text=given) if isinstance(given, str) else given
@@ -103,7 +108,7 @@ class Rule:
 
     def _reply(self, given: Content | UnsetType, turn: Turn) -> Reply:
         if self._fails:
-            asked = failures.error(self.entry, turn)
+            asked = delivery_options.error(self.entry, turn)
             error = ScriptedError(
                 asked.status, asked.message, asked.code, asked.param, kind=asked.kind, headers=asked.headers
             )
@@ -115,7 +120,7 @@ class Rule:
             raise self._script_error(str(error)) from None
         reply.source = self.source
         if self._changes_delivery:
-            reply.delivery = failures.delivery(self.entry, turn, self._faults, self._gate)
+            reply.delivery = delivery_options.delivery(self.entry, turn, self._faults, self._gate)
         elif given is not UNSET and given is self._content and not given.calls:
             self._ready = reply
         return reply
@@ -137,7 +142,8 @@ class Rule:
 
     def _check(self) -> None:
         entry = self.entry
-        failures.check(entry)
+        if problem := delivery_options.first_problem(entry):
+            raise InvalidRule(*problem)
         answers = self._content is not UNSET or self._function is not None
         if entry.reply is not UNSET and entry.template is not UNSET:
             raise InvalidRule("give `reply` or `template`, not both", "template")

@@ -10,6 +10,7 @@ from tests.mockserver.script.asking import WEATHER, ask, post, said
 from tests.mockserver.script.test_fixture import run_pytest
 from tests.pages import ROOT, blocks
 from wetcheck import MockServer
+from wetcheck_server.operators import delivery_options
 from wetcheck_server.script import format, templates
 
 
@@ -27,7 +28,7 @@ def test_the_scripts_of_the_manual_answer_as_it_says(mock):
 
 def test_the_manual_names_every_key_name_and_filter():
     text = "".join((ROOT / f"docs/{page}.md").read_text(encoding="utf-8") for page in ("scripts", "recording"))
-    kinds = (format.When, format.Content, format.Error, format.RuleEntry, format.Record)
+    kinds = (format.When, format.Content, delivery_options.Error, format.RuleEntry, format.Record)
     words = [
         *(name for kind in kinds for name in kind.__struct_fields__),
         *templates._NAMES,
