@@ -1,38 +1,52 @@
 """Adds events up into the message that they stream."""
 
 import json
-from collections import defaultdict
 from typing import Any
 
+from msgspec import ValidationError
 from msgspec.structs import replace
 
 from ai_client.anthropic.types import ContentBlock, Delta, Message, MessageStreamEvent, Usage
 from ai_client.core.accumulator import BaseAccumulator
 from ai_client.core.errors import DecodeError
-from ai_client.core.json_object import overlay
+from ai_client.core.fragments import Fragments
+from ai_client.core.json_object import JsonObject, overlay
 
 TEXT_FIELDS = ("text", "thinking", "signature")
 
 
 class _Block:
-    def __init__(self, start: ContentBlock) -> None:
-        self._start = start
-        self._texts: dict[str, list[str]] = defaultdict(list)
+    def __init__(self, index: int, start: ContentBlock) -> None:
+        self.index = index
+        self._start = start.to_dict()
+        self._fields = Fragments()
+        self._fields.add(self._start)
         self._input: list[str] = []
-        self._citations: list[dict[str, Any]] = list(start.citations) if isinstance(start.citations, list) else []
 
     def add(self, delta: Delta) -> None:
-        for name in TEXT_FIELDS:
-            if text := getattr(delta, name):
-                self._texts[name].append(text)
+        """A delta of an unknown type adds its fields to the block's fields of the same names."""
+        fragment = {name: text for name in TEXT_FIELDS if (text := getattr(delta, name))} | delta.extra
+        if delta.citation:
+            fragment["citations"] = [delta.citation]
+        self._fields.add(fragment)
         if delta.partial_json:
             self._input.append(delta.partial_json)
-        if delta.citation:
-            self._citations.append(delta.citation)
+
+    def incomplete(self) -> dict[str, Any]:
+        """The form in which the official SDK lists a block that the server withdrew."""
+        item = self._fields.result() | {"type": f"incomplete_{self._start['type']}"}
+        item.pop("signature", None)
+        if item.pop("input", None) is not None:
+            item |= {"tool_use_id": item.pop("id", None), "partial_json": "".join(self._input)}
+        return item
 
     def result(self, *, whole: bool) -> ContentBlock:
-        texts = {name: (getattr(self._start, name) or "") + "".join(pieces) for name, pieces in self._texts.items()}
-        block = replace(self._start, citations=list(self._citations) or self._start.citations, **texts)
+        fields = self._fields.result()
+        try:
+            block = ContentBlock.from_dict(fields)
+        except ValidationError:  # An unknown delta used a known field's name for another type of value.
+            block = ContentBlock.from_dict(self._start)
+            block.extra |= {name: value for name, value in fields.items() if value != self._start.get(name)}
         if text := "".join(self._input).strip():
             try:
                 block.input = json.loads(text)
@@ -50,20 +64,26 @@ class Accumulator(BaseAccumulator[MessageStreamEvent, Message]):
 
     def __init__(self) -> None:
         self._message = Message()
-        self._blocks: dict[int, _Block] = {}
+        self._blocks: list[_Block] = []
+        self._block_at: dict[int, _Block] = {}
 
     def add(self, event: MessageStreamEvent) -> None:
         index = event.index or 0
         if event.type == "content_block_delta" and event.delta:
-            if index not in self._blocks:
+            if index not in self._block_at:
                 raise DecodeError(f"anthropic: the stream has a delta for block {index}, which it never started")
-            self._blocks[index].add(event.delta)
+            self._block_at[index].add(event.delta)
         elif event.type == "content_block_start" and event.content_block:
-            self._blocks[index] = _Block(event.content_block)
+            self._start_block(index, event.content_block)
+        elif event.type == "content_block_stop" and event.extra.get("incomplete") and index in self._block_at:
+            self._blocks.remove(block := self._block_at.pop(index))
+            self._message.extra = self._message.extra | {"incomplete_content": [block.incomplete()]}
         elif event.type == "message_start" and event.message:
-            self._message = replace(event.message)
-            self._blocks = dict(enumerate(map(_Block, event.message.content)))
-        elif event.type == "message_delta":
+            self._message, self._blocks, self._block_at = replace(event.message), [], {}
+            for position, start in enumerate(event.message.content):
+                self._start_block(position, start)
+        elif event.type in ("message_delta", "message_stop"):
+            overlay(self._message, JsonObject(extra=event.extra))  # Such as `context_management`.
             if event.delta:
                 overlay(self._message, event.delta, but=("type", "partial_json", "citation", *TEXT_FIELDS))
             if event.usage:  # Running totals, which replace the earlier ones.
@@ -72,4 +92,14 @@ class Accumulator(BaseAccumulator[MessageStreamEvent, Message]):
 
     def result(self) -> Message:
         whole = self._message.stop_reason in ("tool_use", "end_turn")
-        return replace(self._message, content=[self._blocks[at].result(whole=whole) for at in sorted(self._blocks)])
+        blocks = sorted(self._blocks, key=lambda block: block.index)
+        return replace(self._message, content=[block.result(whole=whole) for block in blocks])
+
+    def _start_block(self, index: int, start: ContentBlock) -> None:
+        self._block_at[index] = _Block(index, start)
+        self._blocks.append(self._block_at[index])
+        if self._message.extra.get("incomplete_content"):  # It lists only a block at the end of the reply.
+            self._message.extra = self._message.extra | {"incomplete_content": []}
+        match start.type, start.extra:
+            case "fallback", {"to": {"model": str(model)}}:  # Another model writes the rest of the reply.
+                self._message.model = model

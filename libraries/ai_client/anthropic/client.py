@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from ai_client.anthropic.types import CountTokensParams, CreateMessageParams, Message, MessageStreamEvent, TokenCount
 from ai_client.core.call import Call, StreamCall
-from ai_client.core.errors import DecodeError
+from ai_client.core.errors import DecodeError, IncompleteStreamError
 from ai_client.core.http import AiHttp, AsyncAiHttp, AsyncStream, Stream
 from ai_client.core.settings import Conventions, Headers
 
@@ -18,6 +18,7 @@ ANTHROPIC_URL = "https://api.anthropic.com"
 
 class _Events(StreamCall[MessageStreamEvent]):
     closing_event = "message_stop"
+    _started = _has_content = _has_stop_reason = False
 
     def event(self, name: bytes, data: bytes) -> MessageStreamEvent | None:
         try:
@@ -27,8 +28,27 @@ class _Events(StreamCall[MessageStreamEvent]):
                 raise
             return None  # A gateway's own event, which need not be JSON.
         event.type = event.type or name.decode(errors="replace")
-        self.finished = event.type == "message_stop"
+        if event.type == "error":
+            raise self.provider_error(data)
+        if event.type != "content_block_delta":
+            self._follow(event)
         return event
+
+    def _follow(self, event: MessageStreamEvent) -> None:
+        """When its upstream breaks off, a gateway may start the reply again or just send message_stop."""
+        if event.type == "message_start":
+            if self._has_content:
+                raise self.error(IncompleteStreamError, "the stream started a second message before the first ended")
+            self._started = True
+        elif event.type == "content_block_start":
+            self._has_content = True
+        elif event.type == "message_stop":
+            if not (self._started and self._has_stop_reason):
+                missing = "stop_reason" if self._started else "message_start"
+                raise self.error(IncompleteStreamError, f"the stream reached message_stop without a {missing}")
+            self.finished = True
+        if (part := event.delta or event.message) and part.stop_reason:
+            self._has_stop_reason = True
 
 
 def _whole(request: CreateMessageParams) -> CreateMessageParams:

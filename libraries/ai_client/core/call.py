@@ -1,7 +1,6 @@
 """One request and its response, without I/O: bytes go in, and a reply, events or an error come out."""
 
 import json
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from contextvars import ContextVar
@@ -121,7 +120,7 @@ class Call:
         try:
             # Unlike msgspec, `json` takes -Infinity and half a surrogate pair, which some servers send.
             document = json.loads(data.decode("utf-8-sig", "replace"))
-            if not _reports_error(document):
+            if errors.reported_error(document) is None:
                 return cls.from_dict(document)
         except (ValueError, RecursionError) as cause:
             reason = str(cause)
@@ -142,8 +141,7 @@ class Call:
                 setattr(error, name, own + self._redact(value.removeprefix(own)))
         error.args = (error.message,)
         error.request_id = self._redact(headers.get("x-request-id") or headers.get("request-id") or "") or None
-        if re.fullmatch(r"[0-9]+(\.[0-9]+)?", headers.get("retry-after", "")):
-            error.retry_after = float(headers["retry-after"])
+        error.retry_after = errors.retry_after(headers)
         return error
 
     def error(self, cls: type[E], what: str, body: bytes | bytearray = b"") -> E:
@@ -259,12 +257,3 @@ class StreamCall(Call, Generic[Reply]):
                 yield event
             if self.finished:
                 return
-
-
-def _reports_error(document: object) -> bool:
-    match document:
-        case {"error": error} if error:
-            return True
-        case {"choices": [{"error": error}, *_]} | [{"error": error}]:
-            return bool(error)
-    return False

@@ -1,6 +1,10 @@
 """Everything that a call can raise, and how a provider's error body becomes one of them."""
 
 import json
+import re
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from typing import Any
 
 EXCERPT_LENGTH = 1000
@@ -65,7 +69,7 @@ class AiTimeoutError(AiConnectionError):
 
 
 class IncompleteStreamError(AiConnectionError):
-    """A stream ended before its closing event."""
+    """A stream ended before its closing event, or without a reason to stop."""
 
 
 class ResponseTooLargeError(AiError):
@@ -117,7 +121,7 @@ def provider_error(provider: str, status: int, body: str) -> ProviderError:
     message, kind, param = (_text(details.get(name)) for name in ("message", "type", "param"))
     code = details.get("code") if isinstance(details.get("code"), str | int) else None
     if 200 <= status < 300:
-        status = _implied_status(code, kind) or status
+        status = _implied_status(details.get("status_code", code), kind) or status
     name = _text(code) or kind
     heading = f"{provider}: HTTP {status} {excerpt(name)}" if name else f"{provider}: HTTP {status}"
     said = excerpt(message or body)
@@ -127,21 +131,40 @@ def provider_error(provider: str, status: int, body: str) -> ProviderError:
     return error
 
 
+def reported_error(document: object) -> dict[str, Any] | None:
+    """The fields of the error that a body or an event reports, if it reports one."""
+    match document:
+        case {"error": error} | [{"error": error}] if error:  # Gemini wraps its error in a list.
+            return error if isinstance(error, dict) else {"message": error}
+        case {"x_groq": {"error": str(message)}} if message:  # Groq, when it stops a stream early.
+            return {"message": message}
+        case dict({"object": "error"} | {"type": "error"}):  # vLLM and some gateways.
+            return document
+        case {"choices": list(choices)}:  # OpenRouter.
+            return next(filter(None, map(reported_error, choices)), None)
+    return None
+
+
+def retry_after(headers: Mapping[str, str]) -> float | None:
+    """Seconds, from `retry-after-ms` or else from `Retry-After`, which holds seconds or a date."""
+    for name, per_second in ("retry-after-ms", 1000), ("retry-after", 1):
+        if re.fullmatch(r"[0-9]{1,15}(\.[0-9]+)?", headers.get(name, "")):
+            return float(headers[name]) / per_second
+    try:
+        date = parsedate_to_datetime(headers.get("retry-after", ""))
+    except (ValueError, OverflowError):
+        return None
+    return max(0.0, (date.replace(tzinfo=date.tzinfo or UTC) - datetime.now(UTC)).total_seconds())
+
+
 def _details(body: str) -> dict[str, Any]:
     try:
-        document = json.loads(body)
+        return reported_error(json.loads(body)) or {}
     except (ValueError, RecursionError):
         return {}
-    match document:
-        # OpenAI and Anthropic; Gemini, in a list; OpenRouter, inside a choice.
-        case {"error": dict(details)} | [{"error": dict(details)}] | {"choices": [{"error": dict(details)}, *_]}:
-            return details
-        case {"error": str(message)}:  # Ollama
-            return {"message": message}
-    return {}
 
 
-def _implied_status(code: str | int | None, kind: str | None) -> int | None:
+def _implied_status(code: object, kind: str | None) -> int | None:
     if isinstance(code, int) and 400 <= code < 600:
         return code
     return STATUS_OF_NAME.get(str(code)) or STATUS_OF_NAME.get(str(kind))

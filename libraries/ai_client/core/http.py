@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncGenerator, AsyncIterator, Generator, Iterator
 from contextlib import aclosing, suppress
+from datetime import timedelta
 from typing import ClassVar, Generic, Self, TypeVar
 
 import httpx2
@@ -22,15 +23,15 @@ class _Configured(Generic[Transport]):
         base_url: str,
         api_key: str | None = None,
         *,
-        timeout: float | None = DEFAULT_TIMEOUT,
-        stream_timeout: float | None = DEFAULT_STREAM_TIMEOUT,
+        timeout: float | timedelta | None = DEFAULT_TIMEOUT,
+        stream_timeout: float | timedelta | None = DEFAULT_STREAM_TIMEOUT,
         max_response_size: int | None = None,
         extra_headers: Headers | None = None,
         transport: Transport | None = None,
     ) -> None:
         """
-        timeout: seconds for a whole call, or for each line of a stream. None waits for ever.
-        stream_timeout: seconds for a whole stream, except a pull. None waits for ever.
+        timeout: seconds, or a timedelta, for a whole call, or for each line of a stream. None waits for ever.
+        stream_timeout: seconds, or a timedelta, for a whole stream, except a pull. None waits for ever.
         max_response_size: bytes of one body or stream, after decompression. None means 256 MiB.
         extra_headers: merged last, whatever their letter case.
         transport: used in place of the default transport (libcurl), and closed with the client.

@@ -125,4 +125,15 @@ def overlay(target: JsonObject, source: JsonObject, *, but: tuple[str, ...] = ()
         if value is not None and value != "" and name != "extra" and name not in but:
             setattr(target, name, value)
     if source.extra:
-        target.extra = target.extra | {name: value for name, value in source.extra.items() if value is not None}
+        own = {name: value for name, value in source.extra.items() if name not in target.__struct_fields__}
+        target.extra = _overlaid(target.extra, own)
+
+
+def _overlaid(earlier: dict[str, Any], later: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(earlier)
+    for name, value in later.items():
+        if isinstance(value, dict) and isinstance(merged.get(name), dict):
+            merged[name] = _overlaid(merged[name], value)
+        elif value is not None and not (value in ("", []) and name in merged):
+            merged[name] = value
+    return merged

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import timedelta
 from urllib.parse import quote
 
 import httpx2
@@ -43,8 +44,8 @@ class Settings:
         conventions: Conventions,
         base_url: str,
         api_key: str | None,
-        timeout: float | None,
-        stream_timeout: float | None,
+        timeout: float | timedelta | None,
+        stream_timeout: float | timedelta | None,
         max_response_size: int | None,
         extra_headers: Headers | None,
     ) -> None:
@@ -106,9 +107,11 @@ def _credentials(headers: Headers) -> list[str]:
     return [value.rpartition(" ")[2] for name, value in headers.items() if value and CREDENTIAL_NAME.search(name)]
 
 
-def _positive(name: str, value: float | None, default: float = float("inf")) -> float:
+def _positive(name: str, value: float | timedelta | None, default: float = float("inf")) -> float:
     if value is None:
         return default
+    if isinstance(value, timedelta):
+        value = value.total_seconds()
     if not value > 0:
         raise ValueError(f"{name} must be above zero, not {value}")
     return value

@@ -99,6 +99,8 @@ class _Body(httpx2.SyncByteStream, httpx2.AsyncByteStream):
             if not (data := self.handle.take_body()):
                 return
             yield data
+            if not self.handle.done:  # A server that is always ahead of us must not starve the other tasks.
+                await _wait_async({}, 0)
 
     def close(self) -> None:
         self._transport.release(self.handle)

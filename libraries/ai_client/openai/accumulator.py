@@ -6,12 +6,14 @@ from typing import Any
 from msgspec.structs import replace
 
 from ai_client.core.accumulator import BaseAccumulator
-from ai_client.core.json_object import overlay
+from ai_client.core.fragments import Fragments
+from ai_client.core.json_object import JsonObject, overlay
 from ai_client.openai.types import (
     ChatCompletion,
     ChatCompletionChunk,
     Choice,
     ChunkChoice,
+    ContentPart,
     CustomCall,
     FunctionCall,
     Logprobs,
@@ -20,7 +22,7 @@ from ai_client.openai.types import (
     ToolCall,
 )
 
-TEXT_FIELDS = ("content", "refusal", "reasoning", "reasoning_content")
+TEXT_FIELDS = ("refusal", "reasoning", "reasoning_content")
 
 
 class _Call:
@@ -33,17 +35,21 @@ class _Call:
     def add(self, fragment: ToolCall) -> None:
         overlay(self.call, fragment, but=("index", "function", "custom"))
         if fragment.function:
-            overlay(self._function, fragment.function)
+            overlay(self._function, fragment.function, but=("name",))
+            if fragment.function.name not in (None, self._function.name):  # A name is either repeated or split.
+                self._function.name = f"{self._function.name or ''}{fragment.function.name}"
             self._text.append(fragment.function.arguments or "")
         if fragment.custom:
             overlay(self._custom, fragment.custom)
             self._text.append(fragment.custom.input or "")
 
-    def result(self) -> ToolCall:
+    def result(self, *, cut_off: bool) -> ToolCall:
         text = "".join(self._text)
         if self._custom.name:
             return replace(self.call, type=self.call.type or "custom", custom=replace(self._custom, input=text))
-        function = replace(self._function, arguments=text or "{}")
+        if self.call.type not in (None, "function") and not self._text:
+            return replace(self.call)
+        function = replace(self._function, arguments=text if text or cut_off else "{}")
         return replace(self.call, type=self.call.type or "function", function=function)
 
 
@@ -51,7 +57,10 @@ class _Choice:
     def __init__(self, index: int) -> None:
         self._choice = Choice(index=index, message=Message())
         self._texts: dict[str, list[str]] = defaultdict(list)
-        self._lists: dict[str, list[Any]] = defaultdict(list)
+        self._content: list[str | list[ContentPart]] = []
+        self._message_extra = Fragments()
+        self._choice_extra = Fragments(repeated=True)
+        self._logprobs_extra = Fragments(repeated=True)
         self._logprobs: dict[str, list[TokenLogprob]] = defaultdict(list)
         self._calls: list[_Call] = []
         self._call_at: dict[int | None, _Call] = {}
@@ -64,11 +73,14 @@ class _Choice:
         for name in TEXT_FIELDS:
             if (text := getattr(delta, name)) is not None:
                 self._texts[name].append(text)
-        for name, value in [*delta.extra.items(), ("annotations", delta.annotations)]:
-            if isinstance(value, list):  # Such as OpenRouter's reasoning_details.
-                self._lists[name] += value
-            elif value is not None:
-                message.extra[name] = value
+        if delta.content is not None:
+            self._content.append(delta.content)
+        if delta.extra or delta.annotations is not None:
+            self._message_extra.add({**delta.extra, "annotations": delta.annotations})
+        if part.extra:
+            self._choice_extra.add(part.extra)
+        if part.logprobs:
+            self._logprobs_extra.add(part.logprobs.extra)
         for fragment in delta.tool_calls or ():
             self._call_of(fragment).add(fragment)
         for name in ("content", "refusal") if part.logprobs else ():
@@ -89,17 +101,32 @@ class _Choice:
         return call
 
     def result(self) -> Choice:
-        lists = {name: list(items) for name, items in self._lists.items()}
+        extra = {name: value for name, value in self._message_extra.result().items() if value is not None}
+        cut_off = self._choice.finish_reason in ("length", "content_filter")
         message = replace(
             self._choice.message,
-            tool_calls=[call.result() for call in self._calls] or None,
-            annotations=lists.pop("annotations", None),
-            extra=self._choice.message.extra | lists,
+            content=_joined_content(self._content),
+            tool_calls=[call.result(cut_off=cut_off) for call in self._calls] or None,
+            annotations=extra.pop("annotations", None),
+            extra=extra,
             **{name: "".join(pieces) for name, pieces in self._texts.items()},
         )
-        tokens = self._logprobs
-        logprobs = Logprobs(content=tokens.get("content"), refusal=tokens.get("refusal")) if tokens else None
-        return replace(self._choice, message=message, logprobs=logprobs)
+        tokens: dict[str, Any] = {name: list(tokens) for name, tokens in self._logprobs.items()}
+        logprobs = Logprobs(**tokens, extra=self._logprobs_extra.result())
+        choice = replace(self._choice, message=message, logprobs=logprobs if tokens or logprobs.extra else None)
+        overlay(choice, JsonObject(extra=self._choice_extra.result()))
+        return choice
+
+
+def _joined_content(pieces: list[str | list[ContentPart]]) -> str | list[ContentPart] | None:
+    texts = [piece for piece in pieces if isinstance(piece, str)]
+    if not any(piece for piece in pieces if isinstance(piece, list)):
+        return "".join(texts) if texts else None
+    total = Fragments()
+    for piece in filter(None, pieces):
+        parts = [ContentPart.text(piece)] if isinstance(piece, str) else piece
+        total.add({"content": [part.to_dict() for part in parts]})
+    return [ContentPart.from_dict(part) for part in total.result()["content"]]
 
 
 class Accumulator(BaseAccumulator[ChatCompletionChunk, ChatCompletion]):

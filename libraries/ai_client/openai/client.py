@@ -1,11 +1,12 @@
 """The endpoints of the OpenAI-compatible surface."""
 
+from functools import cached_property
 from typing import Any, Self
 
 from msgspec.structs import replace
 
 from ai_client.core.call import StreamCall
-from ai_client.core.errors import DecodeError
+from ai_client.core.errors import DecodeError, IncompleteStreamError
 from ai_client.core.http import AiHttp, AsyncAiHttp, AsyncStream, Stream
 from ai_client.core.settings import Conventions, Headers
 from ai_client.openai.types import (
@@ -14,6 +15,7 @@ from ai_client.openai.types import (
     CreateChatCompletionRequest,
     CreateEmbeddingRequest,
     CreateEmbeddingResponse,
+    Delta,
     ListModelsResponse,
 )
 
@@ -23,14 +25,34 @@ OPENAI_URL = "https://api.openai.com/v1"
 
 class _Chunks(StreamCall[ChatCompletionChunk]):
     closing_event = "[DONE]"
+    _ended_with_usage = False
+
+    @cached_property
+    def _finished_choices(self) -> dict[int, bool]:
+        return {}
 
     def event(self, name: bytes, data: bytes) -> ChatCompletionChunk | None:
+        choices = self._finished_choices
         if data == b"[DONE]":
+            # A gateway may send [DONE] after its upstream broke off. Closing usage also shows a proper end.
+            if not choices or not (all(choices.values()) or self._ended_with_usage):
+                raise self.error(IncompleteStreamError, "the stream reached [DONE] without a finish_reason")
             self.finished = True
             return None
+        if (chunk := self._chunk(name, data)) is None:
+            return None
+        self._ended_with_usage = bool(chunk.usage) and not any(_has_output(choice.delta) for choice in chunk.choices)
+        for choice in chunk.choices:
+            if choice.finish_reason == "error":
+                raise self.provider_error(data)
+            if not choices.get(choice.index):
+                choices[choice.index] = bool(choice.finish_reason)
+        return chunk
+
+    def _chunk(self, name: bytes, data: bytes) -> ChatCompletionChunk | None:
         if not name or name == b"message":
             return self.decode(data, ChatCompletionChunk)
-        # Chunks have no name as a rule, so this may be a gateway's ping.
+        # Chunks normally have no event name, so this may be a gateway's ping.
         try:
             chunk = self.decode(data, ChatCompletionChunk)
         except DecodeError:
@@ -38,6 +60,10 @@ class _Chunks(StreamCall[ChatCompletionChunk]):
                 raise
             return None
         return chunk if chunk.choices or chunk.usage else None
+
+
+def _has_output(delta: Delta) -> bool:
+    return bool(delta.content or delta.tool_calls or delta.reasoning or delta.reasoning_content)
 
 
 def _whole(request: CreateChatCompletionRequest) -> CreateChatCompletionRequest:

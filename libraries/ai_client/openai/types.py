@@ -244,7 +244,8 @@ class ChatCompletion(_Completion, kw_only=True):
 
 class Delta(JsonObject, kw_only=True):
     role: str | None = None
-    content: str | None = None
+    content: str | list[ContentPart] | None = None
+    """Text, except that Mistral streams its thinking as parts."""
     tool_calls: list[ToolCall] | None = None
     refusal: str | None = None
     annotations: list[dict[str, Any]] | None = None

@@ -21,6 +21,12 @@ def as_bytes(body):
     return body if isinstance(body, bytes) else json.dumps(body, ensure_ascii=False).encode()
 
 
+def without_nulls(value):
+    if isinstance(value, dict):
+        return {name: without_nulls(item) for name, item in value.items() if item is not None}
+    return [without_nulls(item) for item in value] if isinstance(value, list) else value
+
+
 def sse(*events):
     named = [(f"event: {event['type']}\n".encode() if "type" in event else b"", event) for event in events]
     return b"".join(name + b"data: " + as_bytes(event) + b"\n\n" for name, event in named)

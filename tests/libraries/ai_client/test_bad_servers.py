@@ -35,7 +35,7 @@ from tests.libraries.ai_client.canned import (
     sse,
 )
 
-CHUNK = sse(chunk(content="a"))
+CHUNK = sse(chunk("stop", content="a"))
 both_methods = pytest.mark.parametrize("method", ["chat", "chat_stream"])
 
 
@@ -218,3 +218,12 @@ async def test_a_cancelled_stream_does_not_look_complete(server):
             await asyncio.wait_for(anext(chunks), 0.02)
         with pytest.raises(IncompleteStreamError):
             await anext(chunks)
+
+
+async def test_a_fast_stream_lets_other_tasks_run(server):
+    server.repeat(OPEN_BODY, piece(CHUNK * 500), pause=0)
+    async with openai.AsyncClient(server.url) as client, client.chat_stream(CHAT) as chunks:
+        other = asyncio.create_task(asyncio.sleep(0))
+        for _ in range(20_000):
+            await anext(chunks)
+        assert other.done()

@@ -84,10 +84,10 @@ def test_endless_headers_trailers_and_extensions_end_the_call(server, connect, s
     assert not (in_headers and isinstance(raised.value, AiTimeoutError))
 
 
-def test_a_switch_of_protocol_is_refused(server, connect):
+def test_a_switch_of_protocol_is_no_reply(server, connect):
     server.repeat(head(101, connection="upgrade", upgrade="x"))
     with pytest.raises(AiConnectionError):
-        connect(openai, timeout=2).send("GET", "/")
+        connect(openai, timeout=0.1).send("GET", "/")
 
 
 @pytest.mark.parametrize("afterwards", ["hangs up", "answers again", "answers again at once"])
@@ -168,7 +168,7 @@ def serve_tls(server, name):
 def test_tls_checks_the_certificate_and_the_name(server, connect, monkeypatch, tmp_path):
     authority = serve_tls(server, "localhost")
     text = "é" * 1_000_000
-    body = sse(chunk(content=text)) + DONE
+    body = sse(chunk("stop", content=text)) + DONE
     server.script = lambda _: [OPEN_BODY + piece(body) + END_OF_BODY]
     url = f"https://localhost:{server.server_port}"
     with pytest.raises(AiError, match="certificate"):

@@ -1,4 +1,6 @@
 import pickle
+from datetime import UTC, datetime, timedelta
+from email.utils import format_datetime
 
 import pytest
 
@@ -112,3 +114,28 @@ def test_send_returns_any_status(server):
         response = http.send("POST", "/x?a=1", {"b": 2})
     assert (response.status, response.json(), response.headers["Retry-After"]) == (429, LIMITED, "7")
     assert (server.requests[0].path, server.requests[0].json) == ("/x?a=1", {"b": 2})
+
+
+@pytest.mark.parametrize(
+    ("headers", "seconds"),
+    [
+        ({"retry_after": 7, "retry_after_ms": 1500}, 1.5),
+        ({"retry_after": 7, "retry_after_ms": "soon"}, 7),
+        ({"retry_after": format_datetime(datetime.now(UTC) + timedelta(days=9), True)}, pytest.approx(777_600, 0.01)),
+        ({"retry_after": "Sun Nov  6 08:49:37 1994"}, 0),
+        ({"retry_after": "-1"}, None),
+        ({}, None),
+    ],
+    ids=["milliseconds", "bad milliseconds", "date", "past date", "negative", "absent"],
+)
+def test_retry_after_is_in_seconds(server, connect, headers, seconds):
+    server.reply(LIMITED, 429, **headers)
+    with pytest.raises(ai_client.RateLimitError) as raised:
+        connect(openai).chat(CHAT)
+    assert raised.value.retry_after == seconds
+
+
+def test_a_timeout_may_be_a_timedelta(server, connect):
+    server.repeat(b"")
+    with pytest.raises(ai_client.AiTimeoutError, match=r"timeout \(0.05 s\)"):
+        connect(openai, timeout=timedelta(milliseconds=50), stream_timeout=timedelta(hours=1)).chat(CHAT)

@@ -20,6 +20,7 @@ from tests.libraries.ai_client.canned import (
     message_events,
     ndjson,
     sse,
+    without_nulls,
 )
 
 TOOL_USE = {"type": "tool_use", "id": "t", "name": "f", "input": {}}
@@ -186,7 +187,7 @@ def test_streamed_blocks_add_up_past_unknown_events(server, connect):
     assert anthropic.add_up(connect(anthropic).messages_stream(MESSAGES)).to_dict()["content"] == [
         {"type": "thinking", "thinking": "Hm", "signature": "s"},
         {"type": "text", "text": "Hi", "citations": [{"n": 1}]},
-        TOOL_USE | {"input": {"a": 1}},
+        TOOL_USE | {"input": {"a": 1}, "text": 1},
     ]
 
 
@@ -202,12 +203,6 @@ async def test_an_ollama_stream_adds_up(server):
 
 def test_base64_embeddings_read_as_floats():
     assert openai.Embedding(embedding="AACAPwAAAMA=").vector() == [1.0, -2.0]
-
-
-def without_nulls(value):
-    if isinstance(value, dict):
-        return {name: without_nulls(item) for name, item in value.items() if item is not None}
-    return [without_nulls(item) for item in value] if isinstance(value, list) else value
 
 
 def recordings():
