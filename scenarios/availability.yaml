@@ -117,7 +117,7 @@ scenarios:
     given: short-deadline
     send: {user: hello}
     operator: silent
-    expect: {for: wetware.deadline, status: [504, 408, 200]}
+    expect: {for: wetware.deadline, status: error, error: {cause: timeout}}
     then:
       - given: one-slot
         operator: [{text: Hello again.}]
@@ -138,8 +138,7 @@ scenarios:
     send: {user: hello}
     operator: silent
     expect:
-      - status: [504, 408, 200]
-        error: {message: {$is: {type: string}}}
+      - {status: error, error: {cause: timeout}}
       - {for: wetware.deadline.status, status: 504}
 
   - id: over-the-rate

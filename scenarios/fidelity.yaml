@@ -53,9 +53,9 @@ scenarios:
     stream: false
     via: [http]
     send:
-      raw: '{"model": "{model}", "messages": [{"role": "user", "content": "\u00fc\ud83d\ude42\/ {marker}"}]}'
+      raw: '{"model": "{model}", "messages": [{"role": "user", "content": "\u00fc\ud83d\ude42\/ {marker} {notice}"}]}'
     expect:
-      seen: {/messages/0/text: "ü🙂/ {marker}"}
+      seen: {/messages/0/text: "ü🙂/ {marker} {notice}"}
 
   - id: history
     covers: [wetware.history.forms]

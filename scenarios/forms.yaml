@@ -107,7 +107,7 @@ scenarios:
     apis: [responses]
     stream: false
     send:
-      responses: {input: "What do you think? {marker}", instructions: Be concise and specific., store: false}
+      responses: {input: "What do you think? {marker} {notice}", instructions: Be concise and specific., store: false}
     expect:
       seen: {/messages/0/role: developer, /messages/0/text: Be concise and specific.}
 

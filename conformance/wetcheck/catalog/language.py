@@ -132,8 +132,8 @@ class Expect(YamlStruct):
     requirement: str = field(default="", name="for")
     apis: list[Api] = []
     provided: "Expect | None" = None
-    status: int | list[int] | Literal["4xx"] | None = None
-    error: dict[Literal["message", "type", "code", "param"], Any] = {}
+    status: int | list[int] | Literal["4xx", "error"] | None = None
+    error: dict[Literal["message", "type", "code", "param", "cause"], Any] = {}
     text: str | Json | None = None
     thinking: str | Json | None = None
     calls: list[Json] | Json | None = None

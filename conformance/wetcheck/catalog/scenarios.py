@@ -44,8 +44,10 @@ class Round:
     def wants_operator(self, api: Api) -> bool:
         if self.operator is not None:
             return self.operator != "unseen"
-        is_inference = FORMATS[api].is_inference or self.send.get("path") in FORMATS[api].inference_paths
-        return is_inference and not self.fails(api)
+        return self.is_inference(api) and not self.fails(api)
+
+    def is_inference(self, api: Api) -> bool:
+        return FORMATS[api].is_inference or self.send.get("path") in FORMATS[api].inference_paths
 
     @property
     def submissions(self) -> list[Submission]:
@@ -53,6 +55,8 @@ class Round:
 
 
 def allows(expect: Expect, status: int) -> bool:
+    if expect.status == "error":
+        return status == 200 or status >= 400  # a stream brings its error after status 200
     if expect.status == "4xx":
         # A 401 or a 429 says nothing about the offending part.
         return 400 <= status < 500 and status not in (401, 429)

@@ -53,6 +53,7 @@ class Attempt:
     view: View | None = None
     seen: list[Seen] = field(default_factory=list)
     submitted: list[Submitted] = field(default_factory=list)
+    has_more_tokens: bool = False  # whether it is sent again, because our token cap cut the first reply off
     hung_up: bool = False  # whether we closed the connection before the response ended
 
     @property
@@ -63,6 +64,11 @@ class Attempt:
     @property
     def wants_operator(self) -> bool:
         return self.round_.wants_operator(self.outgoing.api)
+
+    @property
+    def could_reach_operator(self) -> bool:
+        """Whether it would, if the target accepted it."""
+        return self.round_.is_inference(self.outgoing.api)
 
     @property
     def must_fail(self) -> bool:

@@ -13,6 +13,22 @@ from wetcheck.judge import judge
 from wetcheck.judge.judgement import Breach
 from wetcheck_io.printable import one_line
 
+_FORMAT_FIELDS = ("response_format", "text", "output_config", "format")
+
+
+def constrains_answer(attempt: Attempt) -> bool:
+    """Whether the request rules plain text out, by a forced call or by a format."""
+    body = attempt.outgoing.body or {}
+    choice = body.get("tool_choice")
+    is_forced = (choice.get("type") if isinstance(choice, dict) else choice) not in (None, "auto", "none")
+    return is_forced or "json" in str([body.get(name) for name in _FORMAT_FIELDS])
+
+
+def why_rejection_shows_nothing(attempt: Attempt) -> str:
+    if attempt.submitted and not attempt.round_.submissions and constrains_answer(attempt):
+        return "the request rules plain text out, and the scenario has no `operator` to say what to submit"
+    return ""
+
 
 def submission_breaches(attempt: Attempt) -> Iterator[Breach]:
     requirement = attempt.requirement
@@ -26,6 +42,8 @@ def submission_breaches(attempt: Attempt) -> Iterator[Breach]:
             message = "the console accepted a submission that it must reject"
             yield Breach(requirement, message, "operator", None, "a rejection", shown(submitted.content))
         elif submitted.rejection is not None and not submitted.must_be_rejected:
+            if why_rejection_shows_nothing(attempt):
+                continue
             message = f"the console rejected a valid submission: {one_line(submitted.rejection, 200)}"
             yield Breach(requirement, message, "operator", None, shown(submitted.content), "a rejection")
 

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 
 from wetcheck.checks.attempt import Attempt, RunFacts
-from wetcheck.judge.formats import INFERENCE
-from wetcheck.judge.judgement import Reply
 
 
 @dataclass(frozen=True)
@@ -13,8 +11,9 @@ class Disposition:
 
     goes_on: bool = False  # whether the case's next round can be played
     inconclusive: str = ""  # the case cannot show whether the target conforms
-    blocked: str = ""  # the target stayed busy or offline
+    blocked: str = ""  # the target kept the round from being judged, as by staying busy
     stop: str = ""  # the whole run must stop
+    needs_more_tokens: bool = False  # the round is to be sent again, with a higher token cap
 
 
 def found_target_offline(attempt: Attempt, facts: RunFacts) -> bool:
@@ -42,16 +41,3 @@ def when_not_ready(attempt: Attempt, facts: RunFacts, status_line: str) -> Dispo
     if status == 404 and attempt.wants_operator and asks_for_model and target.listed and not target.lists_model:
         return Disposition(stop=target.lacks_model)
     return None
-
-
-def why_model_left_scenario(attempt: Attempt, reply: Reply) -> str:
-    """A model cannot be told what to answer. Empty if its reply is near enough to the scenario's to go on."""
-    wanted_calls = "calls" in attempt.submissions[-1]
-    if wanted_calls and not reply.calls:
-        return "the model made no call"
-    if attempt.round_ is attempt.scenario.rounds[-1]:
-        return ""
-    if reply.calls and not wanted_calls:
-        return "the model made a call where the scenario has text"
-    is_unusable = reply.finish == "length" if reply.calls else not reply.text
-    return "the model's reply is empty or cut off" if is_unusable and attempt.outgoing.api in INFERENCE else ""

@@ -8,6 +8,7 @@ import msgspec
 
 from wetcheck.catalog.language import Expect, Json
 from wetcheck.catalog.scenarios import allows
+from wetcheck.checks import error_causes
 from wetcheck.checks.matching import ABSENT, at, is_matcher, matches, mismatch, parsed, shown
 from wetcheck.exchange import Response
 from wetcheck.judge.judgement import Breach, Reply
@@ -94,7 +95,10 @@ def _compared(reply: Reply | None, name: str) -> Any:
 def _comparisons(expect: Expect, observed: Observed) -> Iterator[tuple[str, Any, Any]]:
     reply = observed.reply
     for name, wanted in expect.error.items():
-        yield f"error {name}", wanted, getattr(reply.error, name, ABSENT)
+        if name == "cause" and reply.error:
+            yield "the error's cause", wanted, error_causes.cause_of(observed.response.status, reply.error)
+        else:
+            yield f"error {name}", wanted, getattr(reply.error, name, ABSENT)
     for where, wanted, got in (
         ("the text", expect.text, reply.text),
         ("the thinking", expect.thinking, reply.thinking),

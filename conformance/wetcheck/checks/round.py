@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 
-from wetcheck.checks import console, disposition, expectations, fidelity
+from wetcheck.checks import console, disposition, error_causes, expectations, fidelity, model_replies
 from wetcheck.checks.attempt import Attempt, RunFacts
 from wetcheck.checks.disposition import Disposition
 from wetcheck.checks.expectations import Observed
@@ -14,6 +14,15 @@ from wetcheck_io.printable import one_line
 
 # A server may close the connection while a body of this size is still being sent, before we can read its refusal.
 _LARGE_BODY = 64 * 1024
+# These compare what the answerer said with what the request allows.
+_OF_THE_ANSWER = (
+    "output.",
+    "params.",
+    "tools.choice.",
+    "tools.parallel.",
+    "tools.arguments.",
+    "wetware.reply.arguments",
+)
 
 
 @dataclass(frozen=True)
@@ -37,6 +46,9 @@ class CheckedRound:
 
 def check_round(attempt: Attempt, facts: RunFacts, earlier: Earlier) -> CheckedRound:
     judgement = judge(attempt.trace.exchange, facts.limits)
+    # An invalid request allows no answer. And where the scenario gives none, our operator's text heeds no request.
+    if attempt.must_fail or (facts.scripted and not attempt.round_.submissions and console.constrains_answer(attempt)):
+        judgement.breaches = [each for each in judgement.breaches if not each.requirement.startswith(_OF_THE_ANSWER)]
     seen = attempt.seen[0] if attempt.seen and facts.sees_requests else None
     observed = Observed(attempt.trace.response, judgement.reply, earlier.reply, seen, facts.scripted)
     if attempt.hung_up or not observed.response.status:
@@ -60,12 +72,13 @@ def _unanswered(attempt: Attempt, facts: RunFacts, reply: Reply) -> CheckedRound
     trace, operator = attempt.trace, attempt.round_.operator
     if operator == "caller-hangs-up" and attempt.hung_up:
         return CheckedRound(reply, [], Disposition(goes_on=True))
-    if attempt.seen and not attempt.wants_operator:
+    if (attempt.seen or attempt.hung_up) and not attempt.wants_operator:
         breach = Breach(
             attempt.requirement, "the request was accepted", "status", None, "a refusal", "a waiting request"
         )
     elif attempt.hung_up:
-        return CheckedRound(reply, [], Disposition(), status_as_expected=True)
+        reason = console.why_rejection_shows_nothing(attempt)
+        return CheckedRound(reply, [], Disposition(inconclusive=reason), status_as_expected=True)
     elif trace.response.ending == "cut":
         if attempt.must_fail and len(trace.exchange.request.body) > _LARGE_BODY:
             reason = "the connection closed before the refusal could be read"
@@ -104,18 +117,26 @@ def _answered(
     if wrong_status := list(_status_breaches(attempt, facts.grader, observed)):
         return CheckedRound(reply, breaches + wrong_status, Disposition(), False, ids)
 
+    status = observed.response.status
+    is_refused = 400 <= status < 500 and not attempt.wants_operator and not attempt.scenario.entry.given
+    if is_refused and error_causes.is_for_another_reason(attempt, reply.error, facts.target.model):
+        reason = f"the refusal is for another reason than the scenario's ({observed.status_line})"
+        return CheckedRound(reply, breaches, Disposition(blocked=reason), None, ids)
+
     is_well_formed = not any(facts.grader.level(breach.requirement) == "must" for breach in judgement.breaches)
     if attempt.view and (is_well_formed or attempt.view.raised) and not attempt.trace.problem:
-        breaches += fidelity.to_library_user(attempt.outgoing, attempt.view, observed.response.status, reply)
+        breaches += fidelity.to_library_user(attempt.outgoing, attempt.view, status, reply)
     if reply.document is None and not is_well_formed:
         return CheckedRound(reply, breaches, Disposition(), True, ids)
 
     if facts.scripted:
         breaches += console.delivery_breaches(attempt, observed, facts.grader.profile, may_replay)
     elif attempt.wants_operator and not reply.error:
-        reason = disposition.why_model_left_scenario(attempt, reply) or earlier.inconclusive
-        if reason:
-            return CheckedRound(reply, breaches, Disposition(inconclusive=reason), True, ids)
+        if attempt.has_more_tokens:
+            breaches += model_replies.prose_in_place_of_call(attempt, reply)
+        again = not attempt.has_more_tokens and model_replies.ran_out_before_forced_call(attempt, reply)
+        if reason := model_replies.why_it_shows_nothing(attempt, reply) or earlier.inconclusive:
+            return CheckedRound(reply, breaches, Disposition(inconclusive=reason, needs_more_tokens=again), True, ids)
 
     unmet, inconclusive = expectations.check_all(attempt.expects, attempt.requirement, observed)
     # A malformed reply may still be usable as history, and later rounds may find other faults.

@@ -39,6 +39,6 @@ def opened(plan: Plan) -> Iterator[ExampleRunner]:
     with asyncio.Runner() as runner:
         resources = contextlib.AsyncExitStack()
         try:
-            yield ExampleRunner(plan, runner.run(resources.enter_async_context(Run(plan))), runner)
+            yield ExampleRunner(plan, runner.run(resources.enter_async_context(Run(plan, one_by_one=True))), runner)
         finally:
             runner.run(resources.aclose())

@@ -58,6 +58,14 @@ class Plan:
         return self.adapter is not None
 
     @property
+    def may_reach_a_person(self) -> bool:
+        return self.profile.human or self.mode not in ("control", "model")
+
+    @property
+    def concurrency(self) -> int:
+        return 1 if self.mode == "human" else self.options.concurrency
+
+    @property
     def timeouts(self) -> tuple[float, float]:
         given = self.options.timeout
         return (given, given) if given else _TIMEOUTS.get(self.mode, _ADAPTER_TIMEOUTS)

@@ -15,6 +15,7 @@ from wetcheck.outcome.evidence import MAX_BODY, evidence
 from wetcheck.planning import rerun
 from wetcheck.planning.plan import Plan
 from wetcheck.play.context import RunContext
+from wetcheck.play.symptoms import is_whole_reply, kind_of_response
 from wetcheck.results import CaseResult, Evidence, Finding, Outcome
 
 CHOSE_OTHERWISE = "the target chose otherwise where the documentation is silent"
@@ -24,18 +25,32 @@ class CaseRecord(Struct, omit_defaults=True):
     """A case's result, with what the run needs besides to draw its verdict."""
 
     result: CaseResult
-    blocked: bool = False  # the target stayed busy or offline
+    blocked: bool = False  # the target kept it from being judged, as by staying busy
     cut_short: bool = False  # some checks may not have run, so a missing finding proves nothing
     stop: str = ""  # why the run cannot go on
+    outage: str = ""  # why what it saw is no evidence
     model: str = ""
-    statuses: list[int] = []
+    responses: list[str] = []  # the kind of response that each round got
+    symptom: int | None = None  # the first round whose findings an outage could explain
+    is_unsteady: bool = False  # its error did not come again
+    has_reply: bool = False  # some round got a whole reply
+    reached_person: bool = False  # it was accepted under `--operator none`
     exchanges: list[Exchange] = []  # redacted, and kept only for --har
+
+    @property
+    def is_new_failure(self) -> bool:
+        return self.result.outcome == "fail" and any(finding.excused is None for finding in self.result.findings)
+
+    @property
+    def is_plain_success(self) -> bool:
+        return self.result.outcome == "pass" and self.responses == ["200"] * len(self.responses) and not self.cut_short
 
 
 @dataclass(frozen=True)
 class PlayedRound:
     trace: Trace
     checked: CheckedRound
+    is_unwanted: bool = False  # it must reach nobody, and was accepted
 
 
 def without_rounds(case: Case, outcome: Outcome, note: str, stop: str = "") -> CaseRecord:
@@ -47,6 +62,23 @@ def without_rounds(case: Case, outcome: Outcome, note: str, stop: str = "") -> C
     return CaseRecord(result, stop=stop)
 
 
+def voided(case: Case, record: CaseRecord, outage: str) -> CaseRecord:
+    """In place of a record that was made while the target may have been down."""
+    if record.responses:
+        reached_person = record.reached_person
+        record = without_rounds(case, "inconclusive", "an outage began: what this case saw is no evidence")
+        record.reached_person = reached_person
+    record.outage = outage
+    return record
+
+
+def unsteady(record: CaseRecord, reason: str) -> CaseRecord:
+    """For a case whose error did not come again. Its exchanges stay, to show that error."""
+    record.result.outcome, record.result.findings, record.result.note = "inconclusive", [], reason
+    record.blocked = record.cut_short = record.is_unsteady = True
+    return record
+
+
 def from_rounds(
     context: RunContext, case: Case, via: str, rounds: Sequence[PlayedRound], *, skipped: str, inconclusive: str
 ) -> CaseRecord:
@@ -54,7 +86,7 @@ def from_rounds(
     plan, redactor = context.plan, context.redactor
     breaches = [(index, breach) for index, each in enumerate(rounds) for breach in each.checked.breaches]
     findings = plan.grader.findings(case.id, case.api, breaches)
-    stop, blocked = last_reason(rounds, "stop"), last_reason(rounds, "blocked")
+    stop, blocked = last_reason(rounds, "stop"), "" if inconclusive else last_reason(rounds, "blocked")
     outcome = plan.grader.outcome(findings)
     note = skipped or stop or blocked or inconclusive or last_reason(rounds, "inconclusive")
     if outcome == "pass" and any(f.level == "assumed" and f.requirement == case.scenario.covers[0] for f in findings):
@@ -63,7 +95,10 @@ def from_rounds(
         outcome = "skipped" if skipped else "inconclusive"
     record = without_rounds(case, outcome, note or _note_on_gap(plan, case, rounds, findings), redactor.text(stop))
     record.blocked, record.cut_short = bool(blocked), bool(note)
-    record.statuses = [each.trace.response.status for each in rounds]
+    record.responses = [redactor.text(kind_of_response(each.trace.response, each.checked.reply)) for each in rounds]
+    replied = [is_whole_reply(each.trace.response, each.checked.reply) for each in rounds]
+    record.symptom = next((finding.exchange for finding in findings if not replied[finding.exchange]), None)
+    record.has_reply, record.reached_person = any(replied), any(each.is_unwanted for each in rounds)
     result = record.result
     result.via, result.findings = via, findings
     keeps_evidence = bool(findings or note or plan.options.all_evidence)

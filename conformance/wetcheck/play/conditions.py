@@ -12,6 +12,7 @@ from wetcheck.judge.formats import INFERENCE
 from wetcheck.operators.dispatcher import Dispatcher, new_marker
 from wetcheck.planning.plan import Plan
 from wetcheck.planning.target import Target
+from wetcheck.play.notice import NOTICE
 
 SHORT_DEADLINE = 0.5
 _SETTINGS: dict[Condition, dict[str, float]] = {
@@ -69,7 +70,7 @@ class Conditions:
 
     async def _hold_a_slot(self, dispatcher: Dispatcher) -> None:
         marker, profile = new_marker(), self._plan.profile
-        send = {"model": self._target.model, "history": [{"user": f"This request holds a slot. [{marker}]"}]}
+        send = {"model": self._target.model, "history": [{"user": f"This request holds a slot. [{marker}. {NOTICE}]"}]}
         api = next((api for api in INFERENCE if api in profile.apis), INFERENCE[0])
         outgoing = compose(api, send, False, self._target.key, profile)
         self._undo.enter_context(dispatcher.watching(marker))

@@ -1,6 +1,7 @@
 """What the cases of one run share."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -23,6 +24,7 @@ class RunContext:
     conditions: Conditions
     pacer: Pacer
     redactor: Redactor
+    target_is_well: Callable[[], Awaitable[bool]] = field(init=False)  # checks it now
     reply_ids: set[str] = field(default_factory=set)
     # By scenario, API and streaming: whether the first request was accepted. None if that could not be learnt.
     accepted: dict[tuple[str, str, bool], asyncio.Future[bool | None]] = field(default_factory=dict)

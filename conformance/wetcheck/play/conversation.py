@@ -17,6 +17,8 @@ from wetcheck.exchange import Api
 from wetcheck.judge.judgement import Reply
 from wetcheck.planning.plan import Plan
 from wetcheck.planning.target import Target
+from wetcheck.play import notice
+from wetcheck.play.notice import NOTICE
 
 DEFAULT_PROMPT = "Say hello."
 DEFAULT_SUBMISSION = {"text": 'Héllo, "wörld" ✓ 你好 🙂\n\tfrom the operator.'}
@@ -30,7 +32,8 @@ class Conversation:
     def __init__(self, case: Case, plan: Plan, target: Target, marker: str) -> None:
         """Raises UnstatedLimitError if the scenario needs what this run lacks."""
         self._case, self._plan, self._target, self._marker = case, plan, target, marker
-        words = {name: value for name, value in target.words.items() if value} | {"marker": marker}
+        words = {name: value for name, value in target.words.items() if value} | {"marker": marker, "notice": NOTICE}
+        self._label = f"[{marker}. {NOTICE}]" if plan.may_reach_a_person else f"[{marker}]"
         self._builder = ValueBuilder(plan.limits, words, plan.catalog.tools, plan.catalog.images)
         self._send: Json = {}
         self._history: list[Json] = []
@@ -62,7 +65,15 @@ class Conversation:
         history = [entry if entry.get("api", api) == api else entry | {"native_items": None} for entry in self._history]
         send: Json = {"model": model} | cap | self._send | {"history": history}
         key = self._target.credential(send.get("key", "valid"))
-        return compose(api, send, self._case.stream, key, profile)
+        outgoing = compose(api, send, self._case.stream, key, profile)
+        must_stay_exact = any(expect.seen for expect in round_.expects)
+        if self._plan.may_reach_a_person and round_.is_inference(api) and not must_stay_exact:
+            return notice.added(outgoing, self._marker, self._label)
+        return outgoing
+
+    def with_more_tokens(self, outgoing: Outgoing, tokens: int) -> Outgoing:
+        send = outgoing.send | {"max_tokens": max(tokens, 2 * outgoing.send["max_tokens"])}
+        return compose(outgoing.api, send, self._case.stream, outgoing.key, self._plan.profile)
 
     def submissions(self, round_: Round) -> list[Json]:
         """The round's submissions in the control API's format, each with its `refused` and `after` if it has them."""
@@ -84,8 +95,8 @@ class Conversation:
         user = send.get("user", None if "history" in send else DEFAULT_PROMPT)
         entries += [] if user is None else [{"user": user}]
         visible = [entries, *(send.get(key) for key in ("system", "raw", "body", self._case.api))]
-        if self._plan.scripted and self._marker not in str(visible):
-            _add_marker(entries, f"[{self._marker}]")
+        if (self._plan.scripted or self._plan.may_reach_a_person) and self._marker not in str(visible):
+            _add_marker(entries, self._label)
         return entries
 
     def _continuation(self, api: Api, patch: Json) -> list[Json]:

@@ -9,7 +9,7 @@ from wetcheck.catalog.drivers import RAW
 from wetcheck.catalog.scenarios import Round, Scenario
 from wetcheck.catalog.values import UnstatedLimitError
 from wetcheck.checks.attempt import Attempt
-from wetcheck.checks.round import Earlier, check_round
+from wetcheck.checks.round import CheckedRound, Earlier, check_round
 from wetcheck.drivers.driver import InexpressibleError
 from wetcheck.drivers.outgoing import Outgoing
 from wetcheck.drivers.sender import Trace
@@ -25,6 +25,8 @@ from wetcheck_io.printable import one_line
 _SETTLE_SECONDS = 3
 # A request that fails late is sent again, because our own machine may have been the slow one.
 _LATE_FAILURE_TRIES = 3
+# The token cap for a second try, after the usual one cut a reply off before its forced call.
+MORE_TOKENS = 512
 
 
 class Player:
@@ -77,31 +79,45 @@ class Player:
                 if round_.lift or round_.given:
                     await self._context.conditions.enter(round_.given)
                 if goes_on or round_.always:
-                    attempt = await self._send_with_retries(round_, conversation.request(round_), conversation)
-                    goes_on = self._finish_round(attempt, conversation) and goes_on
+                    goes_on = await self._play_round(round_, conversation) and goes_on
 
-    def _finish_round(self, attempt: Attempt, conversation: Conversation) -> bool:
-        """Checks the round and applies the result. Returns whether the next round can be played."""
+    async def _play_round(self, round_: Round, conversation: Conversation) -> bool:
+        """Returns whether the next round can be played."""
+        attempt = await self._send_with_retries(round_, conversation.request(round_), conversation)
         if attempt.trace.request is None:
             return False
+        checked = self._check(attempt)
+        if checked.disposition.needs_more_tokens:
+            outgoing = conversation.with_more_tokens(attempt.outgoing, MORE_TOKENS)
+            attempt = await self._send_with_retries(round_, outgoing, conversation, has_more_tokens=True)
+            checked = self._check(attempt)
+        return self._finish_round(attempt, checked, conversation)
+
+    def _check(self, attempt: Attempt) -> CheckedRound:
         context = self._context
         earlier = Earlier(self._last_reply, case_record.last_reason(self._rounds, "inconclusive"), context.reply_ids)
-        checked = check_round(attempt, context.facts, earlier)
-        self._rounds.append(PlayedRound(attempt.trace, checked))
+        return check_round(attempt, context.facts, earlier)
+
+    def _finish_round(self, attempt: Attempt, checked: CheckedRound, conversation: Conversation) -> bool:
+        context, reply = self._context, checked.reply
+        is_accepted = attempt.hung_up or (attempt.trace.response.status < 300 and bool(reply.text or reply.calls))
+        self._rounds.append(PlayedRound(attempt.trace, checked, is_accepted and self._plan.mode == "none"))
         context.reply_ids.update(checked.ids)
         if checked.in_full:
-            self._last_reply = reply = checked.reply
+            self._last_reply = reply
             if attempt.trace.response.status == 200 and reply.error is None and attempt.wants_operator:
                 conversation.answered(attempt.outgoing.api, reply, attempt.view.document if attempt.view else None)
         return checked.disposition.goes_on
 
-    async def _send_with_retries(self, round_: Round, outgoing: Outgoing, conversation: Conversation) -> Attempt:
+    async def _send_with_retries(
+        self, round_: Round, outgoing: Outgoing, conversation: Conversation, has_more_tokens: bool = False
+    ) -> Attempt:
         pacer, given, tries, began = self._context.pacer, self._case.scenario.entry.given, 0, time.monotonic()
         wants_operator = round_.wants_operator(outgoing.api)
         while True:
             async with pacer.slot(wants_operator and not given):
                 began = began if tries else time.monotonic()
-                attempt = await self._send(round_, outgoing, conversation)
+                attempt = await self._send(round_, outgoing, conversation, has_more_tokens)
             response, tries = attempt.trace.response, tries + 1
             if not attempt.found_target_busy:
                 if tries > 1 or (wants_operator and response.status == 200):
@@ -117,18 +133,22 @@ class Player:
                 if is_final or not await pacer.back_off(response.headers.get("retry-after"), tries, began):
                     return attempt
 
-    async def _send(self, round_: Round, outgoing: Outgoing, conversation: Conversation) -> Attempt:
+    async def _send(
+        self, round_: Round, outgoing: Outgoing, conversation: Conversation, has_more_tokens: bool
+    ) -> Attempt:
         case, context = self._case, self._context
         waits = sum(submission.after for submission in round_.submissions)
+        waits += 2 * self._plan.timeouts[0] if has_more_tokens else 0
         deadline = context.conditions.deadline if case.scenario.entry.given == "short-deadline" else 0
         trace = Trace(outgoing.send.get("transfer", "plain"), waits + deadline)
         submissions, expects = conversation.submissions(round_), conversation.expects(round_, outgoing.api)
         attempt = Attempt(case.id, case.scenario, round_, outgoing, submissions, expects, trace)
+        attempt.has_more_tokens = has_more_tokens
         try:
-            await sending.send(attempt, context.drivers[self._via], case.client, context.dispatcher, self._marker)
+            await sending.send(attempt, context.drivers[self._via], case.client, context, self._marker)
         except InexpressibleError:
             if not case.may_fall_back:
                 raise
             self._via = RAW
-            return await self._send(round_, outgoing, conversation)
+            return await self._send(round_, outgoing, conversation, has_more_tokens)
         return attempt

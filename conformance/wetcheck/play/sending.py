@@ -9,13 +9,18 @@ from wetcheck.catalog.language import Json
 from wetcheck.checks.attempt import Attempt, Submitted
 from wetcheck.drivers.driver import Driver
 from wetcheck.operators.dispatcher import Dispatcher
+from wetcheck.play import unattended
+from wetcheck.play.context import RunContext
 
 
-async def send(attempt: Attempt, driver: Driver, client: Client, dispatcher: Dispatcher | None, marker: str) -> None:
+async def send(attempt: Attempt, driver: Driver, client: Client, context: RunContext, marker: str) -> None:
+    dispatcher = context.dispatcher
     sending = asyncio.create_task(driver.send(attempt.outgoing, client, attempt.trace))
     operating = None
     if dispatcher and (dispatcher.sees_requests or attempt.wants_operator):
         operating = asyncio.create_task(_operate(attempt, dispatcher, marker))
+    elif context.plan.mode == "none" and attempt.could_reach_operator:
+        operating = asyncio.create_task(_hang_up_if_accepted(attempt, context))
     try:
         if operating:
             await asyncio.wait([sending, operating], return_when=asyncio.FIRST_COMPLETED)
@@ -31,6 +36,11 @@ async def send(attempt: Attempt, driver: Driver, client: Client, dispatcher: Dis
             task.cancel()
     if dispatcher and dispatcher.sees_requests:
         attempt.seen += await dispatcher.unclaimed(marker, look_again=not attempt.seen)
+
+
+async def _hang_up_if_accepted(attempt: Attempt, context: RunContext) -> None:
+    await unattended.until_accepted(attempt.trace, context.plan.timeouts[0], context.target_is_well)
+    attempt.hung_up = True
 
 
 async def _operate(attempt: Attempt, dispatcher: Dispatcher, marker: str) -> None:

@@ -18,7 +18,7 @@ _CLOSING_SECONDS = 5
 
 
 class Background:
-    def __init__(self, plan: Plan, lock_path: Path | None = None) -> None:
+    def __init__(self, plan: Plan, lock_path: Path | None = None, one_by_one: bool = False) -> None:
         """The processes that share `lock_path` share a target, and only one at a time may change its state."""
         self._lock = None
         if lock_path:
@@ -27,7 +27,7 @@ class Background:
             self._lock = ReadWriteLock(lock_path)
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, name="wetcheck", daemon=True).start()
-        self._run = Run(plan, shares_target=lock_path is not None)
+        self._run = Run(plan, lock_path.parent.name if lock_path else "", one_by_one)
         self._opening: Future[Run] | None = None
         self._futures: dict[Case, Future[CaseRecord]] = {}
 
@@ -44,13 +44,10 @@ class Background:
             lock = self._lock.write_lock() if case.scenario.entry.given else self._lock.read_lock()
         with lock:
             self.start([case])
-            record = self._futures[case].result()
-            if self._lock:
-                self._submit(self._run.restore_target()).result()
-        return record
+            return self._futures[case].result()
 
     def finished(self) -> list[CaseRecord]:
-        return [future.result() for future in self._futures.values() if future.done()]
+        return [future.result() for future in self._futures.values() if future.done()] + self._run.unreviewed
 
     def close(self) -> None:
         if self._opening:

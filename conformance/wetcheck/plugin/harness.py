@@ -43,7 +43,7 @@ class Harness:
         if config.getoption("numprocesses", None) and self.plan.scripted and self.plan.mode != "control":
             raise pytest.UsageError(f"workers cannot share --operator {self.plan.mode}; leave out -n")
         lock_path = getattr(config, "workerinput", {}).get("wetcheck_lock")
-        config.stash[BACKGROUND] = Background(self.plan, Path(lock_path) if lock_path else None)
+        config.stash[BACKGROUND] = Background(self.plan, Path(lock_path) if lock_path else None, _is_worker(config))
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:

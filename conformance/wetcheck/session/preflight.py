@@ -1,24 +1,15 @@
 """Tries the target before any case, so that a wrong setting gives one message and not hundreds of failures."""
 
-import asyncio
-import itertools
-import time
 from dataclasses import dataclass
 
-from wetcheck.catalog.language import Json
-from wetcheck.catalog.profile import Profile
 from wetcheck.checks.attempt import BUSY
 from wetcheck.checks.matching import at, parsed
-from wetcheck.drivers.outgoing import compose
-from wetcheck.drivers.sender import Sender, Trace, UnreachableError
-from wetcheck.exchange import Api
+from wetcheck.drivers.sender import Trace, UnreachableError
 from wetcheck.judge import judge
-from wetcheck.judge.formats import INFERENCE
-from wetcheck.planning.target import Target
-from wetcheck.play.pacing import Pacer
+from wetcheck.session.probe import Answers, Probe, for_models
 from wetcheck_io.printable import one_line
 
-_MODELS_TRIED = 8
+MODELS_TRIED = 8
 # What a proxy answers when the server behind it is down.
 _DOWN = (502, 504)
 
@@ -27,33 +18,23 @@ _DOWN = (502, 504)
 class Preflight:
     """None of its requests can reach an operator."""
 
-    target: Target
-    sender: Sender
-    profile: Profile
+    probe: Probe
 
-    async def check(self, busy_seconds: float) -> None:
+    def __post_init__(self) -> None:
+        self.target, self.profile = self.probe.target, self.probe.profile
+
+    async def check(self) -> Answers:
         """Raises UnreachableError unless an API answers and takes the key. Fills in the target's models."""
-        self.target.listed = _ids(await self._reach(busy_seconds))
+        answers = empty, models = await self.probe.send()
+        if self.profile.human and models.response.status == 401:
+            empty = models  # A target may look at the body before the key. Wetware's list needs the same key.
+        if problem := _problem(empty, models) or _tells_nothing_apart(answers):
+            raise UnreachableError(f"{empty.exchange.request.url} {problem}")
+        self.target.listed = _ids(models)
         await self._choose_models()
         if self.target.other_key and not self.profile.gap("endpoint.models"):
             self.target.hidden_model = await self._hidden_model()
-
-    async def _reach(self, busy_seconds: float) -> Trace:
-        """Sends an empty inference request and a request for the list of models. Returns the second."""
-        api: Api = next((api for api in self.profile.apis if api in INFERENCE), "models")
-        key, pacer, began = self.target.key, Pacer(1, busy_seconds), time.monotonic()
-        for tries in itertools.count(1):
-            empty, models = await asyncio.gather(
-                self._ask(api, {"raw": "{}"} if api in INFERENCE else {}, key), self._ask("models", {}, key)
-            )
-            retry_after = models.response.headers.get("retry-after")
-            if models.response.status not in BUSY or not await pacer.back_off(retry_after, tries, began):
-                break
-        if self.profile.human and models.response.status == 401:
-            empty = models  # A target may look at the body before the key. Wetware's list needs the same key.
-        if problem := _problem(empty, models):
-            raise UnreachableError(f"{empty.exchange.request.url} {problem}")
-        return models
+        return answers
 
     async def _choose_models(self) -> None:
         target = self.target
@@ -68,25 +49,20 @@ class Preflight:
 
     async def _hidden_model(self) -> str | None:
         target = self.target
-        others = await self._ask("models", {}, target.other_key)
+        others = await self.probe.ask(for_models(target, self.profile, target.other_key))
         if others.response.status in (401, 403):
             raise UnreachableError(f"{target.root} refused the key given with --other-api-key")
         visible = set(_ids(others) if others.response.status == 200 else target.listed)
         if hidden := [name for name in target.listed if name not in visible]:
             return hidden[0]
         # The list may wrongly show every model to the other key. Ask for each, so that cases can find this.
-        for name in target.listed[:_MODELS_TRIED]:
+        for name in target.listed[:MODELS_TRIED]:
             if name != target.model and await self._retrieve(name, target.other_key) in (403, 404):
                 return name
         return None
 
     async def _retrieve(self, model: str, key: str | None) -> int:
-        return (await self._ask("models", {"path": f"/v1/models/{model}"}, key)).response.status
-
-    async def _ask(self, api: Api, send: Json, key: str | None) -> Trace:
-        trace, outgoing = Trace(), compose(api, {"model": "", "history": []} | send, False, key, self.profile)
-        await self.sender.send(outgoing.request(self.target.root, self.profile), trace)
-        return trace
+        return (await self.probe.ask(for_models(self.target, self.profile, key, model))).response.status
 
 
 def _problem(empty: Trace, models: Trace) -> str:
@@ -102,10 +78,19 @@ def _problem(empty: Trace, models: Trace) -> str:
     if response.status in (404, 405) and models.response.status in (404, 405):
         return f"answers {response.status}, and so does the list of models; check --base-url"
     if response.status in (*BUSY, *_DOWN) and models.response.status in (*BUSY, *_DOWN):
-        error = judge(empty.exchange).reply.error
-        said = one_line(error.message if error else "", 200)
-        return f"stays busy or down ({response.status}: {said}), and so does the list of models"
+        return f"stays busy or down ({_said(empty)}), and so does the list of models"
     return ""
+
+
+def _tells_nothing_apart(answers: Answers) -> str:
+    if answers.has_list or answers.empty.response.status != answers.models.response.status:
+        return ""
+    return f"answers an invalid request and the list of models alike ({_said(answers.empty)}), so it cannot be judged"
+
+
+def _said(trace: Trace) -> str:
+    error = judge(trace.exchange).reply.error
+    return f"{trace.response.status}: {one_line(error.message if error else '', 200)}".removesuffix(": ")
 
 
 def _ids(models: Trace) -> list[str]:

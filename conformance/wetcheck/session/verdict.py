@@ -21,6 +21,8 @@ from wetcheck.results import CaseResult, Requirement, Results, Target, Verdict
 from wetcheck_io.errors import InputError
 from wetcheck_io.printable import printable
 
+_FROM_A_FRONT = ("401", "402", "403", "407", "502", "504")
+
 
 def draw(
     case_results: Sequence[CaseResult],
@@ -61,8 +63,8 @@ def new_results(
 def conclude(plan: Plan, records: Sequence[CaseRecord], began: float, stop: str = "", complete: bool = True) -> Results:
     case_results = [each.result for each in records]
     blocking.attribute(case_results)
-    stops = list(dict.fromkeys(filter(None, [stop, *(each.stop for each in records)])))[:1]
-    blocked = [each.result for each in records if each.blocked and plan.grader.level(each.result.covers[0]) == "must"]
+    stops = _stops(records, stop)
+    blocked = [each.result for each in records if _leaves_a_must_open(plan, each)]
     omissions = [f"{plural(len(blocked), 'case')} could not be judged: {blocked[0].note}"] if blocked else []
     if plan.why_cannot_conform:
         omissions.append(plan.why_cannot_conform)
@@ -74,12 +76,29 @@ def conclude(plan: Plan, records: Sequence[CaseRecord], began: float, stop: str 
     model = next((each.model for each in records if each.model), plan.options.model or "")
     target = Target(printable(name), plan.profile.name, plan.embedded, plan.root, model, plan.mode)
     run_results = new_results(draw(case_results, plan.grader, stops, stale, omissions), target, began, case_results)
-    statuses = [status for each in records for status in each.statuses]
-    if run_results.verdict == "fails" and len(statuses) > 1 and len(set(statuses)) == 1 and statuses[0] >= 400:
-        run_results.reasons.insert(0, f"the target answered every request with status {statuses[0]}")
+    if reached := [each.result.id for each in records if each.reached_person]:
+        run_results.reasons.append(
+            f"the target accepted {plural(len(reached), 'invalid request')}, which may have reached a person. Each says"
+            f" that it is a test, and we hung up on any that waited. The first: {reached[0]}"
+        )
     run_results.complete = complete and not stops
     run_results.requirements = _requirements(plan, case_results)
     return run_results
+
+
+def _stops(records: Sequence[CaseRecord], stop: str) -> list[str]:
+    outage = next((each.outage for each in records if each.outage), "")
+    stop = stop or next((each.stop for each in records if each.stop), "")
+    errors = {each.responses[each.symptom] for each in records if each.symptom is not None}
+    # What stands in front of a server can pass the probe alone, while the server was down from the start.
+    is_behind_a_front = errors and all(error.startswith(_FROM_A_FRONT) for error in errors)
+    if is_behind_a_front and not any(each.has_reply for each in records):
+        stop = stop or f"no request got a reply: the target gave {' or '.join(sorted(errors))}"
+    return list(dict.fromkeys(filter(None, [outage, stop])))
+
+
+def _leaves_a_must_open(plan: Plan, record: CaseRecord) -> bool:
+    return record.is_unsteady or (record.blocked and plan.grader.level(record.result.covers[0]) == "must")
 
 
 def prepare_folder(folder: Path) -> None:

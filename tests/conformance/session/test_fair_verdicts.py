@@ -59,7 +59,7 @@ async def test_refusals_for_a_mistyped_model_pass_nothing(judged):
     [
         (429, "unjudged", "stays busy or down (429: No.)"),
         (502, "unjudged", "stays busy or down (502: No.)"),
-        (500, "fails", "answered every request with status 500"),
+        (500, "unjudged", "answers an invalid request and the list of models alike (500: No.)"),
     ],
 )
 async def test_one_status_for_everything_is_one_reason(judged, front, status, verdict, cause):

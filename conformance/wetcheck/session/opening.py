@@ -1,0 +1,83 @@
+"""Opens a run: starts or finds the target, tries it, and signs the operator in."""
+
+import asyncio
+import contextlib
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+from wetcheck.catalog.drivers import RAW
+from wetcheck.drivers import loading
+from wetcheck.drivers.driver import HttpDriver
+from wetcheck.drivers.sender import Sender
+from wetcheck.operators.control import ControlOperator
+from wetcheck.operators.dispatcher import Dispatcher, adapter_errors
+from wetcheck.outcome.redaction import Redactor
+from wetcheck.planning.plan import Plan
+from wetcheck.planning.target import EXAMPLE_KEY, Target
+from wetcheck.play.conditions import Conditions
+from wetcheck.play.context import RunContext
+from wetcheck.play.pacing import Pacer
+from wetcheck.session import embedded
+from wetcheck.session.preflight import Preflight
+from wetcheck.session.probe import Answers, Probe
+
+_PREFLIGHT_SECONDS = 10
+
+
+class Opening:
+    def __init__(self, plan: Plan, shared_seat: str) -> None:
+        self._plan, self._shared_seat = plan, shared_seat
+        self.resources = contextlib.AsyncExitStack()
+        self.redactor = Redactor([])
+
+    async def open(self) -> tuple[RunContext, Probe, Answers]:
+        """Also gives the probe, and its first answers. Raises UnreachableError or OperatorFailedError."""
+        plan = self._plan
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(plan.concurrency + 4))
+        target, control_url, token = await self._find_target()
+        self.redactor = Redactor([target.key, target.other_key, token])
+        seconds = plan.options.timeout or _PREFLIGHT_SECONDS
+        async with contextlib.aclosing(Sender(target.root, seconds, seconds)) as preflight_sender:
+            probe = Probe(target, preflight_sender, plan.profile, Pacer(1, seconds))
+            first_answers = await Preflight(probe).check()
+        sender = Sender(target.root, *plan.timeouts, tokens=plan.profile.max_tokens if plan.mode == "model" else 0)
+        self._sender = await self.resources.enter_async_context(contextlib.aclosing(sender))
+        dispatcher = await self._sign_in(target, control_url, token)
+        http = HttpDriver(sender, target.root, plan.profile)
+        conditions = Conditions(plan, target, dispatcher, http)
+        self.resources.push_async_callback(conditions.enter, None)
+        pacer = Pacer(plan.limits.get("capacity", plan.concurrency), plan.busy_seconds)
+        self._context = RunContext(plan, target, {RAW: http}, dispatcher, conditions, pacer, self.redactor)
+        return self._context, replace(probe, sender=sender, pacer=pacer), first_answers
+
+    def load_driver(self, name: str) -> None:
+        drivers = self._context.drivers
+        if name not in drivers:
+            drivers[name] = loading.load(name, self._sender, self._context.target.root, self._plan.profile)
+
+    async def _find_target(self) -> tuple[Target, str, str]:
+        """Also gives the URL and the token of the control API."""
+        plan, options = self._plan, self._plan.options
+        model = options.model or plan.profile.model
+        if not plan.embedded:
+            key = options.api_key or EXAMPLE_KEY
+            target = Target(plan.root, key, options.other_api_key, model, options.embedding_model)
+            return target, plan.control_url, options.control_token or ""
+        server, model = embedded.Embedded(), model or embedded.MODELS[0]
+        launch = server.launched(plan.profile.persona, model, plan.profile.limits, plan.mode == "offline")
+        root = await asyncio.to_thread(embedded.root_of, self.resources.enter_context(launch))
+        target = Target(root, server.key, server.other_key, model, options.embedding_model or model)
+        return target, root, server.control_token
+
+    async def _sign_in(self, target: Target, control_url: str, token: str) -> Dispatcher | None:
+        adapter = self._plan.adapter
+        if adapter is None:
+            return None
+        is_control = self._plan.mode == "control"
+        with adapter_errors():
+            dispatcher = Dispatcher(
+                ControlOperator(control_url, token, bool(self._shared_seat)) if is_control else adapter()
+            )
+        self.resources.push_async_callback(dispatcher.ask, dispatcher.operator.close)
+        await dispatcher.ask(dispatcher.operator.start, target.root, target.model)
+        return dispatcher
