@@ -31,7 +31,10 @@ class Handle:
         self._body: list[bytes] = []
         self._proxy = proxy
         # Only libcurl's multi interface lets the caller read a body piece by piece.
-        self._multi, self._curl = pycurl.CurlMulti(), pycurl.Curl()
+        try:
+            self._multi, self._curl = pycurl.CurlMulti(), pycurl.Curl()
+        except pycurl.error as error:
+            raise httpx2.ConnectError("libcurl cannot start; the process may have too many open files") from error
         self._multi.setopt(pycurl.M_SOCKETFUNCTION, self._watch)
         options = {
             pycurl.HEADERFUNCTION: self._header_lines.append,

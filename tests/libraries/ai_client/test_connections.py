@@ -3,6 +3,7 @@
 import asyncio
 import multiprocessing
 import os
+import resource
 import select
 import socket
 import ssl
@@ -295,3 +296,14 @@ def test_https_goes_through_a_tunnel(server, connect, monkeypatch, tmp_path):
     answer = connect(openai, "https://provider.invalid").send("GET", "/")
     proxy.stop()
     assert (answer.status, answer.body, "x-from" in answer.headers) == (404, b"no", False)
+
+
+def test_running_out_of_descriptors_raises_our_error(server):
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with AiHttp(server.url) as http:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (3, limits[1]))
+        try:
+            with pytest.raises(AiConnectionError, match="too many open files"):
+                http.send("GET", "/")
+        finally:
+            resource.setrlimit(resource.RLIMIT_NOFILE, limits)
