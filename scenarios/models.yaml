@@ -19,7 +19,10 @@ scenarios:
     send: {user: hello}
     refuse:
       model: {model: wetcheck-no-such-model}
-    refusal: {for: status.not-found, status: 404}
+    refusal:
+      - {for: status.not-found, apis: [chat, messages], status: 404}
+      # OpenAI itself answers 400 here.
+      - {for: status.not-found, apis: [responses], status: [400, 404]}
 
   - id: retrieve-hidden
     covers: [wetware.models.visible]

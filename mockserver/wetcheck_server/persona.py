@@ -47,7 +47,7 @@ Feature = Literal[
 
 class Source(Struct, forbid_unknown_fields=True):
     title: str
-    how: Literal["measured", "read"]
+    how: Literal["measured", "recorded", "read"]
 
 
 class Field(Struct, forbid_unknown_fields=True):

@@ -2,6 +2,7 @@ title: llama.cpp
 compatible: true
 claims:
   - source: "ai_client documentation: Portability"
+    basis: read
     text: It serves chat, embeddings and models.
   - source: &readme "llama.cpp: tools/server/README.md"
     basis: measured

@@ -2,12 +2,17 @@ title: Ollama
 compatible: true
 claims:
   - source: &openai "Ollama documentation: OpenAI compatibility"
+    basis: read
     text: It serves chat, stateless Responses, embeddings and models. It also ignores user.
   - source: &anthropic "Ollama documentation: Anthropic compatibility"
+    basis: read
     text: It serves Messages, without prompt caching, citations or PDF input.
   - source: Ollama 0.24.0
     basis: measured
     text: Of the two token limits on chat it reads only max_tokens, which is also the only one that it documents.
+  - source: "Exchanges recorded by pydantic-ai and RubyLLM, 2026"
+    basis: recorded
+    text: On chat it gives thinking in `reasoning`, and honours a JSON Schema as response_format.
 apis: [chat, responses, messages, count_tokens, models, embeddings, ollama]
 requires: [wire, metered, core, vendor, ollama]
 unsupported:

@@ -1,5 +1,6 @@
 """A profile: what a kind of target is required to do, and its limits."""
 
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
@@ -35,14 +36,16 @@ Limits = dict[Limit, Annotated[int, Meta(ge=1, le=64 * 1024 * 1024)]]
 
 class Claim(YamlStruct):
     source: str
-    basis: Literal["read", "measured"] = "read"
+    # We ran the server, we judged traffic that somebody recorded, or we only read of it.
+    basis: Literal["measured", "recorded", "read"] = "read"
     text: str = ""
+    fields: list[str] = []  # if a gap is only in some fields of a reply: patterns for their places
 
 
 class ProfileFile(YamlStruct):
     """Mappings add to those of the profile that it extends. Any other field replaces."""
 
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
     extends: str = ""
     title: str | UnsetType = UNSET
     claims: list[Claim] = []
@@ -79,6 +82,7 @@ class Profile(msgspec.Struct, kw_only=True):
     native: str = "openai"
     token_field: str = "max_tokens"
     max_tokens: int = 128
+    states_max_tokens: bool = False  # its file gives the number, so it is sent whoever answers
     anthropic_version: str = ""  # sent in place of the SDK's own
 
     def level(self, entry: ledger.Listed, harm: Harm | None = None) -> Level | None:
@@ -91,8 +95,11 @@ class Profile(msgspec.Struct, kw_only=True):
             return "should"
         return level or entry.requirement.level
 
-    def gap(self, requirement: str) -> Claim | None:
-        return _matching(self.unsupported, requirement)
+    def gap(self, requirement: str, fields: Sequence[str] = ()) -> Claim | None:
+        """With `fields`, only a gap that covers each of them."""
+        claim = _matching(self.unsupported, requirement)
+        patterns = (claim and claim.fields) or ["*"]
+        return claim if all(any(fnmatchcase(field, each) for each in patterns) for field in fields) else None
 
 
 def _matching(patterns: dict[str, T], requirement: str) -> T | None:
@@ -105,7 +112,8 @@ def names() -> list[str]:
 
 def load(name: str) -> Profile:
     """A bundled profile by its name, or a user's by its path."""
-    return msgspec.convert(_fields(name, Path(), []), Profile)
+    fields = _fields(name, Path(), [])
+    return msgspec.convert(fields | {"states_max_tokens": "max_tokens" in fields}, Profile)
 
 
 def _fields(name: str, folder: Path, extended_by: list[yamlfile.Document[ProfileFile]]) -> dict[str, Any]:

@@ -51,7 +51,7 @@ def findings(scenario: str, api: str, breaches: Iterable[tuple[int, Level, Breac
 
 def name(finding: Finding, api: str, scenario: str) -> str:
     """Without a scenario, the fault is one of the wire, and its field alone says where it shows."""
-    place = ", ".join(filter(None, [scenario, aspect(finding)])) if scenario else "|".join(_fields(finding, api))
+    place = ", ".join(filter(None, [scenario, aspect(finding)])) if scenario else "|".join(fields(finding, api))
     return f"{finding.requirement} [{api}] {place}".rstrip()
 
 
@@ -69,7 +69,7 @@ def wrong_status(finding: Finding) -> WrongStatus | None:
     return "another status" if (finding.got or "").startswith(("3", "4", "5")) else "accepted"
 
 
-def _fields(finding: Finding, api: str) -> list[str]:
+def fields(finding: Finding, api: str) -> list[str]:
     """Usually one field. There are several if an object lacks them all."""
     last = finding.where.rpartition(", ")[2]
     if last.startswith("header "):
@@ -96,6 +96,6 @@ def _harm(finding: Finding, api: str, requirement: Requirement) -> Harm:
     by_field = requirement.harm_at
     harms = (
         next((harm for harm in by_field if any(fnmatchcase(field, each) for each in by_field[harm])), usual)
-        for field in _fields(finding, api)
+        for field in fields(finding, api)
     )
     return min(harms, key=HARMS.index)

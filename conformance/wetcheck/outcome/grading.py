@@ -31,13 +31,18 @@ class Grader:
         findings = causes.findings(case_id.partition(" [")[0], api, required, self.ledger)
         # If the provider documents that it lacks the endpoint, no answer from it counts as a failure.
         lacks_endpoint = self.profile.gap(f"endpoint.{api}")
+        # What only follows from a documented gap has its cause, and is excused with it.
+        documented = {each.cause for each in findings if not each.follows and self._is_documented(each, api)}
         for finding in findings:
             finding.level = self.profile.level(self.ledger[finding.requirement], finding.harm) or finding.level
-            if lacks_endpoint or self.profile.gap(finding.requirement):
+            if lacks_endpoint or finding.cause in documented or self._is_documented(finding, api):
                 finding.excused = "unsupported"
             elif self.fails(finding) and baseline.excuses(self.known_failures, case_id, finding.requirement):
                 finding.excused = "baseline"
         return findings
+
+    def _is_documented(self, finding: Finding, api: str) -> bool:
+        return self.profile.gap(finding.requirement, causes.fields(finding, api)) is not None
 
     def outcome(self, findings: Sequence[Finding]) -> Outcome:
         if any(map(self.fails, findings)):
@@ -48,6 +53,6 @@ class Grader:
 
     def described(self, requirement: str, unjudged: str = "") -> Requirement:
         entry, gap = self.ledger[requirement].requirement, self.profile.gap(requirement)
-        unsupported = f"{gap.source}: {gap.text}".removesuffix(": ") if gap else ""
+        unsupported = f"{gap.source} ({gap.basis}): {gap.text}".removesuffix(": ") if gap else ""
         level = self.profile.level(self.ledger[requirement], entry.harm) or entry.level
         return Requirement(level, entry.text, entry.source, unsupported, unjudged, entry.effect)

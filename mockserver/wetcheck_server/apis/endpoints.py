@@ -46,7 +46,7 @@ class Endpoints:
         """The paths are in aiohttp's syntax. A persona's prefix is a second name for /v1."""
         known = self._by_persona_name()
         served = {path: endpoint for name in self._persona.endpoints for path, endpoint in known[name].items()}
-        if prefix := self._persona.prefix:
+        if (prefix := self._persona.prefix) is not None:
             served |= {
                 prefix + path.removeprefix("/v1"): each for path, each in served.items() if path.startswith("/v1/")
             }

@@ -1,3 +1,6 @@
 summary: vLLM.
 extends: [base/local]
-features: {reasoning_content_field: ours}
+sources:
+  vllm: {title: "vLLM's source: vllm/entrypoints", how: read}
+endpoints: {responses: vllm, messages: vllm, count_tokens: vllm}
+features: {reasoning_field: vllm}
