@@ -53,7 +53,7 @@ scenarios:
 
   - id: reasoning-item
     covers: [accepts.reasoning-item]
-    capability: thinking
+    capability: options
     apis: [responses]
     stream: false
     send:

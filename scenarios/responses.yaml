@@ -98,7 +98,7 @@ scenarios:
 
   - id: effort
     covers: [wetware.responses.effort]
-    capability: thinking
+    capability: options
     apis: [responses]
     stream: false
     send: {user: hello, responses: {reasoning: {effort: high}}}
@@ -109,7 +109,7 @@ scenarios:
 
   - id: encrypted-reasoning
     covers: [wetware.responses.include]
-    capability: thinking
+    capability: options
     apis: [responses]
     send: {user: hello, responses: {include: [reasoning.encrypted_content], reasoning: {effort: low}}}
 

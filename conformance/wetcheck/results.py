@@ -16,6 +16,13 @@ Verdict = Literal["conforms", "fails", "unjudged"]
 # What a user loses, worst first. A level decides the exit status, and a harm decides what is shown first.
 Harm = Literal["exposes", "corrupts", "breaks", "lax", "cosmetic"]
 HARMS: tuple[Harm, ...] = get_args(Harm)
+HARM_MEANINGS: dict[Harm, str] = {
+    "exposes": "Someone gets what is not theirs.",
+    "corrupts": "The caller gets a wrong or partial result, and cannot tell.",
+    "breaks": "A valid request is refused, or a client crashes, hangs or cannot retry.",
+    "lax": "An invalid request is served, so the caller's mistake goes unnoticed.",
+    "cosmetic": "It differs from the documents, and no known client minds.",
+}
 # The things that people do with an API. They are the rows of a report. Each client has a row of its own.
 Capability = Literal[
     "text",
@@ -84,7 +91,8 @@ class CaseResult(Struct, omit_defaults=True):
     note: str = ""  # why it was skipped, inconclusive, unsupported or an error; or that it did better than documented
     seconds: float = 0.0
     evidence: list[Evidence] = []
-    capability: Capability | Literal[""] = ""  # empty for traffic that no scenario sent
+    capability: Capability | Literal[""] = ""
+    incidental: bool = False  # it can pass although its capability does not work
     tokens: int = 0  # in and out, as the target counted them
 
     @property
@@ -103,6 +111,7 @@ class Requirement(Struct, omit_defaults=True):
     unsupported: str = ""  # where the provider documents that it lacks this
     unjudged: str = ""  # why this run could not judge it
     effect: str = ""  # what goes wrong for a user if it is broken
+    capability: Capability | None = None  # the row that a finding counts in, if not that of its case
 
 
 class Target(Struct, omit_defaults=True):
@@ -120,6 +129,7 @@ class Results(Struct, kw_only=True):
     verdict: Verdict
     reasons: list[str] = []  # why the verdict is not `conforms`, where the cases alone do not show it
     complete: bool = True
+    selection: str = ""  # which part of the catalog a partial run played
     target: Target
     started: str  # ISO 8601, UTC
     seconds: float

@@ -6,37 +6,44 @@ requirements:
     harm: breaks
     source: "Wetware: Chat completions; OpenAI API reference: Chat Completions"
     text: Chat Completions answers a user's message with text.
+    effect: No application that speaks Chat Completions can use the server.
   - id: text.unicode
     level: must
     harm: corrupts
     source: "Wetware: Chat completions; OpenAI API reference: Chat Completions"
     text: Text in any script passes in both directions unchanged.
+    effect: Text in other scripts arrives changed, and nothing says so.
   - id: text.parts
     level: must
     harm: breaks
     source: "Wetware: Chat completions; OpenAI API reference: Chat Completions"
     text: The content of a message may be a list of text parts.
+    effect: Frameworks that always send a list of parts cannot use the server.
   - id: roles.system
     level: must
     harm: breaks
     source: "Wetware: Chat completions; OpenAI API reference: Chat Completions"
     text: A system prompt is accepted.
+    effect: Any application that has a system prompt fails.
   - id: roles.developer
     level: must
     harm: breaks
     source: "Wetware: Chat completions; OpenAI API reference: Chat Completions"
     text: A developer message is accepted on Chat Completions and Responses.
+    effect: Clients that send their system prompt as a developer message fail.
   - id: history.turns
     level: must
     harm: breaks
     source: "Wetware: Chat completions; OpenAI API reference: Chat Completions"
     text: Earlier user and assistant messages are accepted, the server's own replies among them.
+    effect: A conversation fails at its second turn.
 
   - id: endpoint.responses
     level: must
     harm: breaks
     source: "Wetware: Responses; OpenAI API reference: Responses"
     text: Responses answers a user's message with text.
+    effect: No application that speaks Responses, such as Codex, can use the server.
   - id: responses.input
     level: must
     harm: breaks
@@ -53,22 +60,26 @@ requirements:
     harm: breaks
     source: "Wetware: Anthropic Messages; Anthropic API reference: Messages"
     text: Messages answers a user's message with text.
+    effect: No application that speaks Messages, such as Claude Code, can use the server.
   - id: endpoint.count_tokens
     level: must
     harm: breaks
     source: "Wetware: Anthropic Messages; Anthropic API reference: Messages"
     text: count_tokens answers with a positive count.
+    effect: A client cannot find out whether a prompt fits before it sends it.
   - id: count-tokens.grows
     level: should
     harm: corrupts
     source: "Wetware: Anthropic Messages; Anthropic API reference: Messages"
     text: The count grows with the messages and the system prompt.
+    effect: Costs and the room left in the context are worked out from a wrong count.
 
   - id: endpoint.models
     level: must
     harm: breaks
     source: "Wetware: Models; OpenAI API reference: Models"
     text: The server lists its models.
+    effect: A client cannot offer a choice of models, and some refuse to start.
   - id: models.listed
     level: should
     harm: cosmetic
@@ -90,32 +101,38 @@ requirements:
     harm: breaks
     source: "Wetware: Streaming; OpenAI and Anthropic API references: Streaming"
     text: With stream set to true, text comes as server-sent events.
+    effect: Chat interfaces and agents, which stream by default, get no reply.
   - id: stream.calls
     level: must
     harm: breaks
     source: "Wetware: Streaming; OpenAI and Anthropic API references: Streaming"
     text: With stream set to true, function calls come as server-sent events.
+    effect: An agent that streams cannot call a tool.
   - id: stream.off
     level: must
     harm: breaks
     source: "Wetware: Streaming; OpenAI and Anthropic API references: Streaming"
     text: With stream false or left out, the reply is one JSON document.
+    effect: A client that waits for one JSON document cannot read the reply.
 
   - id: tools.call
     level: must
     harm: breaks
     source: "Wetware: Function tools; OpenAI and Anthropic API references: Tools"
     text: A request may define functions, and the reply may call one.
+    effect: No agent can call a tool.
   - id: tools.parallel
     level: must
     harm: breaks
     source: "Wetware: Function tools; OpenAI and Anthropic API references: Tools"
     text: A reply may hold several calls, and the next request a result for each.
+    effect: An agent fails as soon as the model calls two tools at once.
   - id: tools.round-trip
     level: must
     harm: breaks
     source: "Wetware: Function tools; OpenAI and Anthropic API references: Tools"
     text: A call and its result are accepted as history, and the conversation goes on.
+    effect: An agent fails when it sends a tool's result back.
   - id: tools.choice.auto
     level: must
     harm: breaks
@@ -126,16 +143,19 @@ requirements:
     harm: lax
     source: "Wetware: Function tools; OpenAI and Anthropic API references: Tools"
     text: A tool result that answers no call is refused.
+    effect: An agent that has lost a call gets a reply here, and an error from the vendor.
   - id: tools.history.unanswered
     level: must
     harm: lax
     source: "Wetware: Function tools; OpenAI and Anthropic API references: Tools"
     text: A history that goes on past a call with no result is refused.
+    effect: An agent that has lost a result gets a reply here, and an error from the vendor.
   - id: tools.choice.undefined
     level: must
     harm: lax
     source: "Wetware: Function tools; OpenAI and Anthropic API references: Tools"
     text: A tool choice that names a function which the request does not define is refused.
+    effect: A mistyped name in the tool choice goes unnoticed.
 
   - id: request.malformed
     level: must
@@ -167,11 +187,13 @@ requirements:
     harm: lax
     source: "Wetware: Errors; OpenAI and Anthropic API references: Errors"
     text: A message with an unknown role is refused.
+    effect: A mistyped role goes unnoticed, and its message may never reach the model.
   - id: request.model
     level: must
     harm: lax
     source: "Wetware: Errors; OpenAI and Anthropic API references: Errors"
     text: A request for a model that does not exist is refused.
+    effect: A mistyped model name goes unnoticed, and another model answers.
   - id: request.path
     level: must
     harm: lax
@@ -193,11 +215,13 @@ requirements:
     harm: exposes
     source: "Wetware: Quick start; OpenAI and Anthropic API references: Authentication"
     text: A request with no key is refused.
+    effect: Anybody who can reach the server can use it without a key.
   - id: auth.wrong
     level: must
     harm: exposes
     source: "Wetware: Quick start; OpenAI and Anthropic API references: Authentication"
     text: A request with a wrong key is refused.
+    effect: A revoked or guessed key works.
   - id: auth.status
     level: assumed
     harm: cosmetic

@@ -16,6 +16,7 @@ requirements:
     harm: corrupts
     source: "Wetware: Responses"
     text: A previous_response_id is refused.
+    effect: The model answers without the earlier conversation, and nothing says so.
   - id: wetware.responses.retrieval
     level: must
     harm: lax

@@ -31,21 +31,25 @@ requirements:
     harm: corrupts
     source: "Wetware: Function tools"
     text: Under the choice none, a submission with calls is rejected.
+    effect: A tool is run although the caller forbade it.
   - id: wetware.choice.required
     level: must
     harm: corrupts
     source: "Wetware: Function tools"
     text: Under the choice required, a submission without a call is rejected.
+    effect: The caller relies on a call that does not come, or gets another one.
   - id: wetware.choice.named
     level: must
     harm: corrupts
     source: "Wetware: Function tools"
     text: Under a named choice, only exactly one call to that function is accepted.
+    effect: The caller relies on a call that does not come, or gets another one.
   - id: wetware.parallel.off
     level: must
     harm: corrupts
     source: "Wetware: Function tools"
     text: With parallel calls turned off, a submission with two calls is rejected.
+    effect: An agent that runs one tool at a time gets several calls.
   - id: wetware.parallel.default
     level: must
     harm: breaks
@@ -227,6 +231,7 @@ requirements:
     harm: exposes
     source: "Wetware: Schema and size limits"
     text: Only the same Idempotency-Key under the same API key is a replay.
+    effect: One caller gets the reply to another caller's request.
 
   - id: wetware.limits.request
     level: must

@@ -98,11 +98,13 @@ requirements:
     harm: exposes
     source: "Wetware: Streaming"
     text: No content is streamed before the operator's whole submission.
+    effect: A caller reads what the operator has not sent.
   - id: wetware.stream.no-drafts
     level: must
     harm: exposes
     source: "Wetware: Streaming"
     text: Nothing of a rejected submission reaches the caller.
+    effect: A caller reads what the operator has not sent.
   - id: wetware.stream.same-rules
     level: must
     harm: lax
@@ -129,6 +131,7 @@ requirements:
     harm: breaks
     source: "Wetware: Availability"
     text: With nobody online, a request fails at once with 503 model_unavailable.
+    effect: The caller waits for a reply that cannot come, or cannot tell when to try again.
   - id: wetware.offline.no-queue
     level: must
     harm: corrupts
@@ -151,6 +154,7 @@ requirements:
     harm: breaks
     source: "Wetware: Availability"
     text: At capacity, a request fails at once with 429 model_at_capacity.
+    effect: The caller waits for a reply that cannot come, or cannot tell when to try again.
   - id: wetware.capacity.released
     level: must
     harm: breaks
@@ -171,6 +175,7 @@ requirements:
     harm: breaks
     source: "Wetware: Availability"
     text: A request that nobody answers ends with a timeout error.
+    effect: The caller waits for a reply that cannot come, or cannot tell when to try again.
   - id: wetware.deadline.status
     level: assumed
     harm: cosmetic

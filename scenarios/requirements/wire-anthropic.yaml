@@ -7,12 +7,14 @@ requirements:
     source: "Anthropic API reference: Messages"
     text: A Message or event has the documented fields and types.
     by: judge
+    effect: A client that reads this field, or parses the reply into types, may fail.
   - id: messages.shape.strict
     level: should
     harm: cosmetic
     source: "Anthropic API reference: Messages"
     text: A Message or event also has the fields that only strict parsers need.
     by: judge
+    effect: Only a client that validates every field of the reply notices.
   - id: messages.stop-reason
     level: must
     harm: breaks
@@ -25,6 +27,7 @@ requirements:
     source: "Anthropic API reference: Messages"
     text: The stop_sequence is one of the request's when the stop_reason says so, and otherwise null.
     by: judge
+    effect: The caller cannot tell whether the model finished or met a stop sequence.
   - id: messages.citation
     level: should
     harm: corrupts
@@ -37,12 +40,14 @@ requirements:
     source: "Anthropic API reference: Streaming Messages"
     text: Each event is named after the type in its data.
     by: judge
+    effect: A client that goes by the names of events skips them.
   - id: messages.stream.order
     level: must
     harm: breaks
     source: "Anthropic API reference: Streaming Messages"
     text: A stream is message_start, blocks that each start and stop, message_delta and message_stop.
     by: judge
+    effect: A stream helper adds to a part that it does not have, and crashes or loses text.
   - id: messages.stream.overlap
     level: should
     harm: breaks
@@ -67,6 +72,7 @@ requirements:
     source: "Anthropic API reference: Streaming Messages"
     text: Blocks are numbered from 0 without gaps, and each event has the index of its own.
     by: judge
+    effect: A stream helper adds to a part that it does not have, and crashes or loses text.
   - id: messages.stream.delta-type
     level: must
     harm: breaks
@@ -79,18 +85,21 @@ requirements:
     source: "Anthropic API reference: Streaming Messages"
     text: The fragments of a tool's input add up to a JSON object, unless a token limit cut them off.
     by: judge
+    effect: A tool is run with arguments that it does not take, or the agent crashes on them.
   - id: messages.stream.usage
     level: should
     harm: corrupts
     source: "Anthropic API reference: Streaming Messages"
     text: The output tokens of a stream are cumulative.
     by: judge
+    effect: Costs and the room left in the context are worked out from a wrong count.
   - id: messages.stream.end
     level: must
     harm: breaks
     source: "Anthropic API reference: Streaming Messages"
     text: A stream ends with one message_stop, or with an error.
     by: judge
+    effect: A client cannot tell a finished stream from a broken one, and may wait or fail.
 
   - id: count-tokens.shape
     level: must
@@ -98,3 +107,4 @@ requirements:
     source: "Anthropic API reference: Count tokens"
     text: A token count has input_tokens, a whole number.
     by: judge
+    effect: A client that reads this field, or parses the reply into types, may fail.

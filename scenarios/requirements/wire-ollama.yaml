@@ -7,12 +7,14 @@ requirements:
     source: "Ollama API reference"
     text: A reply or line has the documented fields and types.
     by: judge
+    effect: A client that reads this field, or parses the reply into types, may fail.
   - id: ollama.shape.strict
     level: should
     harm: cosmetic
     source: "Ollama API reference"
     text: A reply also has the counts, details and version format that clients rely on.
     by: judge
+    effect: Only a client that validates every field of the reply notices.
   - id: ollama.stream.lines
     level: must
     harm: breaks
@@ -31,3 +33,4 @@ requirements:
     source: "Ollama API reference"
     text: The last object of a reply, and no other, is marked done; a transfer ends with success or an error.
     by: judge
+    effect: A client cannot tell a finished stream from a broken one, and may wait or fail.

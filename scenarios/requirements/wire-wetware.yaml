@@ -97,9 +97,11 @@ requirements:
     source: "Wetware API: Streaming"
     text: Keystrokes and presence events are never streamed.
     by: judge
+    effect: A caller learns where the operator is, or what they are doing.
   - id: wetware.errors.private
     level: must
     harm: exposes
     source: "Wetware API: Errors"
     text: An error tells nothing of the operator's browser, location or last-seen time.
     by: judge
+    effect: A caller learns where the operator is, or what they are doing.

@@ -6,13 +6,14 @@ from wetcheck.catalog import profile as profile_files
 from wetcheck.catalog.cases import Case
 from wetcheck.catalog.files import Catalog
 from wetcheck.catalog.profile import Profile
+from wetcheck.results import HARM_MEANINGS
 from wetcheck_io.errors import InputError
 from wetcheck_io.printable import columns, printable
 from wetcheck_io.yamlfile import suggestion
 
 _LEVELS = {
     "must": "breaking it fails the run",
-    "should": "breaking it gives a warning",
+    "should": "breaking it gives a warning, or only a note if the harm is cosmetic",
     "assumed": "the source is silent and we chose, so it fails only our own server",
 }
 _CHECKERS = {
@@ -36,7 +37,7 @@ def requirements(catalog: Catalog, profile: Profile) -> str:
     return columns(
         (name, "unsupported" if profile.gap(name) else level, entry.requirement.text)
         for name, entry in sorted(catalog.ledger.items())
-        if (level := profile.level(entry))
+        if (level := profile.level(entry, entry.requirement.harm))
     )
 
 
@@ -54,9 +55,12 @@ def explanation(name: str, catalog: Catalog, profile: Profile) -> str:
     if name not in catalog.ledger:
         raise InputError(f"no requirement named `{name}`{suggestion(name, catalog.ledger)}")
     entry, gap = catalog.ledger[name], profile.gap(name)
-    requirement, level = entry.requirement, profile.level(entry)
+    requirement, harm = entry.requirement, entry.requirement.harm or "breaks"
+    level = profile.level(entry, harm)
     lines = [name, f"  {requirement.text}", "", f"Source: {requirement.source}"]
     lines.append(f"Level: {level}; {_LEVELS[level]}." if level else f"The profile {profile.name} does not require it.")
+    lines.append(f"Harm: {harm}. {requirement.effect or HARM_MEANINGS[harm]}")
+    lines += [f"  At {', '.join(fields)} it is: {other}." for other, fields in requirement.harm_at.items()]
     lines += [f"Unsupported by {profile.title}: {gap.text} ({gap.source}; {gap.basis})"] if gap else []
     lines += [f"No caller can observe it: {requirement.unobservable}"] if requirement.unobservable else []
     lines += [f"Tested on the reference server by {requirement.test}"] if requirement.test else []

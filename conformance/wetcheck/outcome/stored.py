@@ -47,8 +47,10 @@ def _from_1(document: dict[str, Any]) -> Results:
             old.harm, old.cause, old.follows = new.harm, new.cause, new.follows
         if scenario := catalog.scenarios.get(case.scenario):
             case.capability = capabilities.of_case(scenario, case.stream)
+            case.incidental = capabilities.is_incidental(scenario)
     for name, requirement in results.requirements.items():
-        requirement.effect = catalog.ledger[name].requirement.effect if name in catalog.ledger else ""
+        if entry := catalog.ledger.get(name):
+            requirement.effect = entry.requirement.effect
     outcomes = [(case.outcome, case.note) for case in results.cases]
     blocking.attribute(results.cases)
     for case, (outcome, note) in zip(results.cases, outcomes, strict=True):
