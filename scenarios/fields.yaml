@@ -59,8 +59,6 @@ scenarios:
     send: {user: *story, max_tokens: null, body: {max_tokens: 16}}
     operator: *long-reply
     expect: &cut-off
-      # A model may end by itself after a few words. One that thinks may have no text yet.
-      provided: {text: {$is: {anyOf: [{const: ""}, {minLength: 30}]}}}
       text: {$is: {maxLength: 200}}
       finish: length
 
@@ -80,8 +78,7 @@ scenarios:
     operator: *long-reply
     expect:
       - *cut-off
-      - provided: {finish: length}
-        fields: {/status: incomplete, /incomplete_details/reason: max_output_tokens}
+      - fields: {/status: incomplete, /incomplete_details/reason: max_output_tokens}
 
   - id: logprobs
     covers: [field.logprobs, params.logprobs]

@@ -29,6 +29,7 @@ BASIC = {
     "tools/call": Basic("tools.call", tools=True),
     "streaming/function-call": Basic("stream.calls", stream=True, tools=True),
 }
+MODEL_REFUSES = "the model refuses"
 
 
 def attribute(cases: Sequence[CaseResult], known: Collection[str] = ()) -> None:
@@ -48,6 +49,7 @@ def attribute(cases: Sequence[CaseResult], known: Collection[str] = ()) -> None:
                 if causes.wrong_status(finding):
                     _block(case, finding)
     _block_refusals(cases)
+    _skip_repeated_refusals(cases)
 
 
 def _basic_cause(case: CaseResult, finding: Finding, basics: Sequence[CaseResult], known: Collection[str]) -> str:
@@ -97,3 +99,12 @@ def _block_refusals(cases: Sequence[CaseResult]) -> None:
         note = notes.get((case.scenario.rpartition("/")[0], case.api, case.stream))
         if note and case.outcome == "inconclusive":
             case.outcome, case.note = "blocked", note
+
+
+def _skip_repeated_refusals(cases: Sequence[CaseResult]) -> None:
+    """A field that the model refuses is unsupported in one case of each API. Its other cases cannot be tried."""
+    first: dict[tuple[str, str], CaseResult] = {}
+    for case in sorted(cases, key=lambda case: (case.scenario.count("/"), case.stream)):
+        is_refused = case.outcome == "unsupported" and case.note.startswith(MODEL_REFUSES)
+        if is_refused and (shown := first.setdefault((case.api, case.note), case)) is not case:
+            case.outcome, case.note = "skipped", f"{case.note}, as {shown.scenario} shows"

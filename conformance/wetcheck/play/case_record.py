@@ -8,9 +8,11 @@ from msgspec import Struct
 
 from wetcheck.catalog import capabilities
 from wetcheck.catalog.cases import Case
+from wetcheck.checks import optional_fields
 from wetcheck.checks.round import CheckedRound
 from wetcheck.drivers.sender import Trace
 from wetcheck.exchange import Exchange
+from wetcheck.outcome import blocking, causes
 from wetcheck.outcome.evidence import MAX_BODY, evidence
 from wetcheck.planning import rerun
 from wetcheck.planning.plan import Plan
@@ -86,6 +88,7 @@ def from_rounds(
     plan, redactor = context.plan, context.redactor
     breaches = [(index, breach) for index, each in enumerate(rounds) for breach in each.checked.breaches]
     findings = plan.grader.findings(case.id, case.api, breaches)
+    refusal = _excuse_refused_field(plan, case, rounds, findings)
     stop, blocked = last_reason(rounds, "stop"), "" if inconclusive else last_reason(rounds, "blocked")
     outcome = plan.grader.outcome(findings)
     note = skipped or stop or blocked or inconclusive or last_reason(rounds, "inconclusive")
@@ -93,7 +96,9 @@ def from_rounds(
         note = note or CHOSE_OTHERWISE
     if note and outcome in ("pass", "warn"):
         outcome = "skipped" if skipped else "inconclusive"
-    record = without_rounds(case, outcome, note or _note_on_gap(plan, case, rounds, findings), redactor.text(stop))
+    record = without_rounds(
+        case, outcome, note or refusal or _note_on_gap(plan, case, rounds, findings), redactor.text(stop)
+    )
     record.blocked, record.cut_short = bool(blocked), bool(note)
     record.responses = [redactor.text(kind_of_response(each.trace.response, each.checked.reply)) for each in rounds]
     replied = [is_whole_reply(each.trace.response, each.checked.reply) for each in rounds]
@@ -116,6 +121,17 @@ def from_rounds(
 
 def last_reason(rounds: Sequence[PlayedRound], kind: Literal["inconclusive", "blocked", "stop"]) -> str:
     return next(filter(None, (getattr(each.checked.disposition, kind) for each in reversed(rounds))), "")
+
+
+def _excuse_refused_field(plan: Plan, case: Case, rounds: Sequence[PlayedRound], findings: list[Finding]) -> str:
+    """The case's note, if the model clearly refused an optional field. A person has no such limits."""
+    for finding in [] if plan.profile.human else findings:
+        if causes.wrong_status(finding) != "refused" or finding.excused == "unsupported":
+            continue
+        if field := optional_fields.refused_field(case.scenario, case.api, rounds[finding.exchange].trace.exchange):
+            finding.excused = "unsupported"
+            return f"{blocking.MODEL_REFUSES} `{field}`"
+    return ""
 
 
 def _note_on_gap(plan: Plan, case: Case, rounds: Sequence[PlayedRound], findings: list[Finding]) -> str:

@@ -61,7 +61,8 @@ class Conversation:
         model = self._target.embedding_model if DIALECTS[api].uses_embedding_model else self._target.model
         # The cap keeps a model cheap. A person costs no tokens, and Wetware documents the field only for Messages.
         profile = self._plan.profile
-        cap = {"max_tokens": profile.max_tokens} if self._plan.mode == "model" and not profile.human else {}
+        is_capped = profile.states_max_tokens or (self._plan.mode == "model" and not profile.human)
+        cap = {"max_tokens": profile.max_tokens} if is_capped else {}
         history = [entry if entry.get("api", api) == api else entry | {"native_items": None} for entry in self._history]
         send: Json = {"model": model} | cap | self._send | {"history": history}
         key = self._target.credential(send.get("key", "valid"))

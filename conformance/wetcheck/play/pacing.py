@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from email.utils import parsedate_to_datetime
 
 # Rate limits are often per minute, so one Retry-After of up to this length is honoured even past `busy_seconds`.
@@ -45,13 +45,13 @@ class Pacer:
         if self._successes % (50 * self._slots) == 0:
             self._slots = min(self._slots + 1, self._ceiling)
 
-    async def back_off(self, retry_after: str | None, tries: int, first_tried: float) -> bool:
+    async def back_off(self, headers: Mapping[str, str], tries: int, first_tried: float) -> bool:
         """Waits after a busy answer. Returns False, without waiting, if it is time to give up."""
         now = time.monotonic()
         self._slots = max(1, min(self._slots, self._in_flight))
         if self._stalled_since is None:
             self._stalled_since = now
-        requested = _seconds(retry_after)
+        requested = _requested_seconds(headers)
         limit = self._busy_seconds
         waited_enough = now - self._stalled_since > limit or now - first_tried > CASE_FACTOR * limit
         if waited_enough or requested > max(limit, LONGEST_RETRY_AFTER):
@@ -61,7 +61,11 @@ class Pacer:
         return True
 
 
-def _seconds(retry_after: str | None) -> float:
+def _requested_seconds(headers: Mapping[str, str]) -> float:
+    # OpenAI and Azure give the wait in milliseconds too, and the SDKs prefer that.
+    with contextlib.suppress(KeyError, ValueError):
+        return max(0.0, float(headers["retry-after-ms"]) / 1000)
+    retry_after = headers.get("retry-after")
     with contextlib.suppress(ValueError):
         return max(0.0, float(retry_after or 0))
     with contextlib.suppress(ValueError, OverflowError):

@@ -8,6 +8,7 @@ from wetcheck.catalog.cases import Case
 from wetcheck.catalog.drivers import RAW
 from wetcheck.catalog.scenarios import Round, Scenario
 from wetcheck.catalog.values import UnstatedLimitError
+from wetcheck.checks import optional_fields
 from wetcheck.checks.attempt import Attempt
 from wetcheck.checks.round import CheckedRound, Earlier, check_round
 from wetcheck.drivers.driver import InexpressibleError
@@ -118,6 +119,9 @@ class Player:
             async with pacer.slot(wants_operator and not given):
                 began = began if tries else time.monotonic()
                 attempt = await self._send(round_, outgoing, conversation, has_more_tokens)
+            if not self._plan.profile.human and (renamed := optional_fields.with_newer_cap(attempt)):
+                outgoing = renamed
+                continue
             response, tries = attempt.trace.response, tries + 1
             if not attempt.found_target_busy:
                 if tries > 1 or (wants_operator and response.status == 200):
@@ -130,7 +134,7 @@ class Player:
                 await asyncio.sleep(0.02 * tries)
             else:
                 is_final = response.status == 503 and self._plan.mode in ("offline", "none")
-                if is_final or not await pacer.back_off(response.headers.get("retry-after"), tries, began):
+                if is_final or not await pacer.back_off(response.headers, tries, began):
                     return attempt
 
     async def _send(

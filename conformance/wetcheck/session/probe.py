@@ -50,7 +50,7 @@ class Probe:
             busy = next((each.response for each in heeded if each.response.status in BUSY), None)
             if not busy and tries > 1:
                 self.pacer.note_success()
-            if not busy or not await self.pacer.back_off(busy.headers.get("retry-after"), tries, began):
+            if not busy or not await self.pacer.back_off(busy.headers, tries, began):
                 break
         return answers
 

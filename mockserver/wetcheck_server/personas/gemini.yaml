@@ -8,4 +8,5 @@ features: {unknown_fields: null}
 fields:
   chat:
     store: &refused {use: refuse, source: reports}
+    frequency_penalty: *refused
     extra_body: {type: [object], use: ignore, source: reports}

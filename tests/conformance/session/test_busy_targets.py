@@ -1,6 +1,7 @@
 import asyncio
 import time
 
+import pytest
 from aiohttp import web
 
 from wetcheck.play.pacing import Pacer
@@ -65,4 +66,14 @@ async def test_hanging_up_frees_the_slot_even_if_the_sdks_thread_is_held_up(judg
 
 
 async def test_a_retry_after_that_is_no_date_is_ignored():
-    assert await Pacer(1, busy_seconds=60).back_off("Mon, 01 Jan 99999999999999 00:00:00 GMT", 1, time.monotonic())
+    assert await Pacer(1, busy_seconds=60).back_off(
+        {"retry-after": "Mon, 01 Jan 99999999999999 00:00:00 GMT"}, 1, time.monotonic()
+    )
+
+
+@pytest.mark.parametrize(
+    ("milliseconds", "seconds", "waits"), [("5", "600", True), ("600000", "0", False), ("x", "0", True)]
+)
+async def test_the_wait_in_milliseconds_is_preferred(milliseconds, seconds, waits):
+    headers = {"retry-after-ms": milliseconds, "retry-after": seconds}
+    assert await Pacer(1, busy_seconds=60).back_off(headers, 1, time.monotonic()) is waits
