@@ -1,4 +1,4 @@
-"""Measures the servers again and renders the reports: `python reports/rebuild.py [SERVER...]`."""
+"""Measures the servers and judges the recordings again, and renders: `python reports/rebuild.py [SERVER...]`."""
 
 import argparse
 import re
@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import recorded
 import servers
 
 from wetcheck import results
@@ -21,17 +22,14 @@ TITLES = {
     "litellm": "LiteLLM {version} to Chat Completions",
     "litellm-ollama": "LiteLLM {version} to Ollama's API",
 }
+RECORDED = {f"{provider}-recorded": provider for provider in recorded.PROVIDERS}
 _HOSTED = '--api-key "$API_KEY" --model "$MODEL"'
 _EMBEDDING = '--embedding-model "$EMBEDDING_MODEL"'
 NOT_MEASURED = {
-    "openai": f"https://api.openai.com/v1 {_HOSTED} {_EMBEDDING}",
-    "anthropic": f"https://api.anthropic.com {_HOSTED}",
     "anthropic-compat": f"https://api.anthropic.com/v1 {_HOSTED} {_EMBEDDING}",
     "vllm": f"http://127.0.0.1:8000/v1 {_HOSTED} {_EMBEDDING}",
     "lm-studio": f'http://127.0.0.1:1234/v1 --model "$MODEL" {_EMBEDDING}',
-    "groq": f"https://api.groq.com/openai/v1 {_HOSTED} {_EMBEDDING}",
     "gemini": f"https://generativelanguage.googleapis.com/v1beta/openai {_HOSTED} {_EMBEDDING}",
-    "openrouter": f"https://openrouter.ai/api/v1 {_HOSTED} {_EMBEDDING}",
 }
 
 
@@ -54,6 +52,17 @@ def measure(name: str) -> None:
             sys.exit(f"{name} could not be judged, so its report stays as it was")
         written = results.write(trimmed(stored.read(Path(out))), FOLDER / name)
         written.write_text(without_local_paths(written.read_text(encoding="utf-8")), encoding="utf-8")
+
+
+def judge_recordings() -> None:
+    if (traffic := recorded.folder()) is None:
+        print("WETCHECK_SHARED is not set, so the reports on recorded traffic stay as they were")
+        return
+    for name, provider in RECORDED.items():
+        try:
+            results.write(recorded.report(traffic, provider), FOLDER / name)
+        except OSError as error:
+            sys.exit(f"{error.filename}: {error.strerror}")
 
 
 def without_local_paths(text: str) -> str:
@@ -80,7 +89,7 @@ def render() -> None:
         f"--not-measured={profile.load(name).title}=wetcheck run --profile {name} --base-url {options}"
         for name, options in NOT_MEASURED.items()
     ]
-    measured = [FOLDER / name for name in TITLES]
+    measured = [FOLDER / name for name in (*TITLES, *RECORDED)]
     for form, file in (("html", "matrix.html"), ("markdown", "matrix.md"), ("portability", "portability.md")):
         if wetcheck("report", *measured, *absent, "--format", form, "--out", FOLDER / file):
             sys.exit(f"Could not write {file}")
@@ -88,13 +97,16 @@ def render() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="SERVER", help=f"{', '.join(TITLES)}; default: all")
+    parser.add_argument("names", nargs="*", metavar="SERVER", help=f"{', '.join(TITLES)}, recorded; default: all")
     parser.add_argument("--render-only", action="store_true", help="measure nothing")
     arguments = parser.parse_args()
-    for unknown in set(arguments.names) - set(TITLES):
+    for unknown in set(arguments.names) - {*TITLES, "recorded"}:
         parser.error(f"no server named {unknown}")
-    for name in [] if arguments.render_only else arguments.names or TITLES:
-        measure(name)
+    for name in [] if arguments.render_only else arguments.names or [*TITLES, "recorded"]:
+        if name == "recorded":
+            judge_recordings()
+        else:
+            measure(name)
     render()
 
 

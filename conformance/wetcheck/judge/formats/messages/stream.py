@@ -52,7 +52,7 @@ _MEMBERS = {
     "message_delta": {"delta": fields(messages.STOP), "usage": fields({**messages.USAGE, "input_tokens?": COUNT})},
     "message_stop": {},
 }
-_SHAPES = {name: Shape("messages.shape", fields(members)) for name, members in _MEMBERS.items()}
+SHAPES = {name: Shape("messages.shape", fields(members)) for name, members in _MEMBERS.items()}
 
 
 def _is_called_by_code(block: Json) -> bool:
@@ -194,7 +194,7 @@ def read_stream(body: bytes, request: ParsedRequest, log: BreachLog) -> Reply:
     closed = False
     for name, data in typed_events(body, log, "messages.stream.event-name"):
         # Anthropic's versioning policy lets it add types of event.
-        if name not in _SHAPES and name != "error":
+        if name not in SHAPES and name != "error":
             if isinstance(data.get("type"), str):
                 is_misnamed(data, {_DELTA: _MEMBERS[_DELTA]}, "", log)
             continue
@@ -205,7 +205,7 @@ def read_stream(body: bytes, request: ParsedRequest, log: BreachLog) -> Reply:
         if name == "error":
             error = errors.check_event(data, request, log, first=not message.blocks)
         else:
-            message.take(name, _SHAPES[name].check(data, log))
+            message.take(name, SHAPES[name].check(data, log))
             closed = closed or name == "message_delta"
     if machine.state not in ("failed", "ended"):
         log.add(
