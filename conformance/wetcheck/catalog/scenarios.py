@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 
+from wetcheck.catalog.jobs import JobEntry
 from wetcheck.catalog.language import (
     Condition,
     Expect,
@@ -75,6 +76,7 @@ class Scenario:
     rounds: list[Round]
     twin: "Scenario | None" = None  # for a `refuse` variant: the valid request that it was made from
     capability: Capability | None = None  # without one, the first request decides
+    job: JobEntry | None = None  # if a real client sends it
 
     @property
     def tries(self) -> list[str]:

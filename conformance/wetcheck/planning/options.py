@@ -6,6 +6,7 @@ Every pytest start imports this module, so it imports nothing heavy.
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
+from wetcheck.catalog.clients import CLIENTS
 from wetcheck.catalog.drivers import DRIVERS
 
 
@@ -26,6 +27,7 @@ class Options:
     embedding_model: str | None = _option("NAME", "The model for embeddings.")
     api: tuple[str, ...] = _option("API", "Only this API: chat, responses, messages, ... Repeatable.", (), tuple)
     via: tuple[str, ...] = _option("DRIVER", f"{', '.join(DRIVERS)} or all. Repeatable.", (), tuple)
+    client: tuple[str, ...] = _option("NAME", f"Also run {', '.join(CLIENTS)} or all. Repeatable.", (), tuple)
     scenarios: tuple[str, ...] = _option("PATH", "A file or folder of your own scenarios. Repeatable.", (), tuple)
     baseline: str | None = _option("FILE", "Known failures. A new failure fails the run, and so does a stale entry.")
     write_baseline: str | None = _option("FILE", "Write this run's failures as a baseline.")

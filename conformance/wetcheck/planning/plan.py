@@ -7,9 +7,10 @@ from typing import Any, get_args
 
 from yarl import URL
 
-from wetcheck.catalog import cases, files
+from wetcheck.catalog import cases, files, job_cases
 from wetcheck.catalog import profile as profiles
 from wetcheck.catalog.cases import Case
+from wetcheck.catalog.clients import CLIENTS
 from wetcheck.catalog.drivers import DRIVERS
 from wetcheck.exchange import Api
 from wetcheck.judge.formats import INFERENCE
@@ -48,10 +49,14 @@ class Plan:
         self._apis = _chosen("--api", options.api, get_args(Api))
         via = _chosen("--via", options.via, (*DRIVERS, "all"))
         self._via = DRIVERS if "all" in via or (self.embedded and not via) else via
+        clients = _chosen("--client", options.client, (*CLIENTS, "all"))
+        self.jobs = job_cases.expand(CLIENTS if "all" in clients else clients, self.profile, self._apis)
+        for name in set(clients) - {"all", *(case.via for case in self.jobs)}:
+            raise InputError(f"--client {name} speaks only {', '.join(CLIENTS[name].apis)}, which this run leaves out")
 
     @cached_property
     def cases(self) -> list[Case]:
-        return cases.expand(self.catalog, self.profile, self._apis, self._via)
+        return cases.expand(self.catalog, self.profile, self._apis, self._via) + self.jobs
 
     @property
     def scripted(self) -> bool:
@@ -87,6 +92,8 @@ class Plan:
     def why_skipped(self, case: Case) -> str:
         """Why this run cannot play the case; empty if it can."""
         scenario, entry = case.scenario, case.scenario.entry
+        if scenario.job and self.mode == "offline":
+            return "a client needs somebody to answer it (--operator offline)"
         if entry.pulls and not (self.embedded or self.options.allow_pull):
             return "it makes the target download a model (--allow-pull)"
         keys = {round_.send.get("key") for round_ in scenario.rounds}

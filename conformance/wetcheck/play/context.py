@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from wetcheck.checks.attempt import RunFacts
+from wetcheck.clients.adapter import Adapter
 from wetcheck.drivers.driver import Driver
 from wetcheck.operators.dispatcher import Dispatcher
 from wetcheck.outcome.redaction import Redactor
@@ -25,6 +26,7 @@ class RunContext:
     pacer: Pacer
     redactor: Redactor
     target_is_well: Callable[[], Awaitable[bool]] = field(init=False)  # checks it now
+    adapters: dict[str, Adapter] = field(default_factory=dict)  # by the name of the client
     reply_ids: set[str] = field(default_factory=set)
     # By scenario, API and streaming: whether the first request was accepted. None if that could not be learnt.
     accepted: dict[tuple[str, str, bool], asyncio.Future[bool | None]] = field(default_factory=dict)

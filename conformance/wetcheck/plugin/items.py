@@ -7,6 +7,7 @@ from typing import Any, get_args
 import pytest
 
 from wetcheck.catalog.cases import Case
+from wetcheck.catalog.clients import CLIENTS
 from wetcheck.catalog.drivers import DRIVERS
 from wetcheck.exchange import Api
 from wetcheck.planning.plan import Plan
@@ -16,7 +17,7 @@ from wetcheck.report.summary import is_known_failure
 from wetcheck.report.terminal import explained
 from wetcheck.results import Level
 
-MARKERS = (*get_args(Api), *DRIVERS, *get_args(Level), "stream", "plain", "refusal")
+MARKERS = (*get_args(Api), *DRIVERS, *CLIENTS, *get_args(Level), "stream", "plain", "refusal", "client")
 BACKGROUND = pytest.StashKey[Background]()
 
 
@@ -35,7 +36,7 @@ class ScenarioCollector(pytest.File):
             item = CaseItem.from_parent(self, name=case.id, nodeid=f"{self.nodeid}::{case.id}", case=case)
             level = self._plan.grader.level(case.scenario.covers[0])
             names = [case.api, case.via, level, "stream" if case.stream else "plain", case.scenario.twin and "refusal"]
-            for name in filter(None, names):
+            for name in filter(None, [*names, case.scenario.job and "client"]):
                 item.add_marker(marks[name])
             item.extra_keyword_matches.update(case.scenario.covers)
             yield item

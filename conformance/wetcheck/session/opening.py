@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from wetcheck.catalog.drivers import RAW
+from wetcheck.clients.adapter import Adapter
 from wetcheck.drivers import loading
 from wetcheck.drivers.driver import HttpDriver
 from wetcheck.drivers.sender import Sender
@@ -31,9 +32,13 @@ class Opening:
         self.redactor = Redactor([])
 
     async def open(self) -> tuple[RunContext, Probe, Answers]:
-        """Also gives the probe, and its first answers. Raises UnreachableError or OperatorFailedError."""
+        """Also gives the probe, and its first answers.
+
+        Raises UnreachableError, OperatorFailedError or ClientUnavailableError.
+        """
         plan = self._plan
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(plan.concurrency + 4))
+        adapters = await self._install_clients()
         target, control_url, token = await self._find_target()
         self.redactor = Redactor([target.key, target.other_key, token])
         seconds = plan.options.timeout or _PREFLIGHT_SECONDS
@@ -48,12 +53,20 @@ class Opening:
         self.resources.push_async_callback(conditions.enter, None)
         pacer = Pacer(plan.limits.get("capacity", plan.concurrency), plan.busy_seconds)
         self._context = RunContext(plan, target, {RAW: http}, dispatcher, conditions, pacer, self.redactor)
+        self._context.adapters = adapters
         return self._context, replace(probe, sender=sender, pacer=pacer), first_answers
 
     def load_driver(self, name: str) -> None:
         drivers = self._context.drivers
         if name not in drivers:
             drivers[name] = loading.load(name, self._sender, self._context.target.root, self._plan.profile)
+
+    async def _install_clients(self) -> dict[str, Adapter]:
+        adapters = {}
+        for name in dict.fromkeys(case.via for case in self._plan.jobs if not self._plan.why_skipped(case)):
+            adapters[name] = await asyncio.to_thread(Adapter.bundled, name)
+            self.resources.push_async_callback(adapters[name].close)
+        return adapters
 
     async def _find_target(self) -> tuple[Target, str, str]:
         """Also gives the URL and the token of the control API."""

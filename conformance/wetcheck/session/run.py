@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Self
 
 from wetcheck.catalog.cases import Case
+from wetcheck.clients.install import ClientUnavailableError
 from wetcheck.drivers.sender import UnreachableError
 from wetcheck.operators.dispatcher import OperatorFailedError
 from wetcheck.planning.plan import Plan
 from wetcheck.play.case_record import CaseRecord, without_rounds
 from wetcheck.play.conditions import ConditionFailedError, runs_alone
+from wetcheck.play.job_player import JobPlayer
 from wetcheck.play.player import Player
 from wetcheck.session.health import Health
 from wetcheck.session.opening import Opening
@@ -39,7 +41,7 @@ class Run:
             self._context, probe, first_answers = await self._opening.open()
             self._health = Health(self._context, probe, first_answers, self._stop_all)
             self._context.target_is_well = self._health.check
-        except (UnreachableError, OperatorFailedError) as reason:
+        except (UnreachableError, OperatorFailedError, ClientUnavailableError) as reason:
             self._stop_all(str(reason))
         except BaseException:
             await self._opening.resources.aclose()
@@ -88,7 +90,7 @@ class Run:
                     self._stop_all(record.stop)
                     record.stop = record.stop and self.stop
                     return record
-        except (UnreachableError, OperatorFailedError) as reason:
+        except (UnreachableError, OperatorFailedError, ClientUnavailableError) as reason:
             self._stop_all(str(reason))
         except ConditionFailedError as reason:
             return CaseRecord(without_rounds(case, "inconclusive", str(reason)).result, blocked=True)
@@ -106,7 +108,8 @@ class Run:
             await health.review()
         if self.stop:
             return None
-        self._opening.load_driver(case.via)
+        if not case.scenario.job:
+            self._opening.load_driver(case.via)
         if changes_state:
             await conditions.enter(given)
             self._last_ran_alone, self._is_in_usual_state = runs_alone(case), not given
@@ -116,14 +119,15 @@ class Run:
         return task
 
     async def _play_until_sure(self, case: Case, health: Health) -> CaseRecord:
-        record, given = await Player(self._context, case).play(), case.scenario.entry.given
+        player = JobPlayer if case.scenario.job else Player
+        record, given = await player(self._context, case).play(), case.scenario.entry.given
         if record.symptom is not None and not given:
             await health.check()
         if not health.doubts(case, record) or self.stop:
             return record
         if runs_alone(case):
             await self._context.conditions.enter(given)
-        return health.compare(case, record, await Player(self._context, case).play())
+        return health.compare(case, record, await player(self._context, case).play())
 
     async def _review_at_the_end(self, health: Health) -> None:
         async with self._admission:

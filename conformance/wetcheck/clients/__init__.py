@@ -1,0 +1,1 @@
+"""Installs real clients, and has them do jobs through their adapters."""
