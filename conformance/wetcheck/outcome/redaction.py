@@ -1,112 +1,114 @@
-"""Removes keys from everything that a run writes, also where the target echoes them."""
+"""Removes secrets from text, in whatever encoding a target echoes them.
 
-import base64
-import json
+Text and secrets are compared by their letters and digits alone. So escapes, line breaks and letter case hide nothing.
+"""
+
 import re
+import string
+from base64 import b32encode, b64encode
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
-from urllib.parse import quote
 
 import msgspec
-
-from wetcheck.exchange import Exchange, Request, Response
-from wetcheck.judge import frames
-from wetcheck.judge.judgement import Reply
 
 T = TypeVar("T")
 
 MASK = "$API_KEY"
-CREDENTIAL_HEADERS = ("authorization", "proxy-authorization", "x-api-key", "api-key", "x-goog-api-key")
-_COOKIE_HEADERS = ("cookie", "set-cookie")
-# A key such as "x" or "ollama" is a placeholder. Removing it would damage ordinary text.
-_MIN_SECRET = 8
-# A message may clip a key, and a stream may split it, so any piece of this length is removed.
-_PIECE = 16
-_FEW_KEYS = 8
+# A message may clip a secret, so any piece of this length is removed.
+_PIECE = 12
+# Every piece holds one of its secret's needles. Looking for a few of those is much quicker than trying each piece.
+_NEEDLE = _PIECE // 2
+_MOST_NEEDLES = 600
+# A key such as "x" or "ollama" is a placeholder. Removing it would damage ordinary text. "sk-1234" is none.
+_IS_SECRET = re.compile(r".{8}|(?=.*\d)(?=.*[A-Za-z]).{5}", re.S)
+_ESCAPE = re.compile(r"(?:\\+u00|\\+x|%(?:25)*|&#x)([0-9a-fA-F]{2})|&#(\d{2,3})|\\+[nrt]|<br\b|&[a-z]{2,6};")
+_UNIT = re.compile(f"{_ESCAPE.pattern}|[A-Za-z0-9]")
+_PUNCTUATION = bytes(set(range(256)) - set((string.ascii_letters + string.digits).encode()))
 
 
 class Redactor:
     def __init__(self, secrets: Iterable[str | None]) -> None:
-        self._secrets = [secret for secret in secrets if secret and len(secret) >= _MIN_SECRET]
-        forms = {form for secret in self._secrets for form in _forms(secret)}
-        ordered = sorted(forms, key=len, reverse=True)
-        pieces = {piece for form in forms for piece in _windows(form, _PIECE)}
-        self._needles = {form[start : start + 8] for form in forms for start in range(0, len(form) - 7, 8)}
-        piece = "|".join(map(re.escape, pieces)) or "(?!)"
-        self._pattern = re.compile("|".join([*map(re.escape, ordered), rf"(?:{piece})[\w-]*"]))
+        self._secrets: set[str] = set()
+        self._needles: set[bytes] = set()
+        self._lengths: set[int] = set()
+        self._pieces: set[bytes] = set()
+        self._words: set[bytes] = set()  # the pieces of secrets such as "control-token", which a sentence may hold
+        self.add(secrets)
+
+    def add(self, secrets: Iterable[str | None]) -> None:
+        for secret in {each for each in secrets if each and _IS_SECRET.match(each)} - self._secrets:
+            self._secrets.add(secret)
+            for form in _forms(secret):
+                length = min(len(form), _PIECE)
+                self._lengths.add(length)
+                self._pieces.update(_windows(form, length))
+                starts = range(0, len(form) - _NEEDLE + 1, _NEEDLE)
+                self._needles.update([form[at : at + _NEEDLE] for at in starts] if length == _PIECE else [form])
+            if re.fullmatch(r"[a-z]+([-_ ][a-z]+)*", secret):
+                plain = _letters(secret)
+                self._words.update(_windows(plain, min(len(plain), _PIECE)))
+
+    def finds(self, text: str) -> bool:
+        letters = _letters(text)
+        if len(self._needles) <= _MOST_NEEDLES and not any(map(letters.__contains__, self._needles)):
+            return False
+        return any(not self._pieces.isdisjoint(_windows(letters, length)) for length in self._lengths)
 
     def text(self, text: str) -> str:
-        # The search for needles is much quicker than the pattern, and nearly always finds nothing.
-        return self._pattern.sub(MASK, text) if any(needle in text for needle in self._needles) else text
+        if not self.finds(text):
+            return text
+        kept, end = [], 0
+        for start, stop in self._spans(text):
+            if start > end or not kept:
+                kept += [text[end:start], MASK]
+            end = max(end, stop)
+        return "".join([*kept, text[end:]])
 
     def value(self, value: T) -> T:
-        """A copy of a Struct, with the keys removed from every string in it."""
+        """A Struct with the secrets removed from every string in it, and nothing that UTF-8 cannot hold."""
+        try:
+            if not self.finds(msgspec.json.encode(value).decode()):
+                return value
+        except UnicodeEncodeError:
+            pass
         return msgspec.convert(self._walk(msgspec.to_builtins(value)), type(value))
 
-    def exchange(self, exchange: Exchange, reply: Reply) -> Exchange:
-        request, response = exchange.request, exchange.response
-        # A stream may hold a key in pieces that are too short to find.
-        joined = f"{reply.text} {reply.thinking} {reply.calls} {reply.document}"
-        holds_key = any(secret in joined for secret in self._secrets) and frames(response)
-        body = b"withheld: it spells out a key in pieces" if holds_key else self._bytes(response.body)
-        return msgspec.structs.replace(
-            exchange,
-            request=Request(
-                request.method, self.text(request.url), self._headers(request.headers), self._bytes(request.body)
-            ),
-            response=Response(response.status, self._headers(response.headers), body, response.ending),
-        )
-
-    def _headers(self, headers: dict[str, str]) -> dict[str, str]:
-        return {
-            self.text(name): self.text(value).encode(errors="replace").decode()
-            for name, value in headers.items()
-            if name not in _COOKIE_HEADERS
-        } | {name: _masked(headers[name]) for name in CREDENTIAL_HEADERS if headers.get(name)}
-
-    def _bytes(self, body: bytes) -> bytes:
-        return self.text(body.decode("latin-1")).encode("latin-1")
+    def _spans(self, text: str) -> list[tuple[int, int]]:
+        units = [(match, letter) for match in _UNIT.finditer(text) if (letter := _letters(match[0]))]
+        letters, spans = b"".join(letter for _, letter in units), []
+        for length in self._lengths:
+            for at, piece in enumerate(_windows(letters, length)):
+                if piece in self._pieces:
+                    start, stop = units[at][0].start(), units[at + length - 1][0].end()
+                    found = text[start:stop]
+                    if piece not in self._words or " " not in found or any(found in each for each in self._secrets):
+                        spans.append((start, stop))
+        return sorted(spans)
 
     def _walk(self, value: Any) -> Any:
         if isinstance(value, str):
             return self.text(value).encode(errors="replace").decode()
         if isinstance(value, dict):
-            return {key: self._walk(item) for key, item in value.items()}
-        return [self._walk(item) for item in value] if isinstance(value, list) else value
+            return {self._walk(key): self._walk(item) for key, item in value.items()}
+        return [self._walk(item) for item in value] if isinstance(value, list | tuple) else value
 
 
-class KeyRing:
-    """The keys of a whole capture. A gateway's may hold thousands, and a Redactor slows with each one."""
-
-    def __init__(self, keys: Iterable[str]) -> None:
-        self._keys = {key for key in keys if len(key) >= _MIN_SECRET}
-        # If several keys share a piece, one of them is enough to remove it.
-        self._by_piece = {
-            piece: key for key in self._keys for form in _forms(key) for piece in _windows(form, min(len(form), _PIECE))
-        }
-        self._lengths = set(map(len, self._by_piece))
-
-    def needed_for(self, text: str) -> set[str]:
-        if len(self._keys) <= _FEW_KEYS:
-            return self._keys
-        pieces = (piece for length in self._lengths for piece in _windows(text, length))
-        return {self._by_piece[piece] for piece in pieces if piece in self._by_piece}
+def _letters(text: str) -> bytes:
+    return _ESCAPE.sub(_unescaped, text).encode("ascii", "ignore").translate(None, _PUNCTUATION).lower()
 
 
-def secrets_in(headers: dict[str, str]) -> list[str]:
-    return [headers[name].rpartition(" ")[2] for name in CREDENTIAL_HEADERS if name in headers]
+def _unescaped(escape: re.Match[str]) -> str:
+    return chr(int(escape[1], 16)) if escape[1] else chr(int(escape[2])) if escape[2] else ""
 
 
-def _masked(credential: str) -> str:
-    scheme, _, secret = credential.rpartition(" ")
-    return credential if secret.startswith("wrong-") else f"{scheme.partition(' ')[0]} {MASK}".lstrip()
+def _windows(letters: bytes, length: int) -> Iterator[bytes]:
+    return (letters[start : start + length] for start in range(len(letters) - length + 1))
 
 
-def _windows(text: str, length: int) -> Iterator[str]:
-    return (text[start : start + length] for start in range(len(text) - length + 1))
-
-
-def _forms(secret: str) -> set[str]:
-    escaped = json.dumps(secret)[1:-1]
-    encoded = base64.b64encode(secret.encode()).decode().rstrip("=")
-    return {secret, secret.lower(), escaped, escaped.replace("/", "\\/"), quote(secret, safe=""), encoded}
+def _forms(secret: str) -> set[bytes]:
+    data = secret.encode(errors="replace")
+    # In base64 a secret has three forms, by how many bytes stand before it. Their ends depend on its neighbours.
+    in_base64 = [b64encode(data[skip : skip + (len(data) - skip) // 3 * 3]) for skip in range(3)]
+    encoded = [_letters(each.decode()) for each in (*in_base64, b32encode(data[: len(data) // 5 * 5]))]
+    plain = [_letters(secret), data.translate(None, _PUNCTUATION).lower(), data.hex().encode()]
+    return {form for form in plain if len(form) >= 4} | {form for form in encoded if len(form) >= 8}
