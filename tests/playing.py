@@ -15,4 +15,4 @@ async def results_of(options, only=""):
     assert cases
     async with Run(plan) as run:
         records = await asyncio.gather(*map(run.play, cases))
-    return verdict.conclude(plan, records, time.time())
+    return verdict.conclude(plan, records, time.time()).results

@@ -1,6 +1,8 @@
 """HTTP Archive files, as browsers and mitmproxy write them."""
 
 import json
+import re
+import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -19,6 +21,7 @@ from wetcheck_io.files import replace_file
 MAX_BYTES = 512 * 2**20
 # Firefox keeps only about this much of a body, and only the stated size shows that it cut the rest.
 _CLIPPED_FROM = 1_000_000
+MAX_UNPACKED_BYTES = 64 * 2**20
 
 
 class _Header(Struct):
@@ -91,19 +94,27 @@ def _entry(entry: _Entry) -> Entry:
     content, headers = came.content or _Content(), _headers(came.headers)
     if content.mime_type and "/" in content.mime_type:
         headers.setdefault("content-type", _clean(content.mime_type))
-    body = _body(content)
-    request = Request(_clean(sent.method), _clean(sent.url), _headers(sent.headers), _body(sent.post_data) or b"")
+    body, sent_headers = _body(content), _headers(sent.headers)
+    missing = _missing(came, headers, body, content.size or 0)
+    if body and (body := _unpacked(body, headers)) is None:
+        encoding = headers["content-encoding"][:20]
+        missing = missing or f"the capture holds the response's body still packed ({encoding}), and it cannot be read"
+    sent_body = _unpacked(_body(sent.post_data) or b"", sent_headers) or b""
+    request = Request(_clean(sent.method), _clean(sent.url), sent_headers, sent_body)
     response = Response(came.status, headers, body or b"", came.ending)
     exchange = Exchange(request, response, _unix_time(entry.started_date_time), max(entry.time or 0, 0) / 1000)
-    return Entry(exchange, _missing(came, body, content.size or 0))
+    return Entry(exchange, missing)
 
 
-def _missing(response: _Response, body: bytes | None, size: float) -> str:
+def _missing(response: _Response, headers: dict[str, str], body: bytes | None, size: float) -> str:
     if response.status < 200:
         return "the capture holds no response"
     if response.error:
         return f"the capture ended early ({_clean(str(response.error))[:200]})"
-    if body is None or (size > 0 and not body):
+    # A proxy that passes a stream on as it comes keeps none of it, and states a size of 0.
+    is_streamed = re.search("event-stream|ndjson", headers.get("content-type", "")) or "transfer-encoding" in headers
+    had_body = size > 0 or headers.get("content-length", "1" if is_streamed else "0") != "0"
+    if body is None or (had_body and not body and response.ending == "complete"):
         return "the capture does not hold the response's body"
     return "the capture holds only the start of the response's body" if size > len(body) >= _CLIPPED_FROM else ""
 
@@ -115,6 +126,22 @@ def _body(content: _Content | None) -> bytes | None:
         return b64decode(content.text) if content.encoding == "base64" else content.text.encode(errors="replace")
     except ValueError:
         return None
+
+
+def _unpacked(body: bytes, headers: dict[str, str]) -> bytes | None:
+    """Most tools unpack a body and keep its `content-encoding`, so only the bytes tell. None if it cannot be read."""
+    if headers.get("content-encoding", "identity") == "identity" or _is_text(body):
+        return body
+    unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32)  # gzip or deflate
+    try:
+        unpacked = unpacker.decompress(body, MAX_UNPACKED_BYTES)
+    except zlib.error:
+        return None
+    return unpacked if unpacker.eof else None
+
+
+def _is_text(body: bytes) -> bool:
+    return not re.search("[\x00-\x08\x1f\ufffd]", body[:256].decode(errors="replace")[:60])
 
 
 def _headers(listed: list[_Header]) -> dict[str, str]:

@@ -19,20 +19,25 @@ def pytest_load_initial_conftests(parser: pytest.Parser, args: list[str]) -> Non
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    if not config.getoption("wetcheck", False) or config.pluginmanager.has_plugin("wetcheck-harness"):
+    if config.pluginmanager.has_plugin("wetcheck-harness") or config.getoption("wetcheck", None) is None:
+        return
+    from wetcheck.planning.options import SPECS
+
+    if not config.getoption("wetcheck"):
+        if given := [spec.flag for spec in SPECS if config.getoption(f"wetcheck_{spec.name}")]:
+            raise pytest.UsageError(f"--wetcheck-{given[0]} needs --wetcheck; without it the catalog is not run")
         return
     import click
 
     from wetcheck.planning import click_options
-    from wetcheck.planning.options import SPECS
     from wetcheck.planning.plan import Plan
     from wetcheck.plugin.harness import Harness
     from wetcheck_io.errors import InputError
 
     arguments = []
     for spec in SPECS:
-        given = config.getoption(f"wetcheck_{spec.name}")
-        arguments += [f"--{spec.flag}"] if given is True else [f"--{spec.flag}={value}" for value in given or []]
+        typed = config.getoption(f"wetcheck_{spec.name}")
+        arguments += [f"--{spec.flag}"] if typed is True else [f"--{spec.flag}={value}" for value in typed or []]
     try:
         values = click.Command("pytest", params=click_options.parameters()).make_context("pytest", arguments).params
         harness = Harness(Plan(click_options.options_from(values)))

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import product
 from typing import Any, Literal, get_args
 
+from wetcheck.catalog import BUNDLED
 from wetcheck.catalog.drivers import DRIVERS, LIBRARIES, RAW
 from wetcheck.catalog.files import Catalog
 from wetcheck.catalog.profile import Profile
@@ -30,6 +31,7 @@ class Case:
     client: Client = "sync"
     # The driver was our choice, so a request that it cannot send goes over raw HTTP.
     may_fall_back: bool = False
+    left_out: str = ""  # why a scenario of the user's own is not played
 
     @cached_property
     def id(self) -> str:
@@ -47,7 +49,23 @@ def expand(catalog: Catalog, profile: Profile, apis: Collection[str] = (), via: 
         if (not apis or api in apis) and (api in profile.apis or _probes_gap(scenario, api, profile))
         for case in _cases(scenario, api, profile, via)
     ]
+    played = {(case.scenario.id, case.api) for case in cases}
+    cases += [
+        Case(scenario, api, _streams(scenario, api)[0], RAW, left_out=_why_left_out(scenario, api, catalog, profile))
+        for scenario in catalog.scenarios.values()
+        if scenario.path.parent != BUNDLED
+        for api in scenario.apis
+        if (not apis or api in apis) and (scenario.id, api) not in played
+    ]
     return sorted(cases, key=playing_order)
+
+
+def _why_left_out(scenario: Scenario, api: Api, catalog: Catalog, profile: Profile) -> str:
+    if not profile.level(catalog.ledger[scenario.covers[0]]):
+        return f"the profile `{profile.name}` does not require `{scenario.covers[0]}`, which it covers first"
+    if api not in profile.apis:
+        return f"the profile `{profile.name}` does not serve {api}"
+    return "none of this run's drivers can send it (--via)"
 
 
 def playing_order(case: Case) -> str:

@@ -101,6 +101,8 @@ def _check(scenario: Scenario, catalog: Catalog) -> None:
     for requirement in scenario.tries:
         if requirement not in catalog.ledger:
             raise ValueError(f"no requirement named `{requirement}`{yamlfile.suggestion(requirement, catalog.ledger)}")
+    if scenario.twin and scenario.entry.refuse[scenario.id.rpartition("/")[2]].operator not in (None, "unseen"):
+        raise ValueError("a `refuse` variant must never reach the operator, so it takes no `operator`; use `accept`")
     if "results" in scenario.rounds[0].send:
         raise ValueError("`results` answers the calls of the round before, so it belongs under `then`")
     if not scenario.entry.given and any(round_.given for round_ in scenario.rounds):

@@ -2,6 +2,7 @@
 
 from wetcheck.checks.attempt import Attempt
 from wetcheck.checks.matching import at, shown
+from wetcheck.drivers.outgoing import Outgoing
 from wetcheck.judge.formats import INFERENCE
 from wetcheck.judge.judgement import Breach, Reply
 
@@ -29,12 +30,14 @@ def why_it_shows_nothing(attempt: Attempt, reply: Reply) -> str:
     return "the model's reply is empty or cut off" if is_unusable and attempt.outgoing.api in INFERENCE else ""
 
 
+def has_cap_on_forced_call(outgoing: Outgoing) -> bool:
+    return outgoing.send.get("tool_choice") not in (None, "auto", "none") and bool(outgoing.send.get("max_tokens"))
+
+
 def ran_out_before_forced_call(attempt: Attempt, reply: Reply) -> bool:
     """Whether our own token cap cut the reply off, so that the call which the request forces might still have come."""
-    send = attempt.outgoing.send
-    is_forced = send.get("tool_choice") not in (None, "auto", "none")
-    cap_is_ours = bool(send.get("max_tokens")) and "length" not in _expected_finishes(attempt)
-    return is_forced and cap_is_ours and not reply.calls and reply.finish == "length"
+    is_cut_off = reply.finish == "length" and "length" not in _expected_finishes(attempt)
+    return has_cap_on_forced_call(attempt.outgoing) and is_cut_off and not reply.calls
 
 
 def prose_in_place_of_call(attempt: Attempt, reply: Reply) -> list[Breach]:

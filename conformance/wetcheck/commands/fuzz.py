@@ -47,7 +47,7 @@ def command(only: tuple[str, ...], seed: int | None, examples: int, seconds: flo
     from wetcheck.report.summary import VERDICTS
     from wetcheck.report.terminal import say
     from wetcheck.results import EXIT_STATUS
-    from wetcheck.session.verdict import prepare_folder
+    from wetcheck.session.outputs import prepare_folder
     from wetcheck_server import openapi
 
     plan = Plan(click_options.options_from(values))

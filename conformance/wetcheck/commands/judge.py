@@ -18,11 +18,10 @@ def command(file: Path, **values: str | None) -> None:
     from wetcheck import capture, results
     from wetcheck.catalog import profile
     from wetcheck.report import terminal
-    from wetcheck.session import verdict
+    from wetcheck.session import outputs
 
     options = click_options.options_from(values)
     outcome = capture.judge_file(file, profile.load(options.profile))
-    verdict.prepare_folder(Path(options.out))
-    verdict.save(outcome, Path(options.out))
+    outputs.RunFiles(Path(options.out)).save(outcome)
     terminal.show(outcome)
     sys.exit(results.EXIT_STATUS[outcome.verdict])

@@ -1,11 +1,13 @@
 """`wetcheck report`."""
 
+import os
 import sys
 from pathlib import Path
 
 import click
 
 from wetcheck_io.errors import InputError
+from wetcheck_io.files import replace_file
 
 FILE_NAMES = {
     "html": "report.html",
@@ -27,8 +29,9 @@ SUFFIXES = {".md": "markdown", ".markdown": "markdown", ".svg": "badge", ".xml":
 )
 @click.option(
     "--out",
-    type=click.Path(path_type=Path),
-    help="A file, or an existing folder. Default: standard output; report.html rather than HTML in a terminal.",
+    "place",
+    type=click.Path(),
+    help="A file, or a folder if it exists or ends in a slash. Default: standard output; report.html rather than HTML in a terminal.",
 )
 @click.option("--diff", is_flag=True, help="Show what changed between two results, OLD then NEW.")
 @click.option(
@@ -38,22 +41,25 @@ SUFFIXES = {".md": "markdown", ".markdown": "markdown", ".svg": "badge", ".xml":
     multiple=True,
     help="List a provider that has no results, with the command that would measure it.",
 )
-def command(paths: tuple[Path, ...], form: str | None, out: Path | None, diff: bool, absent: tuple[str, ...]) -> None:
+def command(paths: tuple[Path, ...], form: str | None, place: str | None, diff: bool, absent: tuple[str, ...]) -> None:
     """Render RESULTS, each a results.json or its folder. Several make a matrix."""
-    form = form or SUFFIXES.get(out.suffix.lower() if out else "", "markdown" if diff else "html")
+    from wetcheck.session import outputs
+
+    out = None if place is None else Path(place)
+    is_folder = place is not None and (place.endswith(("/", os.sep)) or Path(place).is_dir())
+    form = form or SUFFIXES.get(out.suffix.lower() if out and not is_folder else "", "markdown" if diff else "html")
     if out is None and form == "html" and sys.stdout.isatty():
-        out = Path()
-    if out is not None and out.is_dir():
+        out, is_folder = Path(), True
+    if out is not None and is_folder:
         out /= FILE_NAMES[form]
     rendered = _render(paths, form, diff, absent).encode()
     if out is None:
         click.echo(rendered, nl=False)
         return
-    if any(out.resolve() in (path.resolve(), path.resolve() / "results.json") for path in paths):
-        raise InputError(f"{out}: the report would overwrite its own results")
     try:
+        outputs.check_replaceable(out, outputs.REPORT_KINDS[form])
         out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_bytes(rendered)
+        replace_file(out, rendered)
     except OSError as error:
         raise InputError(f"{error.filename or out}: {error.strerror}") from None
     click.echo(f"Wrote {out}", err=True)

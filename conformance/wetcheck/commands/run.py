@@ -13,6 +13,7 @@ import click
 from wetcheck.planning import click_options
 from wetcheck.planning.options import SPECS
 from wetcheck_io.errors import InputError
+from wetcheck_io.printable import printable
 
 # Each of these would cost time for every case, or for the whole heap at the end.
 _UNUSED_PLUGINS = (
@@ -34,7 +35,7 @@ _UNUSED_PLUGINS = (
 )
 @click.option("-x", "exit_first", is_flag=True, help="Stop at the first failure.")
 @click.option("--lf", "last_failed", is_flag=True, help="Only the cases that failed in the last run with this --out.")
-@click.option("--junitxml", metavar="FILE", help="Also write pytest's own JUnit XML.")
+@click.option("--junitxml", metavar="FILE", help="Also write the JUnit report there.")
 @click.option("-n", "workers", metavar="N", help="Use so many processes (needs pytest-xdist).")
 def command(
     keyword: str | None,
@@ -55,7 +56,7 @@ def command(
     from wetcheck.report import terminal
     from wetcheck.report.progress import Progress
 
-    harness = Harness(Plan(click_options.options_from(values)))
+    harness = Harness(Plan(click_options.options_from(values)), Path(junitxml) if junitxml else None)
     options = harness.plan.options
     # The user's own pytest settings, plugins and conftest files have no part in this run.
     for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
@@ -63,9 +64,7 @@ def command(
     arguments = ["-c", os.devnull, "--rootdir=.", "--noconftest", "--disable-plugin-autoload", "--assert=plain", "-s"]
     arguments += [f"-pno:{name}" for name in _UNUSED_PLUGINS]
     arguments += ["-o", f"cache_dir={Path(options.out, '.cache').resolve()}"]
-    arguments += [
-        f"{flag}={value}" for flag, value in (("-k", keyword), ("-m", marks), ("--junitxml", junitxml)) if value
-    ]
+    arguments += [f"{flag}={value}" for flag, value in (("-k", keyword), ("-m", marks)) if value]
     arguments += ["-x"] * exit_first + ["--lf"] * last_failed
     if workers and not options.dry_run:
         arguments += _in_workers(workers, values)
@@ -73,8 +72,8 @@ def command(
     status = pytest.main(arguments, plugins=[harness, Progress(shown=harness.plan.mode != "human")])
     if harness.run_results:
         terminal.show(harness.run_results)
-        if options.write_baseline:
-            terminal.say(f"{'Wrote' if status == 0 else 'Did not write'} the baseline {options.write_baseline}")
+        if harness.last_words:
+            terminal.say(printable(harness.last_words))
     elif status == pytest.ExitCode.NO_TESTS_COLLECTED:
         status = 3
     elif status:

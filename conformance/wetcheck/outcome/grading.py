@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from wetcheck.catalog.ledger import Ledger
 from wetcheck.catalog.profile import Profile
 from wetcheck.judge.judgement import Breach
-from wetcheck.outcome import baseline, causes
-from wetcheck.results import Finding, Level, Outcome, Requirement
+from wetcheck.outcome import blocking, causes
+from wetcheck.outcome.baseline import Baseline
+from wetcheck.results import CaseResult, Finding, Level, Outcome, Requirement
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,7 @@ class Grader:
     ledger: Ledger
     # The embedded server must also meet the `assumed` requirements, which are our own choices.
     embedded: bool = False
-    known_failures: baseline.Failures = field(default_factory=dict)
+    known_failures: Baseline = field(default_factory=Baseline)
 
     def level(self, requirement: str) -> Level | None:
         return self.profile.level(self.ledger[requirement])
@@ -37,9 +38,22 @@ class Grader:
             finding.level = self.profile.level(self.ledger[finding.requirement], finding.harm) or finding.level
             if lacks_endpoint or finding.cause in documented or self._is_documented(finding, api):
                 finding.excused = "unsupported"
-            elif self.fails(finding) and baseline.excuses(self.known_failures, case_id, finding.requirement):
+            elif self.fails(finding) and self.known_failures.excuses(case_id, finding):
                 finding.excused = "baseline"
         return findings
+
+    def attribute(self, cases: Sequence[CaseResult]) -> set[str]:
+        """Gives a fault that spoils many cases one cause, and excuses it if the baseline lists that.
+
+        Returns every cause that the findings have or had.
+        """
+        findings = [(case.id, finding) for case in cases for finding in case.findings]
+        earlier = {finding.cause for _, finding in findings}
+        blocking.attribute(cases, self.known_failures.causes)
+        for case_id, finding in findings:
+            if self.fails(finding) and self.known_failures.excuses(case_id, finding):
+                finding.excused = "baseline"
+        return earlier | {finding.cause for _, finding in findings}
 
     def _is_documented(self, finding: Finding, api: str) -> bool:
         return self.profile.gap(finding.requirement, causes.fields(finding, api)) is not None

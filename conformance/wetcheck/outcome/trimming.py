@@ -68,7 +68,8 @@ def stored(exchange: Exchange, reply: Reply, findings: Sequence[Finding], *redac
     for redactor in redactors:
         body = _bytes(response.body, redactor)
         # A stream may hold a secret in pieces that are too short to find.
-        if redactor.finds(f"{reply.text} {reply.thinking} {reply.calls} {reply.document}") and frames(response):
+        joined = f"{reply.text} {reply.thinking} {reply.calls} {reply.document if body == response.body else ''}"
+        if redactor.finds(joined) and frames(response):
             body = b"withheld: it spells out a key in pieces"
         sent, came = redactor.value(request.headers), redactor.value(response.headers)
         request = Request(request.method, redactor.text(request.url), sent, _bytes(request.body, redactor))

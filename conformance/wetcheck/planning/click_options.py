@@ -1,7 +1,9 @@
 """The options of a run as click options. `pytest --wetcheck` parses its own through them too."""
 
 import os
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterator
+from difflib import get_close_matches
 from typing import Any
 
 import click
@@ -32,9 +34,37 @@ def parameters(only: Collection[str] | None = None) -> list[click.Parameter]:
 
 
 def options_from(values: dict[str, Any]) -> Options:
-    # click treats an empty variable as unset. With a CI secret missing, the embedded server would be judged, and pass.
-    if "base_url" in values and values["base_url"] is None and os.environ.get("WETCHECK_BASE_URL") == "":
-        raise InputError(
-            "WETCHECK_BASE_URL is empty; give it the target's URL, or unset it to judge the embedded server"
-        )
+    if "base_url" in values and values["base_url"] is None:
+        _check_that_embedded_is_meant(values)
     return Options(**{name: value for name, value in values.items() if value is not None})
+
+
+def misspelt_variables() -> Iterator[tuple[str, str]]:
+    """Each variable that we do not read and that looks like one that we do, with that one."""
+    known = {_essence(spec.variable): spec.variable for spec in SPECS}
+    unset = {essence: variable for essence, variable in known.items() if variable not in os.environ}
+    for name in sorted(os.environ.keys() - known.values()):
+        if get_close_matches(name.upper()[:8], ["WETCHECK"], cutoff=0.8) and os.environ[name]:
+            essence = "BASEURL" if re.search("(?i)_(api_?base|(api_|target_)?url|endpoint)$", name) else _essence(name)
+            if close := get_close_matches(essence, unset, 1, cutoff=0.8):
+                yield name, unset[close[0]]
+
+
+def _essence(variable: str) -> str:
+    return re.sub(r"^[A-Z]{6,9}?(CK|K|C)?[_-]|^WETCHECK|[_-]", "", variable.upper())
+
+
+def _check_that_embedded_is_meant(values: dict[str, Any]) -> None:
+    """The embedded server passes. So a missing URL must not go unnoticed where another target is meant."""
+    advice = "give the target's URL with --base-url or WETCHECK_BASE_URL"
+    # click treats an empty variable as unset, and a missing CI secret gives one.
+    if os.environ.get("WETCHECK_BASE_URL") == "":
+        raise InputError(f"WETCHECK_BASE_URL is empty; {advice}, or unset it to judge the embedded server")
+    for name, meant in misspelt_variables():
+        if meant == "WETCHECK_BASE_URL":
+            raise InputError(f"{name} is set, but is no variable of wetcheck's; {advice}")
+    given = [name for name in ("api_key", "other_api_key", "control_token") if values.get(name)]
+    # These two are ways to try the embedded server.
+    given += ["operator"] * ((values.get("operator") or "control").strip().lower() not in ("control", "model"))
+    if given:
+        raise InputError(f"--{given[0].replace('_', '-')} needs a target of your own; {advice}")

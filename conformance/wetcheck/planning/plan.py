@@ -11,14 +11,16 @@ from wetcheck.catalog import cases, files, job_cases
 from wetcheck.catalog import profile as profiles
 from wetcheck.catalog.cases import Case
 from wetcheck.catalog.clients import CLIENTS
-from wetcheck.catalog.drivers import DRIVERS
+from wetcheck.catalog.drivers import DRIVERS, RAW
 from wetcheck.exchange import Api
 from wetcheck.judge.formats import INFERENCE
 from wetcheck.operators import adapter
 from wetcheck.operators.control import ControlOperator
 from wetcheck.operators.human import HumanOperator
 from wetcheck.outcome import baseline
+from wetcheck.outcome.baseline import Baseline
 from wetcheck.outcome.grading import Grader
+from wetcheck.outcome.redaction import Redactor
 from wetcheck.planning.options import Options
 from wetcheck_io.errors import InputError
 from wetcheck_io.yamlfile import suggestion
@@ -43,20 +45,35 @@ class Plan:
         self.mode = self._mode()
         self.adapter = self._adapter()
         self.limits = (self.profile.reference_limits if self.embedded else {}) | self.profile.limits
-        self.known_failures = baseline.read(Path(options.baseline)) if options.baseline else {}
-        self.replaced_failures = baseline.read_if_there(Path(options.write_baseline)) if options.write_baseline else {}
+        self.known_failures = baseline.read(Path(options.baseline)) if options.baseline else Baseline()
+        replaced = options.write_baseline
+        self.replaced_failures = baseline.read_if_there(Path(replaced)) if replaced else Baseline()
         self.grader = Grader(self.profile, self.catalog.ledger, self.embedded, self.known_failures)
-        self._apis = _chosen("--api", options.api, get_args(Api))
+        self.chosen_apis = _chosen("--api", options.api, get_args(Api))
         via = _chosen("--via", options.via, (*DRIVERS, "all"))
+        self.named_drivers = () if "all" in via else via
+        self.redactor = Redactor([options.api_key, options.other_api_key, options.control_token])
         self._via = DRIVERS if "all" in via or (self.embedded and not via) else via
         clients = _chosen("--client", options.client, (*CLIENTS, "all"))
-        self.jobs = job_cases.expand(CLIENTS if "all" in clients else clients, self.profile, self._apis)
+        self.jobs = job_cases.expand(CLIENTS if "all" in clients else clients, self.profile, self.chosen_apis)
         for name in set(clients) - {"all", *(case.via for case in self.jobs)}:
             raise InputError(f"--client {name} speaks only {', '.join(CLIENTS[name].apis)}, which this run leaves out")
 
     @cached_property
     def cases(self) -> list[Case]:
-        return cases.expand(self.catalog, self.profile, self._apis, self._via) + self.jobs
+        return cases.expand(self.catalog, self.profile, self.chosen_apis, self._via) + self.jobs
+
+    @cached_property
+    def narrowed_by(self) -> str:
+        """The options that leave a part of the catalog out. Raw HTTP can send all that is not about an SDK itself."""
+        chosen = {"--api": self.chosen_apis, "--via": () if RAW in self._via else self.named_drivers}
+        if not any(chosen.values()):
+            return ""
+        played = {(case.scenario.id, case.api, case.stream) for case in self.cases}
+        whole = cases.expand(self.catalog, self.profile, via=[RAW])
+        if all((case.scenario.id, case.api, case.stream) in played for case in whole):
+            return ""
+        return " ".join(f"{flag} {','.join(values)}" for flag, values in chosen.items() if values)
 
     @property
     def scripted(self) -> bool:
@@ -94,6 +111,8 @@ class Plan:
         scenario, entry = case.scenario, case.scenario.entry
         if scenario.job and self.mode == "offline":
             return "a client needs somebody to answer it (--operator offline)"
+        if case.left_out:
+            return case.left_out
         if entry.pulls and not (self.embedded or self.options.allow_pull):
             return "it makes the target download a model (--allow-pull)"
         keys = {round_.send.get("key") for round_ in scenario.rounds}
@@ -170,13 +189,14 @@ def _chosen(flag: str, given: tuple[str, ...], known: tuple[str, ...]) -> tuple[
 
 
 def _root(flag: str, given: str, prefix: str) -> str:
+    # No message repeats the URL, because a key may have been typed into it.
     try:
         url = URL(given.strip())
         host = url.host  # decoded only now
-    except ValueError as error:
-        raise InputError(f"{flag}: {error}") from None
+    except ValueError:
+        raise InputError(f"{flag}: its host or its port cannot be read") from None
     if url.user or url.password or url.query_string or url.fragment:
         raise InputError(f"{flag} takes no credentials, query or fragment; give the key with --api-key")
     if url.scheme not in ("http", "https") or not host:
-        raise InputError(f"{flag}: `{given}` is not an http:// or https:// URL")
+        raise InputError(f"{flag} is not an http:// or https:// URL")
     return str(url).rstrip("/").removesuffix(prefix)

@@ -6,7 +6,7 @@ import contextlib
 from wetcheck.catalog.cases import Case
 from wetcheck.catalog.language import Condition
 from wetcheck.drivers.driver import Driver
-from wetcheck.drivers.outgoing import compose
+from wetcheck.drivers.outgoing import Outgoing, compose
 from wetcheck.drivers.sender import Trace
 from wetcheck.judge.formats import INFERENCE
 from wetcheck.operators.dispatcher import Dispatcher, new_marker
@@ -34,6 +34,16 @@ def runs_alone(case: Case) -> bool:
     return given in ("one-slot", "full", "rate-of-one") or any(
         round_.lift or round_.given for round_ in case.scenario.rounds
     )
+
+
+def slots_to_hold(plan: Plan) -> int:
+    return 1 if plan.can("configure") else plan.limits["capacity"]
+
+
+def slot_holder(plan: Plan, target: Target, marker: str) -> Outgoing:
+    send = {"model": target.model, "history": [{"user": f"This request holds a slot. [{marker}. {NOTICE}]"}]}
+    api = next((api for api in INFERENCE if api in plan.profile.apis), INFERENCE[0])
+    return compose(api, send, False, target.key, plan.profile)
 
 
 class Conditions:
@@ -65,14 +75,12 @@ class Conditions:
             self._undo.push_async_callback(dispatcher.ask, operator.configure, {})
             await dispatcher.ask(operator.configure, _SETTINGS[condition])
         if condition == "full":
-            for _ in range(1 if can_configure else self._plan.limits["capacity"]):
+            for _ in range(slots_to_hold(self._plan)):
                 await self._hold_a_slot(dispatcher)
 
     async def _hold_a_slot(self, dispatcher: Dispatcher) -> None:
-        marker, profile = new_marker(), self._plan.profile
-        send = {"model": self._target.model, "history": [{"user": f"This request holds a slot. [{marker}. {NOTICE}]"}]}
-        api = next((api for api in INFERENCE if api in profile.apis), INFERENCE[0])
-        outgoing = compose(api, send, False, self._target.key, profile)
+        marker = new_marker()
+        outgoing = slot_holder(self._plan, self._target, marker)
         self._undo.enter_context(dispatcher.watching(marker))
         shown = asyncio.create_task(dispatcher.next(marker))
         self._undo.callback(shown.cancel)

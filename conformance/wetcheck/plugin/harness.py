@@ -2,6 +2,8 @@
 
 import asyncio
 import contextlib
+import shlex
+import sys
 import tempfile
 import time
 from collections.abc import Generator
@@ -16,22 +18,27 @@ from wetcheck import har, results
 from wetcheck.catalog.cases import playing_order
 from wetcheck.operators.control import ControlOperator
 from wetcheck.outcome import baseline
+from wetcheck.planning import unused
 from wetcheck.planning.plan import Plan
 from wetcheck.play.case_record import CaseRecord
 from wetcheck.plugin.background import Background
 from wetcheck.plugin.items import BACKGROUND, MARKERS, CaseItem, ScenarioCollector
 from wetcheck.report import terminal
-from wetcheck.session import dry_run, verdict
+from wetcheck.session import dry_run, outputs, verdict
+from wetcheck_io.errors import InputError
+from wetcheck_io.printable import one_line
 
 
 class Harness:
     __name__ = "wetcheck-harness"  # the name under which pytest registers it
 
-    def __init__(self, plan: Plan) -> None:
-        self.plan = plan
-        if not plan.options.dry_run:
-            verdict.prepare_folder(Path(plan.options.out))
+    def __init__(self, plan: Plan, junit_copy: Path | None = None) -> None:
+        self.plan, options = plan, plan.options
+        self._files = None if options.dry_run else outputs.RunFiles(Path(options.out), options.har, junit_copy)
+        if self._files and options.write_baseline and Path(options.write_baseline) in self._files:
+            raise InputError(f"--write-baseline {options.write_baseline}: the run writes its results there")
         self.run_results: results.Results | None = None
+        self.last_words = ""  # on the baseline, or on a file that could not be written
         self._records: dict[str, CaseRecord] = {}
         self._began = time.time()
         self._stop = ""
@@ -42,6 +49,10 @@ class Harness:
             config.addinivalue_line("markers", f"{marker}: a kind of wetcheck case")
         if config.getoption("numprocesses", None) and self.plan.scripted and self.plan.mode != "control":
             raise pytest.UsageError(f"workers cannot share --operator {self.plan.mode}; leave out -n")
+        if not _is_worker(config):
+            paths = [f"{path} is not collected; choose cases with -k" for path in config.option.file_or_dir or []]
+            for warning in [*unused.warnings(self.plan), *paths]:
+                print(f"Warning: {one_line(warning, 600)}", file=sys.stderr)
         lock_path = getattr(config, "workerinput", {}).get("wetcheck_lock")
         config.stash[BACKGROUND] = Background(self.plan, Path(lock_path) if lock_path else None, _is_worker(config))
 
@@ -74,6 +85,8 @@ class Harness:
             with contextlib.suppress(BrokenPipeError):  # the list is long, and is often piped to `head`
                 print("\n".join(dry_run.lines(self.plan, cases)), flush=True)
             return True
+        if self._files and not _is_worker(session.config) and not session.config.option.collectonly:
+            self._files.withdraw_verdict()
         # An xdist worker learns its items one at a time, so it cannot work ahead.
         if cases and not _is_worker(session.config) and not session.config.option.collectonly:
             session.config.stash[BACKGROUND].start(cases)
@@ -103,40 +116,57 @@ class Harness:
             self._stop = "interrupted"
 
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
-        background, options = session.config.stash[BACKGROUND], self.plan.options
+        background = session.config.stash[BACKGROUND]
         finished = background.finished() if self._stop else []
         background.close()
-        is_listing = options.dry_run or session.config.option.collectonly
-        if _is_worker(session.config) or is_listing or exitstatus == pytest.ExitCode.USAGE_ERROR:
+        if _is_worker(session.config) or session.config.option.collectonly or exitstatus == pytest.ExitCode.USAGE_ERROR:
             return
         if self._lock_folder and self.plan.mode == "control":
             asyncio.run(self._sign_out())
+        if not self._files:
+            return
         records = list((self._records | {each.result.id: each for each in finished}).values())
-        complete = len(records) >= session.testscollected
-        if not complete and not session.testsfailed:
+        ended = len(records) >= session.testscollected
+        if not ended and not session.testsfailed:
             self._stop = self._stop or "the run ended before its last case"
-        self.run_results = verdict.conclude(self.plan, records, self._began, self._stop, complete)
-        session.exitstatus = self._save(self.run_results, records)
+        selected_by = _selecting_options(session.config, ended)
+        conclusion = verdict.conclude(self.plan, records, self._began, self._stop, selected_by, ended)
+        self.run_results = conclusion.results
+        try:
+            session.exitstatus = self._save(self._files, conclusion, records)
+        except OSError as error:  # such as a full disk
+            session.exitstatus = results.EXIT_STATUS["unjudged"]
+            self.last_words = f"Could not write {error.filename}: {error.strerror}"
 
-    def _save(self, run_results: results.Results, records: list[CaseRecord]) -> int:
+    def _save(self, files: outputs.RunFiles, conclusion: verdict.Conclusion, records: list[CaseRecord]) -> int:
         """Writes the run's files, and gives the exit status."""
-        options = self.plan.options
-        verdict.save(run_results, Path(options.out))
+        options, status = self.plan.options, results.EXIT_STATUS[conclusion.results.verdict]
         if options.har:
-            har.write([exchange for each in records for exchange in each.exchanges], Path(options.out, "exchanges.har"))
-        if options.write_baseline and run_results.complete and run_results.verdict != "unjudged":
-            baseline.write(verdict.failures(self.plan, run_results), Path(options.write_baseline))
-            return 0
-        return results.EXIT_STATUS[run_results.verdict]
+            har.write([exchange for each in records for exchange in each.exchanges], files.folder / outputs.HAR_NAME)
+        files.save(conclusion.results)
+        if not options.write_baseline:
+            return status
+        if conclusion.baseline is None:
+            self.last_words = f"Did not write the baseline {options.write_baseline}: not every case was judged."
+            return results.EXIT_STATUS["unjudged"]
+        baseline.write(conclusion.baseline, Path(options.write_baseline))
+        self.last_words = f"Wrote the baseline {options.write_baseline}"
+        return 0
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if self.run_results:
             terminalreporter.write_sep("=", "wetcheck")
-            terminalreporter.write(terminal.summary_text(self.run_results))
+            terminalreporter.write(terminal.summary_text(self.run_results) + self.last_words)
 
     async def _sign_out(self) -> None:
         with contextlib.suppress(ConnectionError):
             await ControlOperator(self.plan.control_url, self.plan.options.control_token or "").close()
+
+
+def _selecting_options(config: pytest.Config, ended: bool) -> str:
+    words = [word for flag in ("-k", "-m") if (value := config.getoption(flag)) for word in (flag, value)]
+    words += [flag for flag in ("--lf", "--sw", "--deselect") if config.getoption(flag, None)]
+    return shlex.join(words + ["-x"] * (not ended and bool(config.getoption("maxfail"))))
 
 
 def _is_worker(config: pytest.Config) -> bool:

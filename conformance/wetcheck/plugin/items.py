@@ -1,6 +1,7 @@
 """Cases as pytest items."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 from pathlib import Path
 from typing import Any, get_args
 
@@ -10,12 +11,13 @@ from wetcheck.catalog.cases import Case
 from wetcheck.catalog.clients import CLIENTS
 from wetcheck.catalog.drivers import DRIVERS
 from wetcheck.exchange import Api
+from wetcheck.outcome.grading import Grader
 from wetcheck.planning.plan import Plan
 from wetcheck.play.case_record import CaseRecord
 from wetcheck.plugin.background import Background
 from wetcheck.report.summary import is_known_failure
 from wetcheck.report.terminal import explained
-from wetcheck.results import Level
+from wetcheck.results import CaseResult, Level
 
 MARKERS = (*get_args(Api), *DRIVERS, *CLIENTS, *get_args(Level), "stream", "plain", "refusal", "client")
 BACKGROUND = pytest.StashKey[Background]()
@@ -33,7 +35,7 @@ class ScenarioCollector(pytest.File):
     def collect(self) -> Iterator["CaseItem"]:
         marks = {name: getattr(pytest.mark, name) for name in MARKERS}
         for case in self._cases:
-            item = CaseItem.from_parent(self, name=case.id, nodeid=f"{self.nodeid}::{case.id}", case=case)
+            item = CaseItem.from_parent(self, name=case.id, nodeid=f"{self.nodeid}::{case.id}", case=case, grader=self._plan.grader)
             level = self._plan.grader.level(case.scenario.covers[0])
             names = [case.api, case.via, level, "stream" if case.stream else "plain", case.scenario.twin and "refusal"]
             for name in filter(None, [*names, case.scenario.job and "client"]):
@@ -43,20 +45,28 @@ class ScenarioCollector(pytest.File):
 
 
 class CaseItem(pytest.Item):
-    def __init__(self, *, case: Case, **kwargs: Any) -> None:
+    def __init__(self, *, case: Case, grader: Grader, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.case = case
+        self.case, self._grader = case, grader
         self.record: CaseRecord | None = None
 
     def runtest(self) -> None:
         self.record = self.config.stash[BACKGROUND].result(self.case)
         result = self.record.result
-        if result.outcome == "fail" and is_known_failure(result):
+        if result.outcome == "fail" and (is_known_failure(result) or self._follows_from_known_failure(result)):
             pytest.xfail("the baseline lists it")
         if result.outcome in ("fail", "error"):
             raise NotConformingError(explained(result))
         if result.outcome not in ("pass", "warn"):
             pytest.skip(f"{result.outcome}: {result.note}")
+
+    def _follows_from_known_failure(self, result: CaseResult) -> bool:
+        """A forecast for pytest's own outcome. The verdict is drawn later, from all the cases."""
+        if not self._grader.known_failures.causes:
+            return False
+        attributed = deepcopy(result)
+        self._grader.attribute([attributed])
+        return all(finding.excused for finding in attributed.findings if self._grader.fails(finding))
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         return str(excinfo.value) if isinstance(excinfo.value, NotConformingError) else super().repr_failure(excinfo)

@@ -1,14 +1,31 @@
 """Lists what a run would send."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from wetcheck.catalog.cases import Case
+from wetcheck.catalog.drivers import RAW
 from wetcheck.catalog.values import UnstatedLimitError
+from wetcheck.checks.model_replies import has_cap_on_forced_call
+from wetcheck.exchange import Request
 from wetcheck.operators.dispatcher import new_marker
 from wetcheck.planning.plan import Plan
 from wetcheck.planning.target import EXAMPLE_KEY, Target
+from wetcheck.play import conditions
 from wetcheck.play.conversation import Conversation
+from wetcheck.play.player import MORE_TOKENS
+from wetcheck.session import health, preflight, probe
 from wetcheck_io.printable import one_line
+
+_IN_TROUBLE = (
+    "A busy target is asked again. After an unexpected error, the checks, that case and one that passed are repeated."
+)
+
+
+class _Planned(NamedTuple):
+    request: Request
+    purpose: str
+    is_answered: bool = False
 
 
 def lines(plan: Plan, cases: Sequence[Case]) -> Iterator[str]:
@@ -23,18 +40,52 @@ def lines(plan: Plan, cases: Sequence[Case]) -> Iterator[str]:
         options.embedding_model or "MODEL",
         "MODEL" if has_other_key else None,
     )
-    requests = answered = 0
+    played = [case for case in cases if not plan.why_skipped(case)]
+    planned = [*_checks(plan, target, len(played)), *_of_cases(plan, target, played)]
+    for request, purpose, _ in planned:
+        yield one_line(plan.redactor.text(f"{request.method} {request.url}  {len(request.body):,} bytes  {purpose}"))
+    answered, answerer = sum(each.is_answered for each in planned), "model" if plan.mode == "model" else "operator"
+    yield _IN_TROUBLE
+    yield f"{len(planned):,} requests, of which {answered:,} would reach the {answerer}. Nothing was sent."
+
+
+def _checks(plan: Plan, target: Target, cases: int) -> Iterator[_Planned]:
+    during = f"after {health.CHECK_EVERY_CASES} cases or {health.CHECK_EVERY_SECONDS} s"
+    for when in ["before the run", *[during] * (cases // health.CHECK_EVERY_CASES + 1), "after the run"]:
+        yield from (_Planned(request, f"a check of the target, {when}") for request in probe.requests(target, plan.profile))
+    looked_up = probe.for_models(target, plan.profile, EXAMPLE_KEY, target.model)
+    if plan.profile.human:
+        yield _Planned(looked_up, "only if the list leaves the model out")
+    if target.hidden_model:
+        yield _Planned(probe.for_models(target, plan.profile, EXAMPLE_KEY), "to find a model that the other key lacks")
+        yield from [_Planned(looked_up, "for each listed model, if the lists are the same")] * preflight.MODELS_TRIED
+
+
+def _of_cases(plan: Plan, target: Target, cases: Sequence[Case]) -> Iterator[_Planned]:
+    tried: set[tuple[str, str, bool]] = set()
     for case in cases:
-        if plan.why_skipped(case):
+        if not (planned := list(_of_case(plan, target, case, case.id))):
             continue
-        try:
-            conversation = Conversation(case, plan, target, new_marker())
-        except UnstatedLimitError:
-            continue
-        for round_ in case.scenario.rounds:
-            outgoing = conversation.request(round_)
-            request, is_answered = outgoing.request(plan.root, plan.profile), round_.wants_operator(outgoing.api)
-            requests, answered = requests + 1, answered + is_answered
-            yield one_line(f"{request.method} {request.url}  {len(request.body):,} bytes  {case.id}")
-    answerer = "the model" if plan.mode == "model" else "the operator"
-    yield f"{requests:,} requests, of which {answered:,} would reach {answerer}. Nothing was sent."
+        yield from planned
+        twin = case.scenario.twin if plan.mode != "none" else None
+        if twin and (twin.id, case.api, case.stream) not in tried:
+            yield from _of_case(plan, target, Case(twin, case.api, case.stream, RAW), f"the valid twin of {case.id}")
+        tried.add(((twin or case.scenario).id, case.api, case.stream))
+        states = [case.scenario.entry.given, *(round_.given for round_ in case.scenario.rounds)]
+        holder = conditions.slot_holder(plan, target, new_marker()).request(plan.root, plan.profile)
+        holders = states.count("full") and states.count("full") * conditions.slots_to_hold(plan)
+        yield from [_Planned(holder, f"holds a slot for {case.id}", is_answered=True)] * holders
+
+
+def _of_case(plan: Plan, target: Target, case: Case, purpose: str) -> Iterator[_Planned]:
+    try:
+        conversation = Conversation(case, plan, target, new_marker())
+    except UnstatedLimitError:
+        return
+    for round_ in case.scenario.rounds:
+        outgoing = conversation.request(round_)
+        is_answered = round_.wants_operator(outgoing.api)
+        yield _Planned(outgoing.request(plan.root, plan.profile), purpose, is_answered)
+        if plan.mode == "model" and is_answered and has_cap_on_forced_call(outgoing):
+            again = conversation.with_more_tokens(outgoing, MORE_TOKENS).request(plan.root, plan.profile)
+            yield _Planned(again, f"{purpose}, again only if it is cut off before its call", is_answered=True)

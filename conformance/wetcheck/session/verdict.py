@@ -1,24 +1,21 @@
-"""Draws the verdict of a run, and writes its files."""
+"""Draws the verdict of a run."""
 
 import platform
-import tempfile
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
-from pathlib import Path
 
-from wetcheck import results
 from wetcheck.catalog import cases
 from wetcheck.drivers.loading import sdk_versions
-from wetcheck.outcome import baseline, blocking
+from wetcheck.outcome import blocking, causes
+from wetcheck.outcome.baseline import Baseline, Observed
 from wetcheck.outcome.grading import Grader
 from wetcheck.planning.plan import Plan
 from wetcheck.play.case_record import CHOSE_OTHERWISE, CaseRecord
-from wetcheck.report import junit, markdown
 from wetcheck.report.summary import plural
 from wetcheck.results import CaseResult, Requirement, Results, Target, Verdict
-from wetcheck_io.errors import InputError
 from wetcheck_io.printable import printable
 
 _FROM_A_FRONT = ("401", "402", "403", "407", "502", "504")
@@ -60,71 +57,83 @@ def new_results(
     )
 
 
-def conclude(plan: Plan, records: Sequence[CaseRecord], began: float, stop: str = "", complete: bool = True) -> Results:
+@dataclass(frozen=True)
+class Conclusion:
+    results: Results
+    baseline: Baseline | None  # for --write-baseline. None if the run could not judge all that it was to.
+
+
+def conclude(
+    plan: Plan, records: Sequence[CaseRecord], began: float, stop: str = "", selected_by: str = "", ended: bool = True
+) -> Conclusion:
+    """`selected_by` are the options that chose among the plan's cases. `ended` is whether all of those were played."""
     case_results = [each.result for each in records]
-    blocking.attribute(case_results)
+    all_causes = plan.grader.attribute(case_results)
     stops = _stops(records, stop)
     blocked = [each.result for each in records if _leaves_a_must_open(plan, each)]
     omissions = [f"{plural(len(blocked), 'case')} could not be judged: {blocked[0].note}"] if blocked else []
     if plan.why_cannot_conform:
         omissions.append(plan.why_cannot_conform)
-    fully_checked = {each.result.id for each in records if each.result.is_judged and not each.cut_short}
-    stale = baseline.stale(
-        plan.known_failures, case_results, fully_checked, lambda case_id: cases.exists(case_id, plan.catalog)
+    selection = _selection(plan, len(records), selected_by, has_stopped=bool(stops))
+    observed = Observed(
+        case_results,
+        all_causes,
+        fully_checked={each.result.id for each in records if each.result.is_judged and not each.cut_short},
+        is_whole=not (selection or omissions) and plan.mode not in ("none", "offline"),
+        exists=lambda case_id: cases.exists(case_id, plan.catalog),
     )
+    stale = plan.known_failures.stale(observed)
     name = plan.options.name or (f"wetcheck serve --persona {plan.profile.persona}" if plan.embedded else plan.root)
     model = next((each.model for each in records if each.model), plan.options.model or "")
     target = Target(printable(name), plan.profile.name, plan.embedded, plan.root, model, plan.mode)
+    target = plan.redactor.value(target)
     run_results = new_results(draw(case_results, plan.grader, stops, stale, omissions), target, began, case_results)
     if reached := [each.result.id for each in records if each.reached_person]:
         run_results.reasons.append(
             f"the target accepted {plural(len(reached), 'invalid request')}, which may have reached a person. Each says"
             f" that it is a test, and we hung up on any that waited. The first: {reached[0]}"
         )
-    run_results.complete = complete and not stops
+    run_results.complete, run_results.selection = not (stops or selection), selection
     run_results.requirements = _requirements(plan, case_results)
-    return run_results
+    if omissions or not ended or run_results.verdict == "unjudged":
+        return Conclusion(run_results, None)
+    return Conclusion(run_results, plan.replaced_failures.after(observed, _failing(plan, case_results)))
+
+
+def _selection(plan: Plan, played: int, selected_by: str, has_stopped: bool) -> str:
+    """Which part of the catalog the run played. Empty if all of it."""
+    is_fewer = played < len(plan.cases) and bool(selected_by or not has_stopped)
+    options = " ".join(filter(None, [plan.narrowed_by, selected_by if is_fewer else ""]))
+    if not is_fewer:
+        return options and f"{options}: {plural(played, 'case')}"
+    return printable(f"{options or 'a selection'}: {played:,} of {len(plan.cases):,} cases")
+
+
+def _failing(plan: Plan, case_results: Sequence[CaseResult]) -> dict[str, str]:
+    """Each cause that fails the run, with a case that shows it. The choice is the same in every run."""
+    shown = sorted(
+        (finding.follows, case.scenario not in blocking.BASIC, case.id, finding.cause)
+        for case in case_results
+        for finding in case.findings
+        if plan.grader.fails(finding)
+    )
+    return {cause: case_id for _, _, case_id, cause in reversed(shown)}
 
 
 def _stops(records: Sequence[CaseRecord], stop: str) -> list[str]:
     outage = next((each.outage for each in records if each.outage), "")
     stop = stop or next((each.stop for each in records if each.stop), "")
-    errors = {each.responses[each.symptom] for each in records if each.symptom is not None}
+    refused = [each for each in records if "refused" in map(causes.wrong_status, each.result.findings)]
+    errors = {each.responses[each.symptom] for each in refused if each.symptom is not None}
     # What stands in front of a server can pass the probe alone, while the server was down from the start.
     is_behind_a_front = errors and all(error.startswith(_FROM_A_FRONT) for error in errors)
     if is_behind_a_front and not any(each.has_reply for each in records):
-        stop = stop or f"no request got a reply: the target gave {' or '.join(sorted(errors))}"
+        stop = stop or f"no valid request got a reply: the target gave {' or '.join(sorted(errors))}"
     return list(dict.fromkeys(filter(None, [outage, stop])))
 
 
 def _leaves_a_must_open(plan: Plan, record: CaseRecord) -> bool:
     return record.is_unsteady or (record.blocked and plan.grader.level(record.result.covers[0]) == "must")
-
-
-def prepare_folder(folder: Path) -> None:
-    """Creates the folder and tries to write in it, so that a wrong --out is reported before the run."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError as error:
-        raise InputError(f"--out {folder}: {error.strerror}") from None
-
-
-def save(run_results: Results, folder: Path) -> None:
-    results.write(run_results, folder)
-    (folder / "junit.xml").write_text(junit.render(run_results), encoding="utf-8")
-    (folder / "summary.md").write_text(markdown.render([run_results]), encoding="utf-8")
-
-
-def failures(plan: Plan, run_results: Results) -> baseline.Failures:
-    """A new baseline. It keeps the earlier entries of cases that this run did not judge."""
-    earlier = plan.replaced_failures
-    kept = {case_id: listed for case_id, listed in earlier.items() if cases.exists(case_id, plan.catalog)}
-    return kept | {
-        case.id: [finding.requirement for finding in case.findings if plan.grader.fails(finding)]
-        for case in run_results.cases
-        if case.is_judged
-    }
 
 
 def _requirements(plan: Plan, case_results: Sequence[CaseResult]) -> dict[str, Requirement]:
