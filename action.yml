@@ -59,6 +59,8 @@ runs:
         WETCHECK_OUT: ${{ inputs.out }}
       run: |
         status=0
+        began=$(mktemp "$RUNNER_TEMP/wetcheck-began.XXXXXX")
         "$RUNNER_TEMP/wetcheck/bin/wetcheck" run --base-url "$WETCHECK_BASE_URL" || status=$?
-        if [ "$status" != 2 ]; then cat "$WETCHECK_OUT/summary.md" >> "$GITHUB_STEP_SUMMARY"; fi
+        # The summary of an earlier run is never published as this one's.
+        if [ "$WETCHECK_OUT/summary.md" -nt "$began" ]; then cat "$WETCHECK_OUT/summary.md" >> "$GITHUB_STEP_SUMMARY"; fi
         exit "$status"

@@ -58,7 +58,10 @@ class Capture:
         judgement, name = judge(exchange, self._profile.limits), f"{api}/entry-{number}"
         case_id = f"{name} [{api}{', stream' * judgement.streamed}, {self._via}]"
         case = CaseResult(case_id, api, self._via, "skipped", [], name, judgement.streamed, location=location)
-        case.note, case.seconds = missing or _why_not_the_targets(exchange.response, judgement), round(exchange.seconds, 3)
+        case.note, case.seconds = (
+            missing or _why_not_the_targets(exchange.response, judgement),
+            round(exchange.seconds, 3),
+        )
         case.capability = capabilities.of_exchange(judgement)
         if not case.note:
             case.findings = self._grader.findings(case.id, api, [(0, breach) for breach in judgement.breaches])

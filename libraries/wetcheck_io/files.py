@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 # These name a file that is already open. Replacing it would lose what the shell's `>>` has put there.
-_OPEN_FILES = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
+OPEN_FILES = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
 
 
 def replace_file(path: Path, content: bytes | str) -> None:
@@ -18,7 +18,7 @@ def replace_file(path: Path, content: bytes | str) -> None:
     """
     data = content.encode() if isinstance(content, str) else content
     try:
-        if path.exists() and (not path.is_file() or str(path.absolute()).startswith(_OPEN_FILES)):
+        if path.exists() and (not path.is_file() or str(path.absolute()).startswith(OPEN_FILES)):
             with path.open("ab") as stream:
                 stream.write(data)
         else:

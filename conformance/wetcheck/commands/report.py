@@ -31,7 +31,8 @@ SUFFIXES = {".md": "markdown", ".markdown": "markdown", ".svg": "badge", ".xml":
     "--out",
     "place",
     type=click.Path(),
-    help="A file, or a folder if it exists or ends in a slash. Default: standard output; report.html rather than HTML in a terminal.",
+    help="A file, or a folder if it exists or ends in a slash. "
+    "Default: standard output; report.html rather than HTML in a terminal.",
 )
 @click.option("--diff", is_flag=True, help="Show what changed between two results, OLD then NEW.")
 @click.option(

@@ -14,6 +14,7 @@ from wetcheck.fuzz.search import Bounds, PropertyResult, Search
 from wetcheck.judge.formats import INFERENCE
 from wetcheck.planning.plan import Plan
 from wetcheck.results import Verdict
+from wetcheck_io.files import replace_file
 
 Generator = Callable[[Api], st.SearchStrategy[Json]]
 Properties = dict[str, st.SearchStrategy[Json]]
@@ -29,7 +30,7 @@ def run(plan: Plan, names: Collection[str], bounds: Bounds, document: Json) -> I
                 if found.scenario:
                     heading = f"# Found by `wetcheck fuzz --only {name} --seed {bounds.seed}`. To play it again:\n"
                     text = writing.as_file({"id": "example"} | found.scenario)
-                    path.write_text(f"{heading}#   {found.rerun}\n{text}", encoding="utf-8")
+                    replace_file(path, f"{heading}#   {found.rerun}\n{text}")
                 yield found
                 if found.stop:
                     return

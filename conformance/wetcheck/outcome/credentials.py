@@ -11,9 +11,13 @@ from urllib.parse import unquote
 
 from wetcheck.exchange import Exchange, Request
 
-_SECRET_NAME = re.compile(r"auth|(?<!idempotency-)key|token(?!s|-counting)|secret|passw|session|sig|jwt|credential", re.I)
+_SECRET_NAME = re.compile(
+    r"auth|(?<!idempotency-)key|token(?!s|-counting)|secret|passw|session|sig|jwt|credential", re.I
+)
 # These hold long words with digits that are no secrets.
-_HARMLESS_HEADER = re.compile(r"user-agent|host|origin|accept.*|content-.*|anthropic-.*|openai-beta|.*-(model|request-id)")
+_HARMLESS_HEADER = re.compile(
+    r"user-agent|host|origin|accept.*|content-.*|anthropic-.*|openai-beta|.*-(model|request-id)"
+)
 _TOKEN = re.compile(r"(?<![\w+=.~-])(?=[\w+=.~-]*\d)(?=[\w+=.~-]*[A-Za-z])[\w+=.~-]{16,}")
 # Shorter cookie values are settings such as "dark". Removing them would damage ordinary text.
 _COOKIE = re.compile(r"=([^;,\s]{16,})")
@@ -60,7 +64,9 @@ def anywhere_in(exchange: Exchange, removed: list[str], model: str) -> set[str]:
 
 def _is_secret(name: str, value: str) -> bool:
     """A "token" is also a piece of a model's text, and a "key" is also a member of any mapping."""
-    return _is_random(value) or (name.lower().startswith(("api", "secret", "pass", "authorization")) and len(value) >= 8)
+    return _is_random(value) or (
+        name.lower().startswith(("api", "secret", "pass", "authorization")) and len(value) >= 8
+    )
 
 
 def _is_random(value: str) -> bool:

@@ -57,7 +57,8 @@ class Redactor:
     def text(self, text: str) -> str:
         if not self.finds(text):
             return text
-        kept, end = [], 0
+        kept: list[str] = []
+        end = 0
         for start, stop in self._spans(text):
             if start > end or not kept:
                 kept += [text[end:start], MASK]

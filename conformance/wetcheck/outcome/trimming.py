@@ -96,7 +96,9 @@ def _url(url: str) -> str:
     parts = _URL.match(url)
     assert parts  # each of its parts may be empty
     pairs = [pair.partition("=") for pair in (parts["query"] or "").split("&")]
-    query = "&".join(f"{name}={value if name in _PARAMETERS else REMOVED}" for name, has_value, value in pairs if has_value)
+    query = "&".join(
+        f"{name}={value if name in _PARAMETERS else REMOVED}" for name, has_value, value in pairs if has_value
+    )
     return f"{parts['scheme'] or ''}{parts['place']}?{query}".removesuffix("?")
 
 

@@ -12,7 +12,7 @@ from wetcheck.checks import optional_fields
 from wetcheck.checks.round import CheckedRound
 from wetcheck.drivers.sender import Trace
 from wetcheck.exchange import Exchange
-from wetcheck.outcome import blocking, causes
+from wetcheck.outcome import blocking, causes, trimming
 from wetcheck.outcome.evidence import MAX_BODY, evidence
 from wetcheck.planning import rerun
 from wetcheck.planning.plan import Plan
@@ -108,7 +108,7 @@ def from_rounds(
     result.via, result.findings = via, findings
     keeps_evidence = bool(findings or note or plan.options.all_evidence)
     if keeps_evidence or plan.options.har:
-        exchanges = [redactor.exchange(each.trace.exchange, each.checked.reply) for each in rounds]
+        exchanges = [trimming.stored(each.trace.exchange, each.checked.reply, findings, redactor) for each in rounds]
         record.exchanges = exchanges if plan.options.har else []
         if keeps_evidence:
             result.evidence = [
@@ -148,7 +148,7 @@ def _evidence(
 ) -> Evidence:
     command = ""
     curl_cannot_repeat = len(exchange.request.body) > MAX_BODY or transfer != "plain" or case.scenario.entry.given
-    if curl_cannot_repeat:
+    if curl_cannot_repeat or any(round_.send.get("key") == "other" for round_ in case.scenario.rounds):
         command = rerun.command(context.plan, "--api", case.api, "--via", result.via, "-k", case.scenario.id)
     offending_events = {finding.event for finding in result.findings if finding.exchange == index}
     return evidence(exchange, context.target.root, offending_events, command)

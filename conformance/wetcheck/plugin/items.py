@@ -35,7 +35,9 @@ class ScenarioCollector(pytest.File):
     def collect(self) -> Iterator["CaseItem"]:
         marks = {name: getattr(pytest.mark, name) for name in MARKERS}
         for case in self._cases:
-            item = CaseItem.from_parent(self, name=case.id, nodeid=f"{self.nodeid}::{case.id}", case=case, grader=self._plan.grader)
+            item = CaseItem.from_parent(
+                self, name=case.id, nodeid=f"{self.nodeid}::{case.id}", case=case, grader=self._plan.grader
+            )
             level = self._plan.grader.level(case.scenario.covers[0])
             names = [case.api, case.via, level, "stream" if case.stream else "plain", case.scenario.twin and "refusal"]
             for name in filter(None, [*names, case.scenario.job and "client"]):

@@ -52,7 +52,9 @@ def lines(plan: Plan, cases: Sequence[Case]) -> Iterator[str]:
 def _checks(plan: Plan, target: Target, cases: int) -> Iterator[_Planned]:
     during = f"after {health.CHECK_EVERY_CASES} cases or {health.CHECK_EVERY_SECONDS} s"
     for when in ["before the run", *[during] * (cases // health.CHECK_EVERY_CASES + 1), "after the run"]:
-        yield from (_Planned(request, f"a check of the target, {when}") for request in probe.requests(target, plan.profile))
+        yield from (
+            _Planned(request, f"a check of the target, {when}") for request in probe.requests(target, plan.profile)
+        )
     looked_up = probe.for_models(target, plan.profile, EXAMPLE_KEY, target.model)
     if plan.profile.human:
         yield _Planned(looked_up, "only if the list leaves the model out")

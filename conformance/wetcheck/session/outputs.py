@@ -10,7 +10,7 @@ from wetcheck import results
 from wetcheck.report import junit, markdown
 from wetcheck.results import Results
 from wetcheck_io.errors import InputError
-from wetcheck_io.files import replace_file
+from wetcheck_io.files import OPEN_FILES, replace_file
 
 # How a file of each kind begins.
 _KINDS = {
@@ -41,11 +41,15 @@ def check_replaceable(path: Path, kind: str) -> None:
     """Raises InputError if a file of another kind is there. A device, a pipe and an empty file hold nothing to lose."""
     if path.is_dir():
         raise InputError(f"{path} is a folder")
-    if path.is_file() and not str(path.absolute()).startswith(("/dev/std", "/dev/fd/", "/proc/")):
+    if _is_stored(path):
         with path.open("rb") as file:
             opening = file.read(2048).removeprefix(b"\xef\xbb\xbf")
         if opening.strip() and not re.match(_KINDS[kind], opening):
             raise InputError(f"{path} is no {kind}, so it is not replaced; remove it, or name another place")
+
+
+def _is_stored(path: Path) -> bool:
+    return path.is_file() and not str(path.absolute()).startswith(OPEN_FILES)
 
 
 def prepare_folder(folder: Path) -> None:
@@ -82,7 +86,7 @@ class RunFiles:
         """If a run cannot write its own verdict, as when it is killed, an earlier one must not be taken for it."""
         for path in self._kinds:
             with contextlib.suppress(OSError):
-                if path.is_file():
+                if _is_stored(path):
                     path.resolve().unlink()
 
     def save(self, run_results: Results) -> None:

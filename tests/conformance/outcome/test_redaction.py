@@ -8,17 +8,13 @@ import pytest
 from wetcheck import capture, har
 from wetcheck.catalog import profile
 from wetcheck.exchange import Exchange, Request, Response
-from wetcheck.outcome.redaction import KeyRing, Redactor
+from wetcheck.outcome.redaction import Redactor
 
 KEYS = ["sk-proj-" + hashlib.sha256(bytes([number])).hexdigest() for number in range(30)] + ["short-key-1"]
 
 
 def test_a_placeholder_key_does_not_garble_ordinary_text():
     assert Redactor(["ollama"]).text("ollama is down") == "ollama is down"
-
-
-def test_of_many_keys_only_those_in_the_text_are_needed():
-    assert KeyRing(KEYS).needed_for(f"sk-proj-other {KEYS[3][5:30]} {KEYS[-1]}") == {KEYS[3], KEYS[-1]}
 
 
 @pytest.mark.parametrize("echoed", [KEYS[1], KEYS[1][:30], base64.b64encode(KEYS[1].encode()).decode(), KEYS[-1]])

@@ -38,7 +38,7 @@ def test_without_a_file_the_report_goes_to_standard_output():
     ("line", "cause"),
     [
         ("absent.json", "absent.json: No such file"),
-        ("new --out new/results.json", "overwrite its own results"),
+        ("new --out new/results.json", "is not replaced"),
         ("new --out new/results.json/a.html", "new/results.json: "),
         ("--diff new", "two results"),
         ("old new --format badge", "one run"),

@@ -62,7 +62,7 @@ async def test_the_reproduce_command_works_and_keeps_text_as_text(judged, server
 async def test_a_baseline_excuses_only_what_it_lists_and_goes_stale(command, judged, own, tmp_path):
     scenarios, path = own(GOOD + BAD), tmp_path / "known.yaml"
     assert (await command("run", *OWN, "--write-baseline", "known.yaml")).status == 0
-    assert baseline.read(path) == {f"own/bad [chat, {kind}, http]": ["own.rule"] for kind in ("plain", "stream")}
+    assert baseline.read(path).causes == {"own.rule [chat] own/bad, /model": "own/bad [chat, plain, http]"}
     assert (await command("run", *OWN, "--baseline", "known.yaml", "-x")).status == 0
 
     async def verdict(text, only="own/"):
@@ -72,14 +72,14 @@ async def test_a_baseline_excuses_only_what_it_lists_and_goes_stale(command, jud
 
     assert await verdict(GOOD + BAD, only="own/good") == ("conforms", [])
     assert await verdict(BAD + BAD.replace("bad", "new")) == ("fails", [])
-    stale = "stale baseline entry: own/bad [chat, plain, http] no longer fails own.rule"
+    stale = "stale baseline entry: own.rule [chat] own/bad, /model no longer fails"
     assert await verdict(GOOD.replace("good", "bad")) == ("fails", [stale])
-    assert await verdict(GOOD) == ("fails", ["stale baseline entry: there is no case own/bad [chat, plain, http]"])
+    assert await verdict(GOOD) == ("fails", [stale])
 
 
 def test_the_manuals_baseline_is_one(tmp_path):
     (tmp_path / "baseline.yaml").write_text(blocks("docs/gating.md", "yaml")[0])
-    assert baseline.read(tmp_path / "baseline.yaml") == {"endpoints/chat [chat, plain, http]": ["chat.shape"]}
+    assert baseline.read(tmp_path / "baseline.yaml").causes.keys() == {"chat.shape [chat] /created"}
 
 
 async def test_xdist_workers_share_a_target_named_in_the_environment(command, server, written):
@@ -140,7 +140,7 @@ async def test_selecting_nothing_is_not_green(command, written):
         (["--base-url", "http://xn--a.invalid", "--dry-run"], "Error: --base-url: "),
         (["--write-baseline", "."], "Error: .: "),
         (["--profile", "olama"], "did you mean `ollama`?"),
-        (["--operator", "nowhere:Console"], "No module named 'nowhere'"),
+        (["--base-url", "http://127.0.0.1:1", "--operator", "nowhere:Console"], "No module named 'nowhere'"),
     ],
 )
 def test_wrong_usage_exits_with_2(arguments, cause, monkeypatch):

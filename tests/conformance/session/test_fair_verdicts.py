@@ -6,7 +6,8 @@ import json
 import pytest
 from aiohttp import web
 
-from wetcheck.outcome import baseline
+from wetcheck.outcome.baseline import Baseline
+from wetcheck.results import Finding
 
 
 def error(status):
@@ -111,16 +112,17 @@ async def test_a_known_repeated_id_is_excused_whichever_case_it_lands_on(judged,
         return web.json_response(json.loads((await forward()).body) | {"id": "same"})
 
     scenarios = own("".join(f"- {{id: {name}, covers: [own.rule], apis: [chat], stream: false}}\n" for name in "ab"))
-    baseline.write({"own/a [chat, plain, http]": ["ids.unique"]}, tmp_path / "known.yaml")
+    (tmp_path / "known.yaml").write_text('failures: {"own/a [chat, plain, http]": [ids.unique]}')
     options = {"scenarios": scenarios, "baseline": str(tmp_path / "known.yaml"), "concurrency": 1}
     assert (await judged("own/", base_url=await front(one_id), **options)).verdict == "conforms"
     assert "no longer fails ids.unique" in (await judged("own/", **options)).reasons[0]
 
 
 def test_a_known_repeated_id_says_nothing_of_another_api():
-    known = {"own/a [chat, plain, http]": ["ids.unique"]}
-    assert baseline.excuses(known, "own/b [chat, stream, http]", "ids.unique")
-    assert not baseline.excuses(known, "own/a [messages, plain, http]", "ids.unique")
+    known = Baseline(failures={"own/a [chat, plain, http]": ["ids.unique"]})
+    repeated = Finding("ids.unique", "must", "an id is repeated", "breaks")
+    assert known.excuses("own/b [chat, stream, http]", repeated)
+    assert not known.excuses("own/a [messages, plain, http]", repeated)
 
 
 async def test_a_case_that_the_model_cut_short_makes_no_entry_stale(judged, front, own, tmp_path):
@@ -129,7 +131,7 @@ async def test_a_case_that_the_model_cut_short_makes_no_entry_stale(judged, fron
 
     calling = "send: {tools: [{name: look}]}, operator: [{calls: [{name: look}]}]"
     scenarios = own(f"- {{id: one, covers: [own.rule], apis: [chat], stream: false, {calling}}}")
-    baseline.write({"own/one [chat, plain, http]": ["chat.shape", "own.rule"]}, tmp_path / "known.yaml")
+    (tmp_path / "known.yaml").write_text('failures: {"own/one [chat, plain, http]": [chat.shape, own.rule]}')
     options = {"scenarios": scenarios, "baseline": str(tmp_path / "known.yaml"), "operator": "model"}
     results = await judged("own/", base_url=await front(misnaming), **options)
     assert [(case.outcome, case.note) for case in results.cases] == [("fail", "the model made no call")]
