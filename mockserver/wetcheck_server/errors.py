@@ -26,6 +26,8 @@ class ApiError(Exception):
         self.code = code
         self.param = param
         self.kind = kind
+        self.details: dict[str, str] | None = None
+        """Only Anthropic's envelope has a place for these."""
         self.headers = dict(headers or {})
         if retry_after is not None:
             self.headers["Retry-After"] = f"{retry_after:g}"

@@ -12,8 +12,8 @@ from wetcheck_server.turn import Delivery, Reply, Turn
 class Exchange(Struct):  # not gc=False: its error's cause can lead back to it, through a traceback
     """One request to a model API, refused or not. `turn` is set once the request has passed validation.
 
-    `api` is `chat`, `responses`, `messages`, `count_tokens`, `models`, `embeddings`, `ollama` (its native chat),
-    `ollama_models` or, for a path that nothing serves, `unknown`. `status` is 0 if the caller hung up.
+    `api` is a wire format's name, or another of a persona's `endpoints`; `ollama_models`; or, for a path that nothing
+    serves, `unknown`. `status` is 0 if the caller hung up.
     """
 
     id: str

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import msgspec
 from msgspec import Struct
@@ -15,7 +15,34 @@ from wetcheck_server.settings import Limits
 
 FOLDER = Path(__file__).parent / "personas"
 
-Endpoint = Literal["chat", "responses", "messages", "count_tokens", "models", "embeddings", "ollama"]
+Endpoint = Literal[
+    "azure",
+    "chat",
+    "compact",
+    "completions",
+    "conversations",
+    "count_tokens",
+    "embeddings",
+    "input_tokens",
+    "messages",
+    "models",
+    "moderations",
+    "ollama",
+    "responses",
+    "stored_responses",
+    "websocket",
+]
+ReplyPart = Literal[
+    "chat",
+    "chat_choice",
+    "chat_message",
+    "chat_usage",
+    "response",
+    "function_tool",
+    "message",
+    "message_usage",
+    "tool_use",
+]
 Kind = Literal["string", "integer", "number", "boolean", "array", "object"]
 
 # What a persona may have beyond Wetware's behaviour. docs/personas.md explains each.
@@ -26,17 +53,22 @@ Feature = Literal[
     "both_credentials",
     "documents",
     "dotted_names",
+    "eager_calls",
+    "full_chat",
     "full_schema",
     "hosted_tools",
     "json_must_be_mentioned",
+    "loose_chat",
     "model_first",
     "models_need_x_api_key",
     "no_auth",
+    "open_responses",
     "prompt_cache",
     "reasoning_content_field",
     "reasoning_field",
     "refusal",
     "remote_images",
+    "strict_history",
     "text_with_calls",
     "thinking",
     "truncation",
@@ -85,6 +117,7 @@ class _File(Struct):
     features: dict[str, str | None] = {}
     limits: dict[str, Any] = {}
     fields: dict[str, dict[str, dict[str, Any]]] = {}
+    replies: dict[str, dict[str, Any]] = {}
 
 
 class Persona(Struct, eq=False):
@@ -98,6 +131,8 @@ class Persona(Struct, eq=False):
     features: dict[Feature, str]
     limits: Limits
     fields: dict[str, dict[str, Field]]
+    replies: dict[ReplyPart, dict[str, Any]]
+    """For each part of a reply, the provider's further fields with their usual values."""
 
     def has(self, feature: Feature) -> bool:
         return feature in self.features
@@ -114,18 +149,19 @@ def names() -> list[str]:
 def load(name: str) -> Persona:
     if name not in names():
         raise InputError(f"no persona is named `{name}`{yamlfile.suggestion(name, names())}")
-    merged = _merged(name)
+    merged: dict[str, Any] = {}
+    for file in _lineage(name).values():
+        merged = _overlay(merged, {key: value for key, value in msgspec.to_builtins(file).items() if value is not None})
     for claims in ("endpoints", "features"):
         merged[claims] = {claim: source for claim, source in merged[claims].items() if source}
+    merged["replies"] = {part: merged["replies"].get(part, {}) for part in get_args(ReplyPart)} | merged["replies"]
     return msgspec.convert({"prefix": None, **merged, "name": name}, Persona)
 
 
-def _merged(name: str) -> dict[str, Any]:
+def _lineage(name: str) -> dict[str, _File]:
+    """A file after those that it extends. A base that two of them share comes once, before both."""
     file = yamlfile.read(FOLDER / f"{name}.yaml", _File).value
-    merged: dict[str, Any] = {}
-    for base in file.extends:
-        merged = _overlay(merged, _merged(base))
-    return _overlay(merged, {key: value for key, value in msgspec.to_builtins(file).items() if value is not None})
+    return {key: each for base in file.extends for key, each in _lineage(base).items()} | {name: file}
 
 
 def _overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

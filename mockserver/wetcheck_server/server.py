@@ -14,6 +14,7 @@ from wetcheck_server.http.control import Control
 from wetcheck_server.http.delivery import json_response
 from wetcheck_server.http.handler import handle
 from wetcheck_server.http.router import Router
+from wetcheck_server.http.websocket import Sockets
 from wetcheck_server.ids import IdSource
 from wetcheck_server.keys import Keys
 from wetcheck_server.operators.auto import Operator
@@ -36,10 +37,13 @@ class Server(ServerState):
     ) -> None:
         super().__init__(settings := settings or Settings(), operator, keys, history, ids)
         self.url = ""
-        self._endpoints = Endpoints(self.persona, self.models)
+        self._endpoints = Endpoints(self.persona, self.models, self.storage)
         self.router = Router(settings.control_token, self._unknown_path)
         # Every method is routed, so that a wrong one is refused in the endpoint's own format.
+        sockets = Sockets(self)
         for path, endpoint in self._endpoints.by_path().items():
+            if endpoint.api == "responses" and "websocket" in self.persona.endpoints:
+                self.router.add("GET", path, partial(sockets.accept, endpoint))
             self.router.add("*", path, partial(handle, self, endpoint))
         self._running: tuple[web.Server, asyncio.Server] | None = None
         self.router.add("GET", "/health", _health)

@@ -1,5 +1,6 @@
-"""A request and a reply, in a form that is the same forevery wire format. Rules and operators work on these."""
+"""A request and a reply, in a form that is the same for every wire format. Rules and operators work on these."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Annotated, Any, Literal
 
@@ -18,7 +19,7 @@ Finish = Literal["stop", "length", "stop_sequence", "content_filter"]
 
 
 class Image(Struct, omit_defaults=True, gc=False):
-    """Inline base64 `data`; or, where the persona allows it, a `url` that is never fetched."""
+    """Inline base64 `data`; or, where the persona allows it, a `url` or a file's id, which is never fetched."""
 
     media_type: str = ""
     data: str = ""
@@ -26,7 +27,7 @@ class Image(Struct, omit_defaults=True, gc=False):
 
 
 class Document(Struct, omit_defaults=True, gc=False):
-    """Plain text, or a PDF in base64."""
+    """Plain text; or any other file, in base64 or by its URL or id."""
 
     media_type: str
     data: str
@@ -143,6 +144,35 @@ class Reply(Struct, gc=False):
     source: str = ""
     """Who or what answered, such as a script's file and line. It is never sent with a reply."""
 
+    @property
+    def arrives(self) -> bool:
+        """False if it is broken off on purpose. It is then not stored, so that the caller can try again."""
+        return self.delivery is None or (self.delivery.error is None and self.delivery.drop_after is None)
+
+
+class Socket(Struct, gc=False):
+    """A WebSocket. It remembers its `latest` response, stored or not. `generate` is false for a warm-up."""
+
+    latest: str | None = None
+    generate: bool = True
+
+
+class Continuation(ABC):
+    """A request's link to what the server stores."""
+
+    @abstractmethod
+    def whole_body(self, turn: "Turn") -> bytes: ...
+
+    @abstractmethod
+    def keep(self, turn: "Turn", response: bytes) -> None: ...
+
+    @abstractmethod
+    def release(self) -> None:
+        """The request has ended, with a reply or without."""
+
+    def fail(self, turn: "Turn", error: ApiError) -> None:  # noqa: B027
+        """A request in the background has ended without a reply."""
+
 
 class Turn(Struct, gc=False):
     """One request, decoded. Store `view()`, not this: `headers` has the caller's key, and `body` has its hints."""
@@ -170,6 +200,15 @@ class Turn(Struct, gc=False):
     stop: Sequence[str] = ()
     options: dict[str, Any] = {}
     """The optional fields that the persona honours, by their names in the request."""
+    parameters: Mapping[str, str] = {}
+    """Those of the path; for an endpoint without a codec, also those of the query."""
+    socket: Socket | None = None
+    continuation: Continuation | None = None
+    unpacked_bytes: int = 0
+    """The size of the history that came compressed."""
+    background: bool = False
+    batch: Sequence[Sequence[Message]] = ()
+    """Further prompts in the same request. Each is answered by itself, before `messages`."""
 
     def __repr__(self) -> str:
         return f"Turn(id={self.id!r}, api={self.api!r}, model={self.model!r}, messages={self.messages!r})"
@@ -180,6 +219,15 @@ class Turn(Struct, gc=False):
 
     def tool(self, name: str, namespace: str | None = None) -> Tool | None:
         return next((tool for tool in self.tools if tool.name == name and tool.namespace == namespace), None)
+
+    def whole_body(self) -> bytes:
+        """The request for another server: with its stored history written out. Call it before the request ends."""
+        return self.continuation.whole_body(self) if self.continuation else self.body
+
+    def keep(self, response: bytes) -> None:
+        """Stores a JSON or SSE response that we did not encode, so that the next request can name its ids."""
+        if self.continuation:
+            self.continuation.keep(self, response)
 
     def view(self) -> dict[str, Any]:
         """What an operator is shown, in the control API's form. Encode it with msgspec."""

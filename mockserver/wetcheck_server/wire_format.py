@@ -37,6 +37,8 @@ class WireFormat(Struct, kw_only=True, frozen=True):
     """The status, message and type of the vendor's error for too much load."""
     model_first: bool = False
     """The persona feature of this name applies: a wrong model is reported before any other problem."""
+    wrong_model: tuple[int, str | None] = (404, None)
+    """With that feature, the status and the parameter of that error."""
     conversation_field: str = "messages"
     """The request field that a refusal names when the conversation is not valid."""
 
@@ -51,7 +53,11 @@ class WireFormat(Struct, kw_only=True, frozen=True):
     text_after_calls: bool = False
     """An assistant's text may stand between its calls and their results."""
     vendor_checks_past_calls: bool = False
-    """The vendor, like Wetware, refuses a call id that is used again and past arguments that are not an object."""
+    """The vendor, like Wetware, refuses past arguments that are not an object."""
+    vendor_merges_messages: bool = False
+    """The vendor, unlike Wetware, joins consecutive messages of one role."""
+    vendor_sniffs_images: bool = True
+    """The vendor, unlike Wetware, goes by an image's content and not by its stated type."""
     vendor_strict_allows_optional: bool = False
     """The vendor, unlike Wetware, allows optional properties in a strict schema."""
 

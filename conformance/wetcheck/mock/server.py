@@ -104,8 +104,10 @@ class MockServer(RuleBuilder):
         unproxied = os.environ.get("no_proxy") or os.environ.get("NO_PROXY") or ""
         return {
             **dict.fromkeys(("OPENAI_BASE_URL", "OPENAI_API_BASE"), self.openai_url),
-            **dict.fromkeys(("ANTHROPIC_BASE_URL", "ANTHROPIC_API_URL", "OLLAMA_HOST"), self.url),
-            **dict.fromkeys(("OPENAI_API_KEY", "ANTHROPIC_API_KEY"), self.api_key),
+            **dict.fromkeys(
+                ("ANTHROPIC_BASE_URL", "ANTHROPIC_API_URL", "OLLAMA_HOST", "AZURE_OPENAI_ENDPOINT"), self.url
+            ),
+            **dict.fromkeys(("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "AZURE_OPENAI_API_KEY"), self.api_key),
             **dict.fromkeys(
                 ("no_proxy", "NO_PROXY"), "*" if unproxied == "*" else f"{unproxied},127.0.0.1".lstrip(",")
             ),
@@ -134,8 +136,9 @@ class MockServer(RuleBuilder):
         self._scope.journal.clear()
 
     def reset(self) -> None:
-        """Forgets the rules and the requests and goes online, for a mock that several tests share."""
+        """Forgets the rules, the requests and what was stored, and goes online, for a mock that several tests share."""
         self._router.load(self._scope, loading.from_value("script", self._seeding), replace=True)
+        self._server.storage.clear()
         self.clear_requests()
         self.online = True
 
@@ -162,7 +165,8 @@ class MockServer(RuleBuilder):
         self._running = True
         if self._sets_environment:
             # A real token would be sent beside our key.
-            wanted = {**self.environment, "ANTHROPIC_AUTH_TOKEN": None, "OLLAMA_API_KEY": None}
+            tokens = ("ANTHROPIC_AUTH_TOKEN", "OLLAMA_API_KEY", "AZURE_OPENAI_AD_TOKEN")
+            wanted = {**self.environment, **dict.fromkeys(tokens)}
             self._saved_environment = {name: os.environ.get(name) for name in wanted}
             _set_environment(wanted)
         return self

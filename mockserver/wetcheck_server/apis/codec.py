@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
 
@@ -17,11 +17,17 @@ from wetcheck_server.persona import Persona
 from wetcheck_server.rules import conversation, fields, tools
 from wetcheck_server.settings import MIB
 from wetcheck_server.turn import Reply, Tool, Turn
-from wetcheck_server.wire_format import WireFormat
+from wetcheck_server.wire_format import Json, WireFormat
 
 T = TypeVar("T")
 
+Definition = tuple[Tool | str, str]
+"""A tool, or the name of a hosted one; and its place in the request."""
+Routes = dict[str, dict[str, Callable[[Turn], Encoded]]]
+"""What serves each method of each path."""
+
 NULL = Raw(b"null")
+DONE = b"data: [DONE]\n\n"
 TEXT_PLACEHOLDER = Raw(b"%b")
 """Deltas differ only in their text, so an event is encoded once with this in its place, and filled in with `%`."""
 _CACHED_TOOL_LIST_BYTES = 4 * MIB
@@ -33,6 +39,10 @@ class ToolList(NamedTuple):
     tools: tuple[Tool, ...] = ()
     echo: Raw = Raw(b"[]")
     """The definitions as a response repeats them."""
+    hosted: tuple[str, ...] = ()
+
+
+NO_TOOLS = ToolList()
 
 
 class _Allowed(Struct):
@@ -66,20 +76,24 @@ class Codec(ABC):
     def write(self, turn: Turn, reply: Reply, ids: IdSource) -> Encoded: ...
 
     @abstractmethod
-    def error_event(self, error: ApiError, position: int) -> bytes:
+    def error_event(self, turn: Turn, error: ApiError, position: int) -> bytes:
         """An error in mid-stream, after `position` events."""
 
     @abstractmethod
-    def definitions(self, turn: Turn, text: bytes) -> Iterator[tuple[Tool, str]]:
-        """Each tool in a JSON list, with its place in the request."""
+    def definitions(self, turn: Turn, text: bytes) -> Iterator[Definition]:
+        """Each tool in a JSON list."""
 
     def shortcut(self, turn: Turn) -> Encoded | None:
         """The response to a valid request that needs no operator."""
         return None
 
-    def echo(self, text: bytes) -> Raw:
+    def queue(self, turn: Turn, ids: IdSource, cancel: Callable[[], object]) -> Encoded:
+        """The response to a request that goes on in the background. `cancel` stops that work."""
+        raise NotImplementedError
+
+    def echo(self, turn: Turn, text: bytes) -> Raw:
         """The tool definitions as a response repeats them."""
-        return ToolList().echo
+        return NO_TOOLS.echo
 
     def tool_list(self, turn: Turn, raw: Raw) -> ToolList:
         """An agent sends the same tools on every turn, so a valid list is cached by its bytes."""
@@ -89,13 +103,15 @@ class Codec(ABC):
         found, definitions = [], list(self.definitions(turn, text)) if text != b"null" else []
         tools.check_count(len(definitions), turn.limits.tools)
         for tool, param in definitions:
-            tools.validate_definition(turn, tool, param)
-            found.append(tool)
+            if isinstance(tool, Tool):
+                tools.validate_definition(turn, tool, param)
+                found.append(tool)
         tools.validate_list(found, turn.limits)
         self._cached_bytes += len(text) + 1024
         if self._cached_bytes > _CACHED_TOOL_LIST_BYTES:
             self._tool_lists, self._cached_bytes = {}, len(text)
-        self._tool_lists[text] = known = ToolList(tuple(found), self.echo(text))
+        hosted = tuple(name for name, _ in definitions if isinstance(name, str))
+        self._tool_lists[text] = known = ToolList(tuple(found), self.echo(turn, text), hosted)
         return known
 
 
@@ -143,6 +159,20 @@ def outline(body: bytes) -> Outline:
         return Outline()
 
 
+def object_in(text: str | bytes) -> Json:
+    """Empty if the text is not a JSON object."""
+    try:
+        return msgspec.json.decode(text, type=Json)
+    except (ValueError, RecursionError):
+        return {}
+
+
+def events_in(response: bytes) -> list[Json]:
+    """The events of a stream; or a plain response, as one event."""
+    lines = [line[5:] for line in response.splitlines() if line.startswith(b"data:")]
+    return list(filter(None, map(object_in, lines or [response])))
+
+
 def validate_turn(turn: Turn) -> None:
     """Applies the rules on a whole conversation, after it is decoded."""
     if not turn.messages:
@@ -162,8 +192,11 @@ def read_output_format(turn: Turn, kind: str, spec: dict[str, Any], param: str) 
         conversation.check_json_is_mentioned(turn)
 
 
-def read_choice(turn: Turn, name_in: Callable[[dict[str, Any]], Any]) -> None:
-    """OpenAI's `tool_choice`: a word, or an object in which `name_in` finds a name."""
+def read_choice(turn: Turn, name_in: Callable[[dict[str, Any]], Any], hosted: Sequence[str] = ()) -> None:
+    """OpenAI's `tool_choice`: a word, or an object in which `name_in` finds a name.
+
+    A provider runs a hosted tool itself and then answers. So a choice that only such a tool can meet is like `auto`.
+    """
     choice = turn.options.get("tool_choice", "auto")
     turn.parallel_tool_calls = turn.options.get("parallel_tool_calls", True)
     if choice in ("auto", "none", "required"):
@@ -173,11 +206,13 @@ def read_choice(turn: Turn, name_in: Callable[[dict[str, Any]], Any]) -> None:
     elif isinstance(choice, dict) and choice.get("type") == "allowed_tools" and turn.persona.has("allowed_tools"):
         allowed = decode(encode(choice.get("allowed_tools", choice)), _ALLOWED, "tool_choice")
         names = {name for entry in allowed.tools if isinstance(name := name_in(entry), str)}
-        if names - {tool.name for tool in turn.tools if tool.namespace is None}:
+        if names - {tool.name for tool in turn.tools}:
             raise invalid("'tool_choice' allows a tool that is not defined.", "tool_choice", "invalid_tool_choice")
         turn.tool_choice, turn.tools = allowed.mode, [tool for tool in turn.tools if tool.name in names]
-    else:
+    elif not (hosted and isinstance(choice, dict) and choice.get("type") not in (None, "function", "custom")):
         raise invalid("'tool_choice' must be auto, none, required, or name one top-level tool.", "tool_choice")
+    if hosted and not turn.tools and turn.tool_choice == "required":
+        turn.tool_choice = "auto"
 
 
 def check_hosted(turn: Turn, what: str, param: str) -> None:

@@ -18,6 +18,7 @@ from wetcheck_server.errors import ApiError, invalid
 from wetcheck_server.turn import Turn
 
 DIMENSIONS = 1536
+LARGE_DIMENSIONS = 3072
 MAX_INPUTS = 2048
 MAX_TOKENS = 1_000_000
 _WORD = re.compile(r"\w+")
@@ -49,7 +50,7 @@ def read(turn: Turn) -> list[str | list[int]]:
 
 
 def write(turn: Turn, inputs: list[str | list[int]]) -> Encoded:
-    size = turn.options.get("dimensions", DIMENSIONS)
+    size = turn.options.get("dimensions", LARGE_DIMENSIONS if turn.model.endswith("embedding-3-large") else DIMENSIONS)
     data, used = [], count(inputs)
     for index, item in enumerate(inputs):
         packed = struct.pack(f"<{size}f", *vector(str(item), size))

@@ -32,7 +32,8 @@ def anthropic(error: ApiError, request_id: str | None) -> Json:
     # This envelope has no place for a code or a parameter, so the message carries them.
     label = error.code if error.status == 429 or error.status >= 500 else error.param
     message = f"{label}: {error.message}" if label and label not in error.message else error.message
-    return {"type": "error", "error": {"type": kind, "message": message}, "request_id": request_id}
+    details = {"details": error.details} if error.details else {}
+    return {"type": "error", "error": {"type": kind, "message": message, **details}, "request_id": request_id}
 
 
 def ollama(error: ApiError, request_id: str | None) -> Json:

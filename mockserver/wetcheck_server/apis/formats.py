@@ -16,7 +16,15 @@ CHAT = WireFormat(
     model_entry=models.openai_entry,
     model_list=models.openai_list,
 )
-RESPONSES = replace(CHAT, name="responses", path="/v1/responses", conversation_field="input", text_after_calls=True)
+RESPONSES = replace(
+    CHAT,
+    name="responses",
+    path="/v1/responses",
+    wrong_model=(400, "model"),
+    conversation_field="input",
+    text_after_calls=True,
+)
+COMPLETIONS = replace(CHAT, name="completions", path="/v1/completions", conversation_field="prompt")
 MESSAGES = WireFormat(
     name="messages",
     path="/v1/messages",
@@ -33,6 +41,8 @@ MESSAGES = WireFormat(
     call_id_prefix="toolu_",
     longest_tool_name=128,
     vendor_checks_past_calls=True,
+    vendor_merges_messages=True,
+    vendor_sniffs_images=False,
     vendor_strict_allows_optional=True,
 )
 OLLAMA = WireFormat(
@@ -45,8 +55,9 @@ OLLAMA = WireFormat(
     model_list=models.openai_list,
     tagged_models=True,
 )
+GENERATE = replace(OLLAMA, name="generate", path="/api/generate", conversation_field="prompt")
 
-BY_NAME = {each.name: each for each in (CHAT, RESPONSES, MESSAGES, OLLAMA)}
+BY_NAME = {each.name: each for each in (CHAT, RESPONSES, MESSAGES, OLLAMA, COMPLETIONS, GENERATE)}
 DEFAULT = CHAT
 """For a request that shows no sign of any format."""
 

@@ -11,7 +11,6 @@ from msgspec.json import encode
 from wetcheck_server import tokens
 from wetcheck_server.apis.codec import TEXT_PLACEHOLDER, event_stream, named_event
 from wetcheck_server.encoded import Encoded, as_json
-from wetcheck_server.ids import IdSource
 from wetcheck_server.turn import Reply, Turn
 from wetcheck_server.wire_format import Json
 
@@ -19,34 +18,40 @@ _STOP = {"stop": "end_turn", "length": "max_tokens", "stop_sequence": "stop_sequ
 _DELTAS = {
     "text": ("text_delta", "text"),
     "thinking": ("thinking_delta", "thinking"),
+    "compaction": ("compaction_delta", "content"),
     "tool_use": ("input_json_delta", "partial_json"),
 }
 _LAST_EVENT = named_event({"type": "message_stop"})
 _SENTENCE = re.compile(r".*?[.!?](?:\s+|$)|.*", re.DOTALL)
 
 
-def write(turn: Turn, reply: Reply, usage: Json, ids: IdSource) -> Encoded:
+def write(turn: Turn, reply: Reply, message_id: str, blocks: list[Json], usage: Json) -> Encoded:
+    further = turn.persona.replies
     reason = "refusal" if reply.refusal is not None else _STOP[reply.finish]
+    if "compaction" in turn.options:
+        reason = "compaction"
     ending = {
         "stop_reason": "tool_use" if reply.calls and reason == "end_turn" else reason,
         "stop_sequence": reply.stop_sequence,
+        **further["message"],
     }
-    head = {"id": ids.id("msg_"), "type": "message", "role": "assistant", "model": turn.model}
-    blocks = _blocks(turn, reply)
-    made = tokens.reply_tokens(turn, reply)
+    head = {"id": message_id, "type": "message", "role": "assistant", "model": turn.model}
+    made = tokens.reply_tokens(turn, reply) if turn.max_tokens != 0 else 0
     if stated := reply.usage:
         made, uncached = stated.output, stated.input - stated.cached - stated.cache_written
         cache = {"cache_read_input_tokens": stated.cached, "cache_creation_input_tokens": stated.cache_written}
         usage = {"input_tokens": uncached, **cache}
+    counted = {**usage, "output_tokens": 0 if turn.stream else made, **further["message_usage"]}
     if not turn.stream:
-        return with_counting_header(
-            turn, as_json({**head, "content": blocks, **ending, "usage": {**usage, "output_tokens": made}})
-        )
-    opening = {**head, "content": (), "stop_reason": None, "stop_sequence": None, "usage": usage | {"output_tokens": 0}}
+        return with_counting_header(turn, as_json({**head, "content": blocks, **ending, "usage": counted}))
+    opening = {**head, "content": (), **dict.fromkeys(ending), "usage": counted}
     frames = [named_event({"type": "message_start", "message": opening})]
     for index, block in enumerate(blocks):
         frames += _block_events(index, block, reply)
-    frames += (named_event({"type": "message_delta", "delta": ending, "usage": {"output_tokens": made}}), _LAST_EVENT)
+    # Anthropic repeats the input's counts at the end.
+    final = {**usage, "output_tokens": made} if further["message_usage"] else {"output_tokens": made}
+    final.pop("cache_creation", None)
+    frames += (named_event({"type": "message_delta", "delta": ending, "usage": final}), _LAST_EVENT)
     return with_counting_header(turn, event_stream(frames))
 
 
@@ -62,7 +67,7 @@ def signature(thinking: str) -> str:
     return base64.b64encode(hashlib.blake2b(thinking.encode(), person=b"thinking").digest()).decode()
 
 
-def _blocks(turn: Turn, reply: Reply) -> list[Json]:
+def blocks_of(turn: Turn, reply: Reply) -> list[Json]:
     blocks: list[Json] = []
     if reply.thinking and turn.thinking:
         blocks.append({"type": "thinking", "thinking": reply.thinking, "signature": signature(reply.thinking)})
@@ -73,7 +78,15 @@ def _blocks(turn: Turn, reply: Reply) -> list[Json]:
     for call in reply.calls:
         # Raw keeps the operator's numbers exact.
         arguments = Raw(call.arguments or "{}")
-        blocks.append({"type": "tool_use", "id": call.id, "name": call.name, "input": arguments})
+        blocks.append(
+            {
+                "type": "tool_use",
+                "id": call.id,
+                "name": call.name,
+                "input": arguments,
+                **turn.persona.replies["tool_use"],
+            }
+        )
     return blocks
 
 
@@ -83,6 +96,8 @@ def _block_events(index: int, block: Json, reply: Reply) -> list[bytes]:
         text, begun = block["text"], {**block, "text": ""}
     elif kind == "thinking":
         text, begun = block["thinking"], {**block, "thinking": "", "signature": ""}
+    elif kind == "compaction":
+        text, begun = "", block
     else:
         text, begun = str(block["input"], "utf-8"), {**block, "input": {}}
     if citations := block.get("citations", ()):

@@ -44,7 +44,10 @@ class ModelTable:
 
     def check_model(self, turn: Turn) -> None:
         if not self.serves(turn.key, turn.model):
-            raise no_such_model(turn.model)
+            error = no_such_model(turn.model)
+            if turn.persona.has("model_first"):
+                error.status, error.param = turn.format.wrong_model
+            raise error
 
     def seen_by(self, key: Key) -> list[Model]:
         return [model for model in self._models.values() if self.serves(key, model.name)]

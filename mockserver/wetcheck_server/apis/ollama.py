@@ -1,4 +1,4 @@
-"""Ollama's native chat."""
+"""Ollama's native chat, and its `generate`."""
 
 from collections import OrderedDict
 from collections.abc import Iterator
@@ -9,14 +9,14 @@ from msgspec import Raw, Struct
 from msgspec.json import decode, encode
 
 from wetcheck_server import tokens
-from wetcheck_server.apis import codec, formats, ollama_models
+from wetcheck_server.apis import codec, compaction, formats, ollama_models
 from wetcheck_server.apis.chat import Chat
 from wetcheck_server.apis.model_table import ModelTable
 from wetcheck_server.encoded import Encoded, as_json
 from wetcheck_server.errors import ApiError, invalid
 from wetcheck_server.ids import IdSource
 from wetcheck_server.rules import images
-from wetcheck_server.turn import Call, Image, Message, Reply, Tool, Turn
+from wetcheck_server.turn import Call, Image, Message, Reply, Turn
 
 _MEDIA_TYPES = {b"\x89P": "image/png", b"\xff\xd8": "image/jpeg", b"GI": "image/gif", b"RI": "image/webp"}
 _NANOSECONDS_A_TOKEN = 1_000_000
@@ -47,6 +47,17 @@ class _Request(Struct):
     tools: Raw = codec.NULL
 
 
+class _GenerateRequest(Struct):
+    model: str
+    prompt: str | None = None
+    system: str | None = None
+    suffix: str | None = None
+    template: str | None = None
+    images: list[str] | None = None
+    context: list[int] | None = None
+    raw: bool | None = None
+
+
 class OllamaChat(codec.Codec):
     format = formats.OLLAMA
 
@@ -56,10 +67,13 @@ class OllamaChat(codec.Codec):
 
     def read(self, turn: Turn) -> None:
         request = codec.decode_request(turn, _Request, "ollama", self.known_options)
-        options = turn.options
         turn.model = request.model
         turn.messages = _messages(turn, request.messages or [])
         turn.tools = self.tool_list(turn, request.tools).tools
+        self._read_options(turn)
+
+    def _read_options(self, turn: Turn) -> None:
+        options = turn.options
         turn.stream = options.get("stream", True)
         think = options.get("think", False)
         turn.thinking, turn.effort = bool(think), think if isinstance(think, str) else None
@@ -78,10 +92,10 @@ class OllamaChat(codec.Codec):
         self._table.load(turn.model, seconds, turn.options.get("options", {}).get("num_ctx"))
         if turn.messages:
             return None
-        head = {**self._head(turn), "message": {"role": "assistant", "content": ""}}
+        head = {**self._head(turn), **self._said("")}
         return as_json({**head, "done": True, "done_reason": "load" if seconds else "unload"})
 
-    def definitions(self, turn: Turn, text: bytes) -> Iterator[tuple[Tool, str]]:
+    def definitions(self, turn: Turn, text: bytes) -> Iterator[codec.Definition]:
         return Chat().definitions(turn, text)
 
     def write(self, turn: Turn, reply: Reply, ids: IdSource) -> Encoded:
@@ -108,24 +122,54 @@ class OllamaChat(codec.Codec):
             }
             for index, call in enumerate(reply.calls)
         ]
+        ending |= self._further(turn, text)
         if not turn.stream:
-            return as_json({**head, "message": _assistant_message(text, thinking, calls), **ending})
-        parts = [_assistant_message("", piece) for piece in tokens.pieces(thinking, reply)]
-        parts += [_assistant_message(piece) for piece in tokens.pieces(text, reply)]
-        parts += [_assistant_message("", "", calls)] if calls else []
-        lines = [{**head, "message": part, "done": False} for part in parts]
-        return ollama_models.line_stream([*lines, {**head, "message": _assistant_message(""), **ending}])
+            return as_json({**head, **self._said(text, thinking, calls), **ending})
+        parts = [self._said("", piece) for piece in tokens.pieces(thinking, reply)]
+        parts += [self._said(piece) for piece in tokens.pieces(text, reply)]
+        parts += [self._said("", "", calls)] if calls else []
+        lines = [{**head, **part, "done": False} for part in parts]
+        return ollama_models.line_stream([*lines, {**head, **self._said(""), **ending}])
 
-    def error_event(self, error: ApiError, position: int) -> bytes:
+    def error_event(self, turn: Turn, error: ApiError, position: int) -> bytes:
         return ollama_models.line_stream([self.format.envelope(error, None)]).frames[0]
 
     def _head(self, turn: Turn) -> dict[str, Any]:
         return {"model": turn.model, "created_at": ollama_models.timestamp(self._table.clock())}
 
+    def _said(self, text: str, thinking: str = "", calls: list[Any] | None = None) -> dict[str, Any]:
+        extra = {name: value for name, value in (("thinking", thinking), ("tool_calls", calls)) if value}
+        return {"message": {"role": "assistant", "content": text, **extra}}
 
-def _assistant_message(text: str, thinking: str = "", calls: list[Any] | None = None) -> dict[str, Any]:
-    extra = {name: value for name, value in (("thinking", thinking), ("tool_calls", calls)) if value}
-    return {"role": "assistant", "content": text, **extra}
+    def _further(self, turn: Turn, text: str) -> dict[str, Any]:
+        return {}
+
+
+class OllamaGenerate(OllamaChat):
+    """Ollama's `context` is the tokens of the conversation so far. Ours is the packed history, a number a byte."""
+
+    format = formats.GENERATE
+
+    def read(self, turn: Turn) -> None:
+        request = codec.decode_request(turn, _GenerateRequest, "ollama", self.known_options)
+        turn.model = request.model
+        messages = [Message("system", text) for text in (request.system, request.suffix) if text]
+        if request.context:
+            packed = bytes(number & 127 for number in request.context).decode()
+            compaction.restore(turn, packed, messages, "context")
+        if request.prompt or request.images:
+            pictures = [_image(turn, data, "images") for data in request.images or ()]
+            turn.messages = [*messages, Message("user", request.prompt or "", pictures or ())]
+        turn.options["raw"] = request.raw
+        self._read_options(turn)
+
+    def _said(self, text: str, thinking: str = "", calls: list[Any] | None = None) -> dict[str, Any]:
+        return {"response": text, "thinking": thinking} if thinking else {"response": text}
+
+    def _further(self, turn: Turn, text: str) -> dict[str, Any]:
+        if turn.options.get("raw"):
+            return {}
+        return {"context": list(compaction.pack([*turn.messages, Message("assistant", text)]).encode())}
 
 
 def _messages(turn: Turn, sent_messages: list[_Message]) -> list[Message]:

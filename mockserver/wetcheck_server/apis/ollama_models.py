@@ -1,7 +1,6 @@
 """Ollama's native endpoints that manage models. Nothing is ever downloaded."""
 
 import re
-from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
@@ -39,6 +38,7 @@ class _Named(Struct):
     source: str = ""
     destination: str = ""
     input: str | list[str] = []
+    prompt: str = ""
     dimensions: int | None = None
 
 
@@ -49,17 +49,21 @@ class OllamaModels:
     def __init__(self, table: ModelTable) -> None:
         self._table = table
 
-    def routes(self) -> dict[str, tuple[tuple[str, ...], Callable[[Turn], Encoded]]]:
+    def routes(self) -> codec.Routes:
+        reading = ("GET", "HEAD")
         return {
-            "/": (("GET", "HEAD"), lambda turn: Encoded(200, {"Content-Type": "text/plain"}, [b"Ollama is running"])),
-            "/api/version": (("GET", "HEAD"), lambda turn: as_json({"version": VERSION})),
-            "/api/tags": (("GET", "HEAD"), self._tags),
-            "/api/ps": (("GET",), self._ps),
-            "/api/show": (("POST",), self._show),
-            "/api/pull": (("POST",), self._pull),
-            "/api/copy": (("POST",), self._copy),
-            "/api/delete": (("DELETE",), self._delete),
-            "/api/embed": (("POST",), self._embed),
+            "/": dict.fromkeys(
+                reading, lambda turn: Encoded(200, {"Content-Type": "text/plain"}, [b"Ollama is running"])
+            ),
+            "/api/version": dict.fromkeys(reading, lambda turn: as_json({"version": VERSION})),
+            "/api/tags": dict.fromkeys(reading, self._tags),
+            "/api/ps": {"GET": self._ps},
+            "/api/show": {"POST": self._show},
+            "/api/pull": {"POST": self._pull},
+            "/api/copy": {"POST": self._copy},
+            "/api/delete": {"DELETE": self._delete},
+            "/api/embed": {"POST": self._embed},
+            "/api/embeddings": {"POST": self._embed_one},
         }
 
     def _find(self, turn: Turn, name: str) -> Model:
@@ -138,6 +142,12 @@ class OllamaModels:
         used = embeddings.count(texts)
         vectors = [embeddings.vector(text, size) for text in texts]
         return as_json({"model": sent.model, "embeddings": vectors, "prompt_eval_count": used})
+
+    def _embed_one(self, turn: Turn) -> Encoded:
+        sent = codec.decode(turn.body, _NAMED)
+        self._find(turn, sent.model)
+        embeddings.count([sent.prompt])
+        return as_json({"embedding": embeddings.vector(sent.prompt, embeddings.DIMENSIONS) if sent.prompt else []})
 
 
 def duration(keep_alive: str | float | None) -> float:

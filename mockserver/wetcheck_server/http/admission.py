@@ -3,7 +3,12 @@
 The order of the checks is: method, key, rate, size, validity, model, presence, capacity.
 """
 
+from collections.abc import Mapping
+
 from aiohttp import web
+from msgspec import Raw
+from msgspec.json import Decoder, encode
+from msgspec.structs import replace
 
 from wetcheck_server import errors
 from wetcheck_server.apis import codec
@@ -13,46 +18,94 @@ from wetcheck_server.errors import ApiError
 from wetcheck_server.hooks import Exchange
 from wetcheck_server.http import auth
 from wetcheck_server.http.body import read_body
+from wetcheck_server.keys import Key
 from wetcheck_server.operators.auto import Takeover
 from wetcheck_server.rules import conversation
+from wetcheck_server.runtime import background
 from wetcheck_server.runtime.inference import Inference
 from wetcheck_server.runtime.state import ServerState
-from wetcheck_server.turn import Turn
+from wetcheck_server.turn import Socket, Turn
+
+_WITHOUT_MODEL = ("conversations", "moderations", "stored_responses")
+_BODY = Decoder(dict[str, Raw])
 
 
 async def serve(
-    state: ServerState, endpoint: Endpoint, request: web.BaseRequest, exchange: Exchange
+    state: ServerState, endpoint: Endpoint, request: web.BaseRequest, exchange: Exchange, parameters: dict[str, str]
 ) -> Encoded | Takeover:
-    """Raises ApiError for a request that is refused."""
+    """Raises ApiError for a request that is refused. `parameters` are those of the path."""
     if exchange.method not in endpoint.methods:
         raise _no_route(exchange, endpoint)
-    headers = exchange.headers
-    wire_format = endpoint.format_for(headers)
-    if endpoint.key_format:
-        auth.require_key_header(headers, endpoint.key_format)
-    key = auth.identify(headers, endpoint.key_format or wire_format, state.persona, state.keys)
+    key = identify(state, endpoint, exchange.headers)
     state.availability.check_rate(key.id)
     exchange.body = await read_body(request, state.limits.request_bytes)
-    turn = Turn(exchange.id, wire_format, state.persona, state.limits, key, exchange.path, headers, exchange.body)
+    if endpoint.codec is None:
+        parameters = {**request.query, **parameters}
+    return await answer(state, endpoint, exchange, key, parameters)
+
+
+def identify(state: ServerState, endpoint: Endpoint, headers: Mapping[str, str]) -> Key:
+    if endpoint.key_format:
+        auth.require_key_header(headers, endpoint.key_format)
+    if endpoint.on_azure and "api-key" in headers:
+        headers = {"Authorization": f"Bearer {headers['api-key']}"}
+    return auth.identify(headers, endpoint.key_format or endpoint.format_for(headers), state.persona, state.keys)
+
+
+async def answer(
+    state: ServerState,
+    endpoint: Endpoint,
+    exchange: Exchange,
+    key: Key,
+    parameters: dict[str, str],
+    socket: Socket | None = None,
+) -> Encoded | Takeover:
+    headers, body = exchange.headers, exchange.body
+    wire_format = endpoint.format_for(headers)
+    if "deployment" in parameters:
+        # On Azure the path names the model, whatever the body says.
+        body = encode({**codec.decode(body, _BODY), "model": parameters["deployment"]})
+    turn = Turn(exchange.id, wire_format, state.persona, state.limits, key, exchange.path, headers, body)
+    turn.parameters, turn.socket = parameters, socket
     try:
         if endpoint.codec is None:
-            assert endpoint.serve
-            return endpoint.serve(turn)
+            return endpoint.serve[exchange.method](turn)
         endpoint.codec.read(turn)
     except ApiError:
-        if wire_format.model_first and state.persona.has("model_first"):
+        if wire_format.model_first and state.persona.has("model_first") and endpoint.api not in _WITHOUT_MODEL:
             _refuse_wrong_model(state, turn)
         raise
-    conversation.check_prompt_size(turn)
-    state.models.check_model(turn)
-    if ready := endpoint.codec.shortcut(turn):
-        return ready
-    exchange.turn = turn
-    for fault in state.faults:
-        fault.inspect(turn)
-    inference = Inference(state, endpoint.codec, exchange, turn)
-    idempotency_key = headers.get("Idempotency-Key")
-    return await (inference.run() if idempotency_key is None else inference.run_once(idempotency_key))
+    outcome: Encoded | Takeover | None = None
+    try:
+        conversation.check_prompt_size(turn)
+        state.models.check_model(turn)
+        if outcome := endpoint.codec.shortcut(turn):
+            return outcome
+        exchange.turn = turn
+        for fault in state.faults:
+            fault.inspect(turn)
+        if turn.batch and (outcome := await _answer_batch(state, endpoint.codec, exchange, turn)):
+            return outcome
+        inference = Inference(state, endpoint.codec, exchange, turn)
+        idempotency_key = None if socket else headers.get("Idempotency-Key")
+        work = inference.run() if idempotency_key is None else inference.run_once(idempotency_key)
+        outcome = await (background.start(state, endpoint.codec, exchange, turn, work) if turn.background else work)
+        return outcome
+    finally:
+        if turn.continuation and not turn.background and type(outcome) is not Takeover:
+            turn.continuation.release()
+
+
+async def _answer_batch(state: ServerState, reader: codec.Codec, exchange: Exchange, turn: Turn) -> Takeover | None:
+    """Asks the operator about each prompt but the last. The codec finds the replies in the turn's options."""
+    answered = []
+    for number, messages in enumerate(turn.batch):
+        one, own = replace(turn, id=f"{turn.id}_{number}", messages=messages, batch=()), replace(exchange)
+        if isinstance(outcome := await Inference(state, reader, own, one).run(), Takeover):
+            return outcome
+        answered.append((one, own.reply))
+    turn.options = turn.options | {"answered": answered}
+    return None
 
 
 def _refuse_wrong_model(state: ServerState, turn: Turn) -> None:

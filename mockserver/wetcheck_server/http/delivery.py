@@ -2,10 +2,12 @@
 
 import asyncio
 import re
+from collections.abc import Awaitable, Callable
 from email.utils import formatdate
 from functools import lru_cache
 
 from aiohttp import web
+from msgspec.structs import replace
 
 from wetcheck_server.encoded import Encoded, as_json
 from wetcheck_server.turn import Delivery, Progress
@@ -80,6 +82,19 @@ async def _send(
     if dropped and request.transport:
         request.transport.close()
     return response
+
+
+async def as_messages(
+    send: Callable[[bytes], Awaitable[None]], encoded: Encoded, delivery: Delivery, deadline: float
+) -> bool:
+    """Sends a stream's events on a WebSocket, which has no way to split one. False if the stream is broken off."""
+    await asyncio.sleep(delivery.first_token)
+    for index, frame in enumerate(_frames(encoded, replace(delivery, split=None))):
+        if not await _wait_before_frame(delivery, index, index == delivery.stall_after, deadline):
+            return False
+        await send(frame)
+        await asyncio.sleep(1 / delivery.tokens_per_second if delivery.tokens_per_second else 0)
+    return delivery.drop_after is None
 
 
 def _head(encoded: Encoded) -> web.StreamResponse:

@@ -13,25 +13,31 @@ from wetcheck_server.runtime.state import ServerState
 from wetcheck_server.turn import Delivery
 
 
-async def handle(state: ServerState, endpoint: Endpoint, request: web.BaseRequest, **_: str) -> web.StreamResponse:
+async def handle(
+    state: ServerState, endpoint: Endpoint, request: web.BaseRequest, **parameters: str
+) -> web.StreamResponse:
     exchange = Exchange(state.ids.id("req_"), endpoint.api, request.method, request.path, request.headers)
     try:
-        outcome = await admission.serve(state, endpoint, request, exchange)
+        outcome = await admission.serve(state, endpoint, request, exchange, parameters)
         if not isinstance(outcome, Encoded):
-            response = await outcome.respond(request)
-            _tell_observers(state, exchange, response.status)
+            try:
+                response = await outcome.respond(request)
+            finally:
+                if exchange.turn and exchange.turn.continuation:
+                    exchange.turn.continuation.release()
+            tell_observers(state, exchange, response.status)
             return response
     except (asyncio.CancelledError, ConnectionError):
-        _tell_observers(state, exchange, 0)
+        tell_observers(state, exchange, 0)
         raise
     except Exception as error:
         outcome = refusals.refuse(state, endpoint, exchange, error)
-    encoded = _with_faults(state, endpoint, exchange, outcome)
-    _tell_observers(state, exchange, encoded.status)
+    encoded = with_faults(state, endpoint, exchange, outcome)
+    tell_observers(state, exchange, encoded.status)
     return await _send(state, request, exchange, encoded)
 
 
-def _with_faults(state: ServerState, endpoint: Endpoint, exchange: Exchange, encoded: Encoded) -> Encoded:
+def with_faults(state: ServerState, endpoint: Endpoint, exchange: Exchange, encoded: Encoded) -> Encoded:
     """The request's id is added before the faults run, so that a fault can remove it."""
     reply = exchange.reply
     if reply and reply.delivery and endpoint.codec:
@@ -42,7 +48,7 @@ def _with_faults(state: ServerState, endpoint: Endpoint, exchange: Exchange, enc
     return encoded
 
 
-def _tell_observers(state: ServerState, exchange: Exchange, status: int) -> None:
+def tell_observers(state: ServerState, exchange: Exchange, status: int) -> None:
     exchange.status = status
     for observer in state.observers:
         observer(exchange)

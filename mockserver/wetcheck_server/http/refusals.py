@@ -32,8 +32,9 @@ def interrupt(codec: Codec, exchange: Exchange, encoded: Encoded, delivery: Deli
     exchange.error = delivery.error
     if not encoded.streamed or delivery.error_after is None:
         return codec.format.encode_error(delivery.error, exchange.id)
+    assert exchange.turn
     sent = min(delivery.error_after, len(encoded.frames) - 1)
-    encoded.frames[sent:] = [codec.error_event(delivery.error, sent)]
+    encoded.frames[sent:] = [codec.error_event(exchange.turn, delivery.error, sent)]
     return encoded
 
 

@@ -42,13 +42,17 @@ class AutoOperator:
     TEXT = "Hello from the automatic operator. This reply stands in for a person's."
 
     def answer(self, turn: Turn) -> Reply:
-        if turn.tools and turn.tool_choice in ("named", "required"):
+        if turn.tools and (turn.tool_choice in ("named", "required") or _is_eager(turn)):
             named = turn.tool(turn.named_tool or "")
             calls = map(make_call, [named] if named else turn.tools[:MAX_TOOLS_TRIED])
             return _first_valid(turn, (Reply(calls=[call], source="auto") for call in calls))
         if turn.output_schema:
             return _first_valid(turn, [Reply(make_json(turn.output_schema), source="auto")])
         return Reply(f'{{"reply": "{self.TEXT}"}}' if turn.json_output else self.TEXT, source="auto")
+
+
+def _is_eager(turn: Turn) -> bool:
+    return turn.persona.has("eager_calls") and turn.tool_choice == "auto" and turn.messages[-1].role == "user"
 
 
 def _first_valid(turn: Turn, candidates: Iterable[Reply]) -> Reply:

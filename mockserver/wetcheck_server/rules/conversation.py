@@ -7,28 +7,35 @@ from wetcheck_server.errors import ApiError, clip, invalid
 from wetcheck_server.rules import numbers
 from wetcheck_server.turn import Call, Turn
 
+LONGEST_CALL_ID = 64
+
 
 def validate(turn: Turn) -> None:
     """Each call has exactly one result, before the conversation goes on."""
     pending: set[str] = set()
     seen: set[str] = set()
     param = turn.format.conversation_field
-    role_before_results = "assistant" if turn.format.text_after_calls else None
-    lenient = turn.persona.has("full_schema") and not turn.format.vendor_checks_past_calls
+    is_vendor = turn.persona.has("full_schema")
+    text_after_calls = turn.format.text_after_calls or (is_vendor and turn.format.vendor_merges_messages)
+    # A tool message without a call's id answers something else, such as a request for approval.
+    roles_before_results = ("assistant", "tool") if text_after_calls else ()
+    checks_arguments = turn.format.vendor_checks_past_calls or not is_vendor
+    # A vendor takes an id again once its call has a result.
+    taken = pending if is_vendor else seen
     for message in turn.messages:
         if message.call_id is not None:
             if message.call_id not in pending:
                 check_result_has_call(message.call_id, pending, param)
             pending.discard(message.call_id)
             continue
-        if pending and message.role != role_before_results:
+        if pending and message.role not in roles_before_results:
             check_calls_have_results(pending, param)
         for call in message.calls:
-            if not call.id or call.id in (pending if lenient else seen):
-                check_call_id(call.id, pending if lenient else seen, param)
+            if not call.id or call.id in taken:
+                check_call_id(call.id, taken, param)
             pending.add(call.id)
             seen.add(call.id)
-            if not lenient:
+            if checks_arguments:
                 check_past_arguments(call, param)
     check_calls_have_results(pending, param)
 
@@ -48,6 +55,11 @@ def check_calls_have_results(pending: Collection[str], param: str) -> None:
 def check_call_id(call_id: str, taken: Collection[str], param: str) -> None:
     if not call_id or call_id in taken:
         raise invalid(f"The tool call id '{clip(call_id)}' is empty or used twice.", param, "duplicate_call_id")
+
+
+def refuse_long_call_id(turn: Turn, param: str) -> None:
+    if turn.persona.has("strict_history"):
+        raise invalid(f"A call's id has at most {LONGEST_CALL_ID} characters.", param, "string_above_max_length")
 
 
 def check_past_arguments(call: Call, param: str) -> None:

@@ -22,6 +22,9 @@ def from_url(turn: Turn, url: str, param: str) -> Image:
 
 def inline(turn: Turn, media_type: str, data: str, param: str) -> Image:
     known = _VENDOR_SIGNATURES if turn.persona.has("remote_images") else _SIGNATURES
+    if known is _VENDOR_SIGNATURES and turn.format.vendor_sniffs_images and media_type.startswith("image/"):
+        head = decode(data[:16], param)
+        media_type = next((name for name, signature in known.items() if head.startswith(signature)), media_type)
     check_media_type(media_type, known, param)
     if media_type in known:
         check_content(media_type, data, turn.limits.image_pixels, param)

@@ -3,6 +3,7 @@
 import asyncio
 import ipaddress
 from collections.abc import Awaitable, Callable
+from typing import Any
 
 import msgspec
 
@@ -10,6 +11,7 @@ from wetcheck_io.errors import InputError
 from wetcheck_server import persona
 from wetcheck_server.apis import formats
 from wetcheck_server.apis.model_table import ModelTable
+from wetcheck_server.apis.storage import Storage
 from wetcheck_server.hooks import Exchange, Fault, FaultyDelivery
 from wetcheck_server.ids import IdSource
 from wetcheck_server.keys import AnyKey, FixedKeys, Keys
@@ -40,6 +42,8 @@ class ServerState:
         """None if the server asks for no key."""
         self.history: History = history or MemoryHistory()
         self.ids = ids or IdSource()
+        self.storage = Storage(lambda: self.ids)
+        self.in_background: set[asyncio.Task[Any]] = set()
         tagged = any(each.tagged_models for name, each in formats.BY_NAME.items() if name in self.persona.endpoints)
         self.models = ModelTable(settings.models, self.persona.has("any_model"), tagged, lambda: self.ids.clock())
         self.offline = settings.offline

@@ -14,7 +14,7 @@ from wetcheck_server.tokens import reply_bytes
 
 MAX_ENTRIES = 1000
 MAX_BYTES = 32 * 1024 * 1024
-_SCRIPT_ERROR_CODES = ("script_error", "internal_error")
+_SCRIPT_ERROR_CODES = ("script_error", "internal_error", "unknown_url", "method_not_allowed")
 
 
 class LoggedRequest(Request):
@@ -56,8 +56,8 @@ class LoggedRequest(Request):
 class Journal:
     """Forgets the oldest requests past MAX_ENTRIES or MAX_BYTES of bodies and replies, and counts them in `dropped`.
 
-    `script_errors` are for requests that no rule matched, or whose rule could not give its reply. The first few are
-    kept apart, so that later requests cannot push them out.
+    `script_errors` are for requests that no rule matched or no endpoint serves, or whose rule could not give its
+    reply. The first few are kept apart, so that later requests cannot push them out.
     """
 
     def __init__(self) -> None:
@@ -86,4 +86,6 @@ class Journal:
 
 
 def _size(exchange: Exchange) -> int:
-    return len(exchange.body) + (reply_bytes(exchange.reply) if exchange.reply else 0)
+    # A turn may hold far more history than its body, if the server stored or compacted it.
+    history = exchange.turn.unpacked_bytes + 128 * len(exchange.turn.messages) if exchange.turn else 0
+    return len(exchange.body) + history + (reply_bytes(exchange.reply) if exchange.reply else 0)

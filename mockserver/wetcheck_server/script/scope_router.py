@@ -79,13 +79,18 @@ class ScopeRouter:
 
     def _name(self, headers: Mapping[str, str]) -> str | None:
         if self.named:
-            secret = headers.get("x-api-key") or headers.get("Authorization", "").rpartition(" ")[2]
+            secret = (
+                headers.get("x-api-key")
+                or headers.get("api-key")
+                or headers.get("Authorization", "").rpartition(" ")[2]
+            )
             if name := self._names_by_key.get(digest(secret)):
                 return name
         return headers.get(SCOPE_HEADER)
 
     def _restart_ids(self) -> None:
         seed, clock = self._seeded
+        self._server.storage.clear()  # the same ids will be given again
         # While a request waits, starting the ids again would give its id to another.
         self._server.ids = self._server.ids if self._server.timeouts else IdSource(seed)
         self._server.ids.clock = time.time if clock is None else lambda: clock

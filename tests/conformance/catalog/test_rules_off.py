@@ -26,9 +26,9 @@ apis.codec.check_documents                 images/unsupported/pdf-input-file    
 apis.codec.check_hosted                    responses/unsupported/web-search         wetware.responses.hosted-tools
 apis.codec.check_reasoning_history         responses/unsupported/reasoning-item     wetware.responses.reasoning-history
 apis.messages.check_version                messages/version/missing                 wetware.messages.version
-apis.responses.check_developer_role        namespaces/additional-rules/user-role    wetware.additional.role
-apis.responses.check_not_nested            namespaces/unsupported/nested            wetware.namespace.nested
-apis.responses.check_result_kind           custom-tools/history/function-output     wetware.custom.history.kind
+apis.responses_items.check_developer_role  namespaces/additional-rules/user-role    wetware.additional.role
+apis.responses_tools.check_not_nested      namespaces/unsupported/nested            wetware.namespace.nested
+apis.responses_items.check_result_kind     custom-tools/history/function-output     wetware.custom.history.kind
 rules.fields.check_hint_size               responses/hints/huge-metadata            wetware.responses.hints.bounded
 rules.fields.check_supported               responses/store/turned-on                wetware.responses.store
 rules.conversation.check_call_id           tool-history/one-result-each/one-id-for-two-calls wetware.history.doubtful
@@ -71,7 +71,7 @@ rules.tools.check_name                     tool-definitions/malformed/empty-name
 RULES = [line.split() for line in TABLE.strip().splitlines()]
 # These refuse nothing that Wetware's documentation speaks of, or nothing that a caller or the control API can send.
 NOT_FOR_WETWARE = {
-    "apis.messages.check_signature",
+    "apis.messages_blocks.check_signature",
     "rules.conversation.check_json_is_mentioned",
     "rules.replies.check_features",
     "apis.prompt_cache.check_breakpoints",

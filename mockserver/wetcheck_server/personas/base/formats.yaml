@@ -127,6 +127,26 @@ fields:
     context_management: *ignored_object
     container: *refused
     mcp_servers: *refused
+    thread: *refused
+    compaction: *refused
+    resumption: *refused
+  completions:
+    frequency_penalty: &penalty {type: [number], minimum: -2, maximum: 2}
+    presence_penalty: *penalty
+    temperature: *temperature
+    top_p: *top_p
+    max_tokens: {type: [integer], minimum: 0}
+    n: {type: [integer], minimum: 1, maximum: 128}
+    best_of: {type: [integer], minimum: 0, maximum: 20}
+    seed: {type: [integer]}
+    stop: {type: [string, array], each: {type: [string]}, most: 4}
+    logprobs: {type: [integer], minimum: 0, maximum: 20}
+    logit_bias: {type: [object], each: {type: [number], minimum: -100, maximum: 100}}
+    echo: *flag
+    suffix: {type: [string]}
+    stream: *flag
+    stream_options: {type: [object], fields: {include_usage: *flag}}
+    user: *text_hint
   embeddings:
     dimensions: {type: [integer], minimum: 1, maximum: 3072}
     encoding_format: {type: [string], values: [float, base64]}

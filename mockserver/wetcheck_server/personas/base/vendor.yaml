@@ -22,3 +22,27 @@ limits:
   tools: 4096
   calls: 128
   image_pixels: 268435456
+fields:
+  responses:
+    include: &repeated {use: honour, source: openai-openapi}
+    max_tool_calls: *repeated
+    prompt_cache_key: *repeated
+    prompt_cache_retention: *repeated
+    safety_identifier: *repeated
+    service_tier: *repeated
+    truncation: *repeated
+    user: *repeated
+replies:
+  response:
+    frequency_penalty: 0.0
+    max_tool_calls: null
+    presence_penalty: 0.0
+    prompt_cache_key: null
+    safety_identifier: null
+    service_tier: default
+    temperature: 1.0
+    top_logprobs: 0
+    top_p: 1.0
+    truncation: disabled
+    user: null
+  function_tool: {description: null}

@@ -1,0 +1,136 @@
+"""Anthropic's threads: a conversation that is stored under the id of each reply, and continued from the latest."""
+
+from collections.abc import Sequence
+
+from msgspec import Raw, Struct
+from msgspec.json import Decoder, decode, encode
+
+from wetcheck_server.apis import codec, messages_blocks
+from wetcheck_server.apis.storage import ENTRY_BYTES, Entry, Storage
+from wetcheck_server.errors import ApiError, clip
+from wetcheck_server.turn import Call, Continuation, Message, Tool, Turn
+from wetcheck_server.wire_format import Json
+
+_BLOCKS = Decoder(list[messages_blocks.Block])
+_JOINED_FIELDS = ("text", "thinking", "signature", "content", "partial_json")
+
+
+class _Sent(Struct, omit_defaults=True):
+    messages: list[Raw]
+    system: Raw = Raw()
+    tools: Raw = Raw()
+
+
+class StoredTurn(Entry):
+    messages: Sequence[Message]
+    """What the request and its reply added; or, with `is_whole`, the history after a compaction."""
+    is_whole: bool
+    tools: Sequence[Tool]
+    hosted: Sequence[str]
+    request: bytes
+    content: bytes
+    continued: bool = False
+    in_flight: bool = False
+
+
+class Thread(Continuation):
+    def __init__(self, storage: Storage, turn: Turn) -> None:
+        """Raises ApiError if the request names a reply that it cannot continue from."""
+        self._storage = storage
+        self._held: StoredTurn | None = None
+        self.previous: str | None = None
+        self.turns: list[StoredTurn] = []
+        self.earlier: list[Message] = []
+        self.tools: Sequence[Tool] = ()
+        self.hosted: Sequence[str] = ()
+        if turn.options["thread"]["type"] == "continue":
+            self._load(turn)
+
+    def hold(self) -> None:
+        if self.turns:
+            self._held = self.turns[-1]
+            self._held.in_flight = True
+
+    def release(self) -> None:
+        if self._held:
+            self._held.in_flight = False
+        # The turn stays in a journal, and must not keep alive what the storage has forgotten.
+        self._held, self.turns, self.earlier = None, [], []
+
+    def save(self, turn: Turn, message_id: str, content: bytes) -> None:
+        known = len(self.earlier)
+        is_whole = not (0 < known <= len(turn.messages) and turn.messages[known - 1] is self.earlier[-1])
+        added = list(turn.messages if is_whole else turn.messages[known:])
+        blocks = codec.decode(content, _BLOCKS)
+        # A reply is not read like a request, because a model may say what a caller may not.
+        text = "\n".join(block.text or "" for block in blocks if block.type == "text")
+        uses = [block for block in blocks if block.type == "tool_use"]
+        added.append(
+            Message("assistant", text, (), [Call(u.name or "", str(u.input, "utf-8"), u.id or "") for u in uses])
+        )
+        size = 2 * (len(turn.body) + len(content)) + turn.unpacked_bytes + ENTRY_BYTES * (len(added) + 1)
+        entry = StoredTurn(
+            added, is_whole, self.tools, self.hosted, turn.body, content, size=size, previous=self.previous
+        )
+        self._storage.put(turn.key, message_id, entry)
+        if self._held:
+            self._held.continued = True
+
+    def whole_body(self, turn: Turn) -> bytes:
+        body = decode(turn.body, type=dict[str, object])
+        del body["thread"]
+        if not self.turns:
+            return encode(body)
+        messages: list[object] = []
+        for stored in self.turns:
+            messages += decode(stored.request, type=_Sent).messages
+            messages.append({"role": "assistant", "content": Raw(stored.content)})
+        first = decode(self.turns[0].request, type=_Sent)
+        kept = {name: value for name in ("system", "tools") if len(value := getattr(first, name))}
+        return encode(body | kept | {"messages": messages + decode(turn.body, type=_Sent).messages})
+
+    def keep(self, turn: Turn, response: bytes) -> None:
+        message = _assembled(codec.events_in(response))
+        if isinstance(message.get("id"), str) and isinstance(message.get("content"), list):
+            self.save(turn, message["id"], encode(message["content"]))
+
+    def _load(self, turn: Turn) -> None:
+        self.previous = previous = turn.options["thread"].get("previous_message_id") or ""
+        try:
+            chain = self._storage.chain(turn.key, previous, StoredTurn, "thread")
+            self.turns = [stored for _, stored in chain][::-1]
+        except LookupError:
+            raise _error(404, "thread_not_found", f"No thread was found for the message '{clip(previous)}'.") from None
+        if self.turns[-1].continued:
+            raise _error(400, "thread_already_continued", f"The message '{previous}' has already been continued.")
+        if self.turns[-1].in_flight:
+            raise _error(400, "thread_continue_in_flight", f"Another request is continuing from '{previous}'.")
+        for stored in self.turns:
+            if stored.is_whole:
+                self.earlier.clear()
+            self.earlier += stored.messages
+        self.tools, self.hosted = self.turns[-1].tools, self.turns[-1].hosted
+
+
+def _error(status: int, code: str, message: str) -> ApiError:
+    error = ApiError(status, message, code)
+    error.details = {"error_code": code}
+    return error
+
+
+def _assembled(events: list[Json]) -> Json:
+    """The message that a stream builds. A response that was not streamed is its only event."""
+    message: Json = events[0].get("message", events[0]) if events else {}
+    pieces: dict[tuple[int, str], list[str]] = {}
+    blocks: dict[int, Json] = {}
+    for event in events:
+        if event.get("type") == "content_block_start":
+            blocks[event["index"]] = event["content_block"]
+        elif event.get("type") == "content_block_delta":
+            for name in _JOINED_FIELDS:
+                if event["delta"].get(name):
+                    pieces.setdefault((event["index"], name), []).append(event["delta"][name])
+    for (index, name), parts in pieces.items():
+        text = "".join(parts)
+        blocks[index] |= {"input": codec.object_in(text)} if name == "partial_json" else {name: text}
+    return message | {"content": list(blocks.values())} if blocks else message
