@@ -240,4 +240,7 @@ def _usage(turn: Turn, reply: Reply) -> dict[str, Any] | None:
         }
     else:
         prompt, completion = tokens.prompt_tokens(turn), tokens.reply_tokens(turn, reply) * turn.options.get("n", 1)
+    if "prompt_cache_miss_tokens" in further:
+        cached = stated.cached if stated else 0
+        further = further | {"prompt_cache_hit_tokens": cached, "prompt_cache_miss_tokens": prompt - cached}
     return {"prompt_tokens": prompt, "completion_tokens": completion, "total_tokens": prompt + completion, **further}

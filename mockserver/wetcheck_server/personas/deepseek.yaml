@@ -9,3 +9,6 @@ features: {thinking: traffic, reasoning_content_field: traffic}
 fields:
   chat:
     response_format: {fields: {type: {only: [text, json_object]}}, source: reports}
+replies:
+  chat: {system_fingerprint: fp_0000000000}
+  chat_usage: {prompt_tokens_details: {cached_tokens: 0}, prompt_cache_hit_tokens: 0, prompt_cache_miss_tokens: 0}

@@ -23,3 +23,6 @@ fields:
     include_reasoning: *own
     reasoning_format: *own
     search_settings: *own
+replies:
+  chat: {system_fingerprint: fp_0000000000, x_groq: {id: req_0000000000}}
+  chat_usage: {queue_time: 0.001, prompt_time: 0.001, completion_time: 0.001, total_time: 0.002}

@@ -2,7 +2,7 @@ summary: Ollama, with its native API.
 extends: [base/local]
 sources:
   ollama: {title: Ollama 0.24.0, how: measured}
-endpoints: {responses: ollama, messages: ollama, ollama: ollama-openapi}
+endpoints: {responses: ollama, messages: ollama, completions: ollama, ollama: ollama-openapi}
 features: {no_auth: ollama, reasoning_field: ours}
 fields:
   chat:
@@ -16,3 +16,5 @@ fields:
     previous_response_id: *ignored
   messages:
     tool_choice: *ignored
+replies:
+  chat: {system_fingerprint: fp_ollama}
