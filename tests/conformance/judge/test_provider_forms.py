@@ -13,6 +13,7 @@ from benchmarks.correct_samples import (
     FUNCTION,
     SCHEMA,
     TOOL_BLOCKS,
+    USER,
     call_item,
     chat,
     message_item,
@@ -37,6 +38,7 @@ SERVER_USE = {"type": "server_tool_use", "id": "srvtoolu_1", "name": "web_search
 RESULT = {"type": "web_search_tool_result", "tool_use_id": "srvtoolu_1", "content": []}
 SUMMARY = block_stream({"type": "compaction", "content": None}, {"type": "compaction_delta", "content": "So far."})
 BY_CODE = {**TOOL_BLOCKS[0], "caller": {"type": "code_execution_20250825", "tool_id": "srvtoolu_1"}}
+CITING = CORRECT["messages-citation"].asking(messages=USER)
 USES = CORRECT["messages-calls-stream"]
 WHOLE = USES.but(body=[USES.body[0], USES.body[-1]]).set("/0/message/stop_reason", "tool_use")
 ADDITION = {"type": "tool_addition", "tool": {"type": "tool_definition", "definition": USES.request["tools"][0]}}
@@ -84,6 +86,8 @@ FORMS = {
     "a server tool's result": (block_stream(RESULT), []),
     "a result for no call": (block_stream(RESULT).drop("/1/content_block/tool_use_id"), ["messages.shape"]),
     "text in a result": (block_stream(RESULT, {"type": "text_delta", "text": "a"}), ["messages.stream.delta-type"]),
+    "a citation of a fetched page": (CITING.insert("/content/0", {**RESULT, "type": "web_fetch_tool_result"}), []),
+    "a citation of no document": (CITING, ["messages.citation"]),
     "a summary": (SUMMARY, []),
     "a call by the model's code, whole at the start": (WHOLE.set("/0/message/content", [BY_CODE]), []),
     "a plain call, whole at the start": (WHOLE.set("/0/message/content", TOOL_BLOCKS[:1]), ["messages.stream.start"]),

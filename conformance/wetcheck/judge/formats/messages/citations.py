@@ -30,7 +30,8 @@ def check(content: list[Json], request: ParsedRequest, log: BreachLog) -> None:
         return
     blocks = [block for entry in as_objects(request.body.get("messages")) for block in as_objects(entry.get("content"))]
     # Documents in the results of tools are counted too, in a way that the documentation does not give.
-    if any(block.get("type", "") not in ("text", "image", "document") for block in blocks):
+    is_fetched = any(block.get("type") == "web_fetch_tool_result" for block in content)
+    if is_fetched or any(block.get("type", "") not in ("text", "image", "document") for block in blocks):
         return
     sources = [as_object(block.get("source")) for block in blocks if block.get("type") == "document"]
     for where, citation in cited.items():
