@@ -17,8 +17,8 @@ from wetcheck_server.faults import LIBRARY
 
 
 @cache
-def with_control(persona: str) -> Harness:
-    return Harness(persona, persona)
+def with_control(persona: str, profile: str | None) -> Harness:
+    return Harness(profile or persona, persona)
 
 
 @cache
@@ -27,7 +27,8 @@ def as_any_caller(profile: str) -> Harness:
 
 
 def own_examiners(fault: str) -> list[Harness]:
-    return [with_control(LIBRARY[fault].applies_to.persona or "wetware")]
+    scope = LIBRARY[fault].applies_to
+    return [with_control(scope.persona or "wetware", scope.profile)]
 
 
 def vendor_examiners(fault: str) -> list[Harness]:
@@ -55,9 +56,13 @@ async def score(title: str, faults: Sequence[str], examiners: Callable[[str], Se
 
 
 async def compare(faults: Sequence[str]) -> None:
-    # llmprobe claims neither Wetware's rules nor Ollama's native API.
+    # llmprobe claims neither Wetware's rules nor Ollama's native API, and cannot be a gateway's upstream.
     shared = [
-        name for name in faults if LIBRARY[name].applies_to.persona != "wetware" and not name.startswith("ollama-")
+        name
+        for name in faults
+        if LIBRARY[name].applies_to.persona != "wetware"
+        and not name.startswith("ollama-")
+        and not LIBRARY[name].applies_to.profile
     ]
     peer = Llmprobe()
     await score("wetcheck on `vendors`, with no control API", shared, vendor_examiners)

@@ -3,7 +3,7 @@ extends: vendors
 title: Gateway
 compatible: true
 apis: [chat, responses, messages, count_tokens, models, embeddings]
-requires: [wire, metered, core, vendor]
+requires: [wire, metered, core, vendor, gateway]
 # A gateway usually routes by the model's name, but may pass any name on.
 levels:
   request.model: should

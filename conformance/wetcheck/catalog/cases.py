@@ -69,8 +69,11 @@ def _why_left_out(scenario: Scenario, api: Api, catalog: Catalog, profile: Profi
 
 
 def playing_order(case: Case) -> str:
-    """Cases that change the whole target come last, and those that need the same state stand together."""
-    return case.scenario.entry.given or ""
+    """Cases that change the whole target come last, and those that need the same state stand together.
+
+    A gateway may rest an upstream that has failed, so those cases come after the ones that need it to answer.
+    """
+    return case.scenario.entry.given or "after a failure" * any(each.upstream_fails for each in case.scenario.rounds)
 
 
 def exists(case_id: str, catalog: Catalog) -> bool:
@@ -124,7 +127,8 @@ def _can_express(driver: str, scenario: Scenario, api: Api, profile: Profile) ->
         return not any(
             round_.send.get("sdk_defaults") or round_.send.get("replay") == "sdk" for round_ in scenario.rounds
         )
-    return all(_has_call(driver, round_, round_.api or api, profile) for round_ in scenario.rounds)
+    has_calls = all(_has_call(driver, round_, round_.api or api, profile) for round_ in scenario.rounds)
+    return has_calls and not scenario.needs_upstream
 
 
 def _has_call(driver: str, round_: Round, api: Api, profile: Profile) -> bool:

@@ -112,7 +112,11 @@ def _check(scenario: Scenario, catalog: Catalog) -> None:
         # What `$make` gives is checked only after it is built.
         msgspec.convert(builder.fill(round_.send), Send)
         builder.send(round_.send)
-        builder.fill(round_.submissions)
+        builder.fill([round_.submissions, round_.upstream])
+        if round_.upstream is not None and round_.operator is not None:
+            raise ValueError("`upstream` takes the place of `operator`, so give only one of them")
+        if round_.upstream is None and any(expect.arrives for expect in round_.expects):
+            raise ValueError("`arrives` compares the request at the upstream, so its round needs `upstream`")
         _check_matchers(builder.fill(round_.expects))
         if round_.submissions and round_.submissions[-1].refused:
             raise ValueError("the operator's last submission must be one that is accepted")

@@ -126,6 +126,55 @@ class Submission(YamlStruct):
 Operator = list[Submission] | Literal["unseen", "silent", "caller-hangs-up"] | None
 
 
+Count = Annotated[int, Meta(ge=0)]
+Status = Annotated[int, Meta(ge=400, le=599)]
+NamedError = Literal["rate_limit", "quota", "overloaded", "context_length", "bad_key"]
+
+
+class UpstreamError(YamlStruct):
+    status: Status
+    message: str | UnsetType = UNSET
+    code: str | None = None
+    type: str | None = None
+    retry_after: Annotated[float, Meta(ge=0)] | None = None
+    headers: dict[str, str] = {}
+
+
+class Usage(YamlStruct):
+    input: Count
+    output: Count
+    cached: Count = 0
+    cache_written: Count = 0
+    reasoning: Count = 0
+
+
+class Delivery(YamlStruct):
+    """How the reference server sends a reply. The keys are those of a script's rule."""
+
+    error: Status | NamedError | UpstreamError | UnsetType | None = UNSET
+    error_after: Count | UnsetType | None = UNSET
+    drop_after: Count | UnsetType | None = UNSET
+    first_token: Annotated[float, Meta(ge=0, le=60)] | UnsetType | None = UNSET
+    tokens_per_second: Annotated[float, Meta(ge=0.1)] | UnsetType | None = UNSET
+    delta_size: Annotated[int, Meta(ge=1)] | UnsetType | None = UNSET
+    split: Annotated[int, Meta(ge=1)] | Literal["awkward"] | UnsetType | None = UNSET
+    faults: list[str] | UnsetType | None = UNSET
+
+
+class Upstream(Delivery):
+    """What a gateway's upstream answers, and how. In a variant, each key replaces the scenario's."""
+
+    text: Text | UnsetType | None = UNSET
+    calls: list[Call] | Make | UnsetType | None = UNSET
+    thinking: Text | UnsetType | None = UNSET
+    refusal: str | UnsetType | None = UNSET
+    finish: Literal["stop", "length", "content_filter"] | UnsetType = UNSET
+    usage: Usage | UnsetType | None = UNSET
+    fails: bool | UnsetType = UNSET
+    stepped: bool | UnsetType = UNSET
+    hang_up_after: Count | UnsetType | None = UNSET
+
+
 class Expect(YamlStruct):
     """Each value is compared for equality, or is `{$is: JSON Schema}` or `{$absent: true}`."""
 
@@ -142,6 +191,7 @@ class Expect(YamlStruct):
     headers: dict[str, str | Json] = {}
     absent: list[str] = []
     seen: Json = {}
+    arrives: Literal["whole", "exactly"] | None = None
     same: list[Literal["ids", "call_ids", "text"]] = []
     differs: list[Literal["ids", "text"]] = []
 
@@ -152,6 +202,7 @@ Expects = Expect | list[Expect]
 class RoundEntry(YamlStruct):
     send: Send = field(default_factory=Send)
     operator: Operator = None
+    upstream: Upstream | None = None
     expect: Expects = []
     api: Api | None = None
     given: Condition | None = None
@@ -164,6 +215,7 @@ class Variant(Send):
     capability: Capability | None = None
     apis: list[Api] = []
     operator: Operator = None
+    upstream: Upstream | None = None
     expect: Expects | None = None
 
 
@@ -179,6 +231,7 @@ class ScenarioEntry(YamlStruct):
     pulls: bool = False
     send: Send = field(default_factory=Send)
     operator: Operator = None
+    upstream: Upstream | None = None
     expect: Expects = []
     then: list[RoundEntry] = []
     accept: dict[Name, Variant] = {}

@@ -16,6 +16,7 @@ from wetcheck.catalog.language import (
     ScenarioEntry,
     Send,
     Submission,
+    Upstream,
     Variant,
     listed,
 )
@@ -33,6 +34,11 @@ class Round:
     lift: bool = False
     always: bool = False
     given: Condition | None = None
+    upstream: Json | None = None  # in place of `operator`, if we are the upstream of a gateway
+
+    @property
+    def upstream_fails(self) -> bool:
+        return not {"error", "error_after", "drop_after", "fails"}.isdisjoint(self.upstream or {})
 
     def status_expect(self, api: Api) -> Expect | None:
         """The first expectation of a status, which says whether the request should succeed."""
@@ -43,7 +49,7 @@ class Round:
         return expect is not None and not allows(expect, 200)
 
     def wants_operator(self, api: Api) -> bool:
-        if self.operator is not None:
+        if self.operator is not None or self.upstream is not None:
             return self.operator != "unseen"
         return self.is_inference(api) and not self.fails(api)
 
@@ -89,6 +95,10 @@ class Scenario:
         return self.id.count("/") > 1
 
     @property
+    def needs_upstream(self) -> bool:
+        return any(round_.upstream is not None for round_ in self.rounds)
+
+    @property
     def needs_script(self) -> bool:
         """Whether it needs an operator that we control. A model cannot play it."""
         return (self.entry.scripted and not self.twin) or any(
@@ -99,13 +109,24 @@ class Scenario:
 
 
 def base_rounds(entry: ScenarioEntry) -> list[Round]:
-    first = Round(msgspec.to_builtins(entry.send), entry.operator, listed(entry.expect))
+    first = Round(
+        msgspec.to_builtins(entry.send), entry.operator, listed(entry.expect), upstream=_upstream(entry.upstream)
+    )
     return [first, *map(_round, entry.then)]
 
 
 def _round(later: RoundEntry) -> Round:
     send = msgspec.to_builtins(later.send)
-    return Round(send, later.operator, listed(later.expect), later.api, later.lift, later.always, later.given)
+    return Round(
+        send,
+        later.operator,
+        listed(later.expect),
+        later.api,
+        later.lift,
+        later.always,
+        later.given,
+        _upstream(later.upstream),
+    )
 
 
 def variants(base: Scenario) -> Iterator[tuple[str, str, Scenario]]:
@@ -113,7 +134,12 @@ def variants(base: Scenario) -> Iterator[tuple[str, str, Scenario]]:
     entry, first = base.entry, base.rounds[0]
     for name, variant in entry.accept.items():
         expects = first.expects if variant.expect is None else listed(variant.expect)
-        round_ = Round(_patched(first, variant), variant.operator or first.operator, expects)
+        round_ = Round(
+            _patched(first, variant),
+            variant.operator or first.operator,
+            expects,
+            upstream=_upstream(entry.upstream, variant.upstream),
+        )
         yield "accept", name, _scenario(base, name, variant, [round_, *base.rounds[1:]], None)
     twin = replace(base, rounds=[first])
     for name, variant in entry.refuse.items():
@@ -122,6 +148,16 @@ def variants(base: Scenario) -> Iterator[tuple[str, str, Scenario]]:
         if not any(expect.status and not expect.requirement and not expect.apis for expect in expects):
             expects = [Expect(status="4xx"), *expects]
         yield "refuse", name, _scenario(base, name, variant, [Round(_patched(first, variant), "unseen", expects)], twin)
+
+
+def _upstream(*blocks: Upstream | None) -> Json | None:
+    """Later blocks replace the keys of earlier ones. Null, false and empty text take a key away."""
+    merged = {key: value for block in blocks if block for key, value in msgspec.to_builtins(block).items()}
+    return (
+        {key: value for key, value in merged.items() if value is not False and value not in (None, "")}
+        if any(blocks)
+        else None
+    )
 
 
 def _patched(round_: Round, variant: Variant) -> Json:

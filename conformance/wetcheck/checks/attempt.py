@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from wetcheck.catalog.language import Expect, Json
 from wetcheck.catalog.scenarios import Round, Scenario, allows
+from wetcheck.checks.observations import Observations
 from wetcheck.drivers.driver import View
 from wetcheck.drivers.outgoing import Outgoing
 from wetcheck.drivers.sender import Trace
@@ -54,6 +55,7 @@ class Attempt:
     seen: list[Seen] = field(default_factory=list)
     submitted: list[Submitted] = field(default_factory=list)
     has_more_tokens: bool = False  # whether it is sent again, because our token cap cut the first reply off
+    observations: Observations | None = None  # if the round has an `upstream` block
     hung_up: bool = False  # whether we closed the connection before the response ended
 
     @property

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
@@ -25,6 +26,16 @@ def at(document: Any, pointer: str) -> Any:
         else:
             return ABSENT
     return document
+
+
+def nodes(document: Any, pointer: str = "") -> Iterator[tuple[str, Any]]:
+    """Every value in a document, at any depth, with its place."""
+    members = (
+        document.items() if isinstance(document, dict) else enumerate(document) if isinstance(document, list) else ()
+    )
+    for key, value in members:
+        yield f"{pointer}/{key}", value
+        yield from nodes(value, f"{pointer}/{key}")
 
 
 def is_matcher(value: Any) -> bool:

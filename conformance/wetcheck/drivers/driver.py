@@ -34,4 +34,5 @@ class HttpDriver:
     profile: Profile
 
     async def send(self, outgoing: Outgoing, client: Client, trace: Trace) -> None:
+        trace.is_raw = True
         await self.sender.send(outgoing.request(self.root, self.profile), trace)

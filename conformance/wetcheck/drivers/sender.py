@@ -21,6 +21,8 @@ _POLL_SECONDS = 0.25
 _NOT_CONNECTED = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError)
 # aiohttp sets these itself, or they would not be true of what it sends.
 _HOP_HEADERS = {"host", "content-length", "connection", "accept-encoding", "transfer-encoding"}
+# A scenario may set these two. What a client library sets is left out, so that every driver gets the same bytes.
+_SCENARIOS_HEADERS = {"connection", "accept-encoding"}
 
 
 class UnreachableError(Exception):
@@ -41,8 +43,9 @@ class Trace:
     seconds: float = 0
     progressed: float = 0
     reused_connection: bool = False
+    is_raw: bool = False  # the request was written by a scenario, not by a client library
     began: float = 0  # `started`, on the monotonic clock
-    arrival: asyncio.Event = field(default_factory=asyncio.Event)  # set by each piece; whoever waits for it clears it
+    arrival: asyncio.Event = field(default_factory=asyncio.Event, compare=False)  # set by each piece
 
     @property
     def exchange(self) -> Exchange:
@@ -118,7 +121,8 @@ class Sender:
                     return None
 
     async def _attempt(self, request: Request, trace: Trace) -> None:
-        headers = {name: value for name, value in request.headers.items() if name not in _HOP_HEADERS}
+        left_out = _HOP_HEADERS - _SCENARIOS_HEADERS if trace.is_raw else _HOP_HEADERS
+        headers = {name: value for name, value in request.headers.items() if name not in left_out}
         data: bytes | AsyncIterator[bytes] | None = request.body or None
         if trace.transfer == "gzip":
             data, headers["content-encoding"] = gzip.compress(request.body, 1), "gzip"

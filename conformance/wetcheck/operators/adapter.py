@@ -56,6 +56,7 @@ class Seen(Struct):
     max_tokens: int | None = None
     effort: str | None = None
     json_output: bool = False
+    request: Any = None  # its path, headers and body as they arrived; only in a round with an `upstream` block
 
 
 class RejectedError(Exception):

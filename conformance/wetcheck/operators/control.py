@@ -10,6 +10,7 @@ import msgspec
 
 from wetcheck.drivers.sender import cause_of, proxy_for
 from wetcheck.operators.adapter import Operator, RejectedError, Seen
+from wetcheck.operators.transcript import Transcript
 
 LEASE_SECONDS = 30
 BRIEF_LEASE_SECONDS = 0.1
@@ -48,6 +49,15 @@ class ControlOperator(Operator):
 
     async def submit(self, request_id: str, submission: dict[str, Any]) -> None:
         await self._call("POST", f"requests/{request_id}/reply", submission)
+
+    async def transcript(self, request_id: str) -> Transcript:
+        return msgspec.json.decode(await self._call("GET", f"requests/{request_id}"), type=Transcript)
+
+    async def step(self, request_id: str, events: int) -> None:
+        await self._call("POST", f"requests/{request_id}/step", {"events": events})
+
+    async def refused(self, marker: str) -> list[Transcript]:
+        return msgspec.json.decode(await self._call("GET", f"refused?holding={marker}"), type=list[Transcript])
 
     async def close(self) -> None:
         if not self._stays_online:

@@ -113,6 +113,8 @@ class Plan:
             return "a client needs somebody to answer it (--operator offline)"
         if case.left_out:
             return case.left_out
+        if scenario.needs_upstream and self.mode != "control":
+            return "it needs the reference server as the gateway's upstream (--operator control)"
         if entry.pulls and not (self.embedded or self.options.allow_pull):
             return "it makes the target download a model (--allow-pull)"
         keys = {round_.send.get("key") for round_ in scenario.rounds}

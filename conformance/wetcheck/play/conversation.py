@@ -84,6 +84,11 @@ class Conversation:
             for each in filled
         ] or [DEFAULT_SUBMISSION]
 
+    def upstream(self, round_: Round) -> Json:
+        """The round's `upstream` block, with its calls in the control API's format."""
+        block: Json = self._builder.fill(round_.upstream)
+        return block | ({"calls": [_submitted(call) for call in block["calls"]]} if "calls" in block else {})
+
     def expects(self, round_: Round, api: Api) -> list[Expect]:
         chosen = [expect for expect in round_.expects if not expect.apis or api in expect.apis]
         return [msgspec.convert(_plain(self._builder.fill(expect)), Expect) for expect in chosen]

@@ -11,12 +11,13 @@ from wetcheck.catalog.values import UnstatedLimitError
 from wetcheck.checks import optional_fields
 from wetcheck.checks.attempt import Attempt
 from wetcheck.checks.round import CheckedRound, Earlier, check_round
+from wetcheck.checks.upstream.round import check_relayed
 from wetcheck.drivers.driver import InexpressibleError
 from wetcheck.drivers.outgoing import Outgoing
 from wetcheck.drivers.sender import Trace
 from wetcheck.judge.judgement import Reply
 from wetcheck.operators.dispatcher import new_marker
-from wetcheck.play import case_record, sending
+from wetcheck.play import case_record, sending, upstream
 from wetcheck.play.case_record import CaseRecord, PlayedRound
 from wetcheck.play.context import RunContext
 from wetcheck.play.conversation import Conversation
@@ -97,7 +98,7 @@ class Player:
     def _check(self, attempt: Attempt) -> CheckedRound:
         context = self._context
         earlier = Earlier(self._last_reply, case_record.last_reason(self._rounds, "inconclusive"), context.reply_ids)
-        return check_round(attempt, context.facts, earlier)
+        return (check_relayed if attempt.observations else check_round)(attempt, context.facts, earlier)
 
     def _finish_round(self, attempt: Attempt, checked: CheckedRound, conversation: Conversation) -> bool:
         context, reply = self._context, checked.reply
@@ -148,6 +149,9 @@ class Player:
         submissions, expects = conversation.submissions(round_), conversation.expects(round_, outgoing.api)
         attempt = Attempt(case.id, case.scenario, round_, outgoing, submissions, expects, trace)
         attempt.has_more_tokens = has_more_tokens
+        if round_.upstream is not None:
+            await upstream.send(attempt, context, self._marker, conversation.upstream(round_))
+            return attempt
         try:
             await sending.send(attempt, context.drivers[self._via], case.client, context, self._marker)
         except InexpressibleError:

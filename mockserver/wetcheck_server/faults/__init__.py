@@ -4,13 +4,25 @@ from collections.abc import Iterable
 
 from wetcheck_io.errors import InputError
 from wetcheck_io.yamlfile import suggestion
-from wetcheck_server.faults.kinds import LibraryFault, Reframing
-from wetcheck_server.faults.library import chat, errors, framing, lists, meaning, messages, ollama, requests, responses
+from wetcheck_server.faults.kinds import LibraryFault
+from wetcheck_server.faults.library import (
+    chat,
+    errors,
+    framing,
+    gateway,
+    lists,
+    meaning,
+    messages,
+    ollama,
+    requests,
+    responses,
+    variations,
+)
 from wetcheck_server.hooks import Fault
 
 LIBRARY: dict[str, LibraryFault] = {
     name: fault
-    for table in (framing, chat, responses, messages, ollama, lists, errors, requests, meaning)
+    for table in (framing, variations, gateway, chat, responses, messages, ollama, lists, errors, requests, meaning)
     for name, fault in table.FAULTS.items()
 }
 
@@ -21,4 +33,4 @@ def named(names: Iterable[str]) -> list[Fault]:
     for name in wanted:
         if name not in LIBRARY:
             raise InputError(f"there is no fault named `{name}`{suggestion(name, LIBRARY)}")
-    return sorted((LIBRARY[name] for name in wanted), key=lambda fault: isinstance(fault, Reframing))
+    return [LIBRARY[name] for name in sorted(wanted, key=lambda name: LIBRARY[name].order)]

@@ -28,6 +28,7 @@ class AppliesTo:
     persona: str | None = None
     legal: bool = False
     request: str = ""  # a pattern that the request's body must hold
+    profile: str | None = None  # the harness's profile that finds it, if not the persona's own
 
     def matches_request(self, api: str, body: bytes) -> bool:
         return api in self.apis and re.search(self.request.encode(), body, re.DOTALL) is not None
@@ -38,6 +39,8 @@ class AppliesTo:
 
 
 class LibraryFault(Fault):
+    order = 0  # faults with a higher number are applied later
+
     def __init__(self, applies_to: AppliesTo, description: str) -> None:
         self.applies_to, self.description = applies_to, description
 
@@ -62,6 +65,8 @@ class Editing(LibraryFault):
 
 class Reframing(LibraryFault):
     """Replaces a pattern in the bytes of each frame."""
+
+    order = 1
 
     def __init__(self, applies_to: AppliesTo, description: str, pattern: bytes, replacement: bytes) -> None:
         super().__init__(applies_to, description)

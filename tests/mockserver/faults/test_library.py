@@ -82,7 +82,8 @@ async def test_requests_are_wrongly_refused_and_wrongly_accepted(ask):
 
 async def test_no_combination_of_faults_breaks_the_server_itself(ask):
     chance = random.Random(1)
-    harmless = [name for name in LIBRARY if name != "stream-hangs-up" and "500" not in name]
+    cuts = ("stream-hangs-up", "stream-cut-mid-event", "no-response")
+    harmless = [name for name in LIBRARY if name not in cuts and not re.search("50[02]", name)]
     for _ in range(150):
         faults, path = chance.sample(harmless, 25), chance.choice(list(REQUESTS))
         calling = CALLING if "chat" in path and chance.random() < 0.5 else {}

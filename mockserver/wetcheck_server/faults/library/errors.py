@@ -32,11 +32,17 @@ def _as_a_stream(response: EditableResponse) -> None:
     header("Content-Type", SSE)(response)
 
 
+def _as_text(body: bytes, content_type: str) -> Edit:
+    return lambda response: instead(response.encoded.status, body, content_type)(response)
+
+
 FAULTS: dict[str, LibraryFault] = {
     "error-stack-trace": Editing(
         ANY, "An error is a stack trace.", put("/error/message", "Traceback (most recent call last):\n  ...")
     ),
     "error-unwrapped": Editing(OPENAI, "An error's fields are at the top level.", whole(lambda e: e.get("error", e))),
+    "error-html-page": Editing(ANY, "An error is a proxy's page.", _as_text(b"<h1>Try later</h1>", "text/html")),
+    "error-empty-body": Editing(ANY, "An error has no body.", _as_text(b"", "text/plain")),
     "error-in-a-list": Editing(ANY, "The error is wrapped in a list.", whole(lambda body: [body])),
     "error-string": Editing(ANY, "`error` is a string.", put("/error", "Bad request.")),
     "error-string-for-choice": Editing(
