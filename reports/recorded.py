@@ -57,7 +57,7 @@ def report(traffic: Path, provider: str) -> Results:
     recent = [entry for entry in entries(traffic, provider) if day(entry) >= SINCE]
     run, days = judged(provider, recent), sorted(map(day, recent))
     recorders = sorted({RECORDERS[entry["comment"].partition(":")[0]] for entry in recent}, key=str.lower)
-    run.target.name = profile.load(provider).title
+    run.target.name = f"{profile.load(provider).title} (recorded)"
     run.target.recorded = f"{', '.join(recorders)}, {days[0]} to {days[-1]}"
     run.started, run.seconds = f"{days[-1]}T00:00:00Z", 0
     _keep_one_exchange_for_each_cause(run.cases)
