@@ -165,6 +165,7 @@ def _block_events(index, block, split):
 def messages(*blocks, stream=False, split=halves):
     tools = [{"name": "get_weather", "input_schema": SCHEMA}]
     request = {"model": "m", "max_tokens": 99, "messages": USER, "tools": tools}
+    request |= {"thinking": {"type": "adaptive"}} if THINKING_BLOCK in blocks else {}
     stop = {"stop_reason": "tool_use" if blocks[-1]["type"] == "tool_use" else "end_turn", "stop_sequence": None}
     head = {"id": "msg_1", "type": "message", "role": "assistant", "model": "m"}
     if not stream:

@@ -7,7 +7,7 @@ from wetcheck.checks import console, disposition, error_causes, expectations, fi
 from wetcheck.checks.attempt import Attempt, RunFacts
 from wetcheck.checks.disposition import Disposition
 from wetcheck.checks.expectations import Observed
-from wetcheck.judge import judge, repeated_ids
+from wetcheck.judge import judge, markup, repeated_ids
 from wetcheck.judge.judgement import Breach, Judgement, Reply
 from wetcheck.outcome.grading import Grader
 from wetcheck_io.printable import one_line
@@ -49,6 +49,8 @@ def check_round(attempt: Attempt, facts: RunFacts, earlier: Earlier) -> CheckedR
     # An invalid request allows no answer. And where the scenario gives none, our operator's text heeds no request.
     if attempt.must_fail or (facts.scripted and not attempt.round_.submissions and console.constrains_answer(attempt)):
         judgement.breaches = [each for each in judgement.breaches if not each.requirement.startswith(_OF_THE_ANSWER)]
+    if facts.scripted and markup.holds_markup(str(attempt.submissions)):
+        judgement.breaches = [each for each in judgement.breaches if each.requirement != markup.REQUIREMENT]
     seen = attempt.seen[0] if attempt.seen and facts.sees_requests else None
     observed = Observed(attempt.trace.response, judgement.reply, earlier.reply, seen, facts.scripted)
     if attempt.hung_up or not observed.response.status:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 
 from wetcheck.exchange import Exchange, Response
-from wetcheck.judge import errors, framing, leaks, presence, routes, times, usage
+from wetcheck.judge import errors, framing, leaks, presence, prompt_size, routes, times, unasked, usage
 from wetcheck.judge.breach_log import NOTHING, BreachLog, Description
 from wetcheck.judge.framing import MEDIA_TYPES, Form
 from wetcheck.judge.judgement import ApiError, Judgement, Reply
@@ -38,6 +38,9 @@ def judge(exchange: Exchange, limits: Mapping[str, int] = MappingProxyType({})) 
         reply = _success(response, request, log)
         if request.format.has_unix_times:
             times.check(reply.document, exchange.started, log)
+        log.at(None)
+        unasked.check(response, reply, request, log)
+        prompt_size.check(reply, request, log)
     if request:
         leaks.check(exchange, log)
     return Judgement(request.format.api if request else None, bool(request and request.stream), reply, log.breaches)

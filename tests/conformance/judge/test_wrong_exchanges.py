@@ -12,6 +12,7 @@ from benchmarks.correct_samples import (
     REASONING_ITEM,
     SCHEMA,
     TEXT,
+    THINKING_BLOCK,
     WETWARE,
     chat,
     message_item,
@@ -32,6 +33,7 @@ CALL, DELTA = "/choices/0/message/tool_calls/0", "/choices/0/delta/tool_calls/0"
 NAMED = {"type": "function", "function": {"name": "get_weather"}}
 OTHER = {"type": "function", "function": {"name": "other"}}
 TOKEN = {"token": "Hi", "logprob": -0.5, "bytes": [72, 105], "top_logprobs": []}
+LONG = "one more word " * 400
 KEY = "sk-test-0123456789abcdef"
 INVALID = {"error": {**OPENAI_ERROR["error"], "type": "invalid_request_error"}}
 
@@ -339,6 +341,26 @@ WRONG = {
         wetware(ERROR.but(status=429).set("/error/message", "The operator at 203.0.113.7 is busy.")),
     ],
     "wetware.errors.status": [wetware(ERROR.set("/error/code", "model_unavailable"))],
+    "reply.no-markup": [chat("<think>Hm.</think>Red."), chat("Red.<|im_end|>", stream=True, split=list)],
+    "reply.nothing-unasked": [
+        CHUNKS.asking(stream_options=None),
+        CHAT.set("/choices/0/message/reasoning", "Hm.").asking(reasoning_effort="none"),
+        CHAT.set("/choices/0/message/function_call", {"name": "get_weather", "arguments": "{}"}),
+        CHAT.but(request_headers={"accept-encoding": "gzip"}, headers={"content-encoding": "br"}),
+        CORRECT["messages-thinking-stream"].asking(thinking={"type": "disabled"}),
+        CORRECT["ollama-text"].set("/message/thinking", "Hm.").asking(think=False),
+        LINES.rewritten(b"}\n", b"}\n\n"),
+        MESSAGE.asking(tools=[]).insert(
+            "/content/0", {"type": "server_tool_use", "id": "srvtoolu_1", "name": "web_search", "input": {}}
+        ),
+    ],
+    "reply.no-unasked-thinking": [MESSAGE.insert("/content/0", THINKING_BLOCK)],
+    "prompt.whole": [
+        CHAT.asking(messages=[{"role": "user", "content": LONG}]),
+        EVENTS.asking(input=[{"type": "function_call_output", "call_id": "c", "output": LONG}]),
+        BLOCKS.asking(system=[{"type": "text", "text": LONG}]),
+        LINES.asking(messages=[{"role": "user", "content": LONG}]),
+    ],
 }
 
 

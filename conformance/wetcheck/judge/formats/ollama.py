@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from wetcheck.judge import answer, errors, request_fields, usage
+from wetcheck.judge import answer, errors, markup, request_fields, usage
 from wetcheck.judge.answer import Answer
 from wetcheck.judge.breach_log import NOTHING, BreachLog, Description, or_nothing
 from wetcheck.judge.formats import embeddings, models
@@ -134,6 +134,7 @@ def _generated(seen: list[Json], last: Json, request: ParsedRequest, log: Breach
     if len(seen) > 1:
         log.at(None, "the stream as a whole")
     answer.check(found, request, log)
+    markup.check(found, request, log)
     usage.check_counts(None, last.get("eval_count"), [found], request, log, "/eval_count")
     whole: Json = {member: found.text, "thinking": found.thinking, "tool_calls": calls}
     whole = {name: value for name, value in whole.items() if value or name == member}

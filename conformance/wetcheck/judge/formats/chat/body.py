@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from wetcheck.judge import answer, usage
+from wetcheck.judge import answer, markup, usage
 from wetcheck.judge.answer import Answer
 from wetcheck.judge.breach_log import BreachLog, Description
 from wetcheck.judge.judgement import Call, Finish, Reply
@@ -162,6 +162,7 @@ def _answer(choice: Json, where: str, request: ParsedRequest, log: BreachLog) ->
         required = Description("one entry for each token")
         log.add("params.logprobs", "the choice has no log probabilities", f"{where}/logprobs", required, None)
     answer.check(found, request, log)
+    markup.check(found, request, log)
     answer.check_whole(found, reason, pointer, request, log)
     if message.get("refusal"):
         answer.add_other_kind("refusal", f"{where}/message/refusal", log)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from wetcheck.judge import errors
+from wetcheck.judge import errors, unasked
 from wetcheck.judge.breach_log import NOTHING, BreachLog, Description
 from wetcheck.judge.formats.chat import body as chat
 from wetcheck.judge.framing import DONE, events
@@ -181,6 +181,7 @@ def read_stream(body: bytes, request: ParsedRequest, log: BreachLog) -> Reply:
             error = errors.check_event(event.data, request, log, first=not completion.choices)
         elif event.name in ("", "message") or "choices" in event.data:
             machine.advance("a chunk", log, "chat.stream.done")
+            unasked.check_chunk(event.data, request, log)
             completion.take(chat.checked(chat.CHUNK, event.data, "delta", log))
     if machine.state == "open":
         log.add("chat.stream.done", "the stream ends without [DONE]", "", Description(f"data: {DONE}"), NOTHING)

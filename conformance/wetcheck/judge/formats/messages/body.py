@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from wetcheck.judge import answer, usage
+from wetcheck.judge import answer, markup, usage
 from wetcheck.judge.answer import Answer
 from wetcheck.judge.breach_log import BreachLog, Description, one_of
 from wetcheck.judge.formats.messages import citations
@@ -131,6 +131,7 @@ def read_reply(message: Json, request: ParsedRequest, log: BreachLog, arguments:
     _check_stop(message, found, request, log)
     citations.check(message.get("content", []), request, log)
     answer.check(found, request, log)
+    markup.check(found, request, log)
     answer.check_whole(found, reason, "/stop_reason", request, log)
     answer.check_model(message.get("model"), request, log)
     counts = message.get("usage", {})

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from wetcheck.judge import answer, usage
+from wetcheck.judge import answer, markup, usage
 from wetcheck.judge.answer import Answer
 from wetcheck.judge.breach_log import BreachLog, Description
 from wetcheck.judge.formats.responses import echo, hosted
@@ -134,6 +134,7 @@ def read_reply(response: Json, request: ParsedRequest, log: BreachLog) -> Reply:
             log.add("ids.unique", "two items share an id", "/output", Description("an id of its own"), identity)
         seen.add(identity)
     answer.check(found, request, log)
+    markup.check(found, request, log)
     answer.check_whole(found, found.finish and response.get("status"), "/status", request, log)
     answer.check_model(response.get("model"), request, log)
     usage.check_openai(response, ("input_tokens", "output_tokens"), [found], request, log)
