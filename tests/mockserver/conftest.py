@@ -19,6 +19,11 @@ class Running:
         self.http = self.client({"Authorization": f"Bearer {EXAMPLE_KEY}"})
         self.control = self.client({"Authorization": f"Bearer {TOKEN}"})
 
+    @property
+    def heard(self):
+        """The texts of the latest request that reached a fixed operator."""
+        return [message.text for message in self.server.operator.turn.messages]
+
     def client(self, headers=None):
         client = httpx2.AsyncClient(base_url=self.url, headers=headers, verify=False, trust_env=False, timeout=30)
         self._stack.push_async_callback(client.aclose)
@@ -65,6 +70,7 @@ class Fixed:
         self.reply = reply
 
     def answer(self, turn):
+        self.turn = turn
         return self.reply
 
 

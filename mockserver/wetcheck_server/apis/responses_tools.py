@@ -77,6 +77,8 @@ def _with_defaults(text: bytes, defaults: Json) -> list[Json]:
         tool: Json = {key: value for key, value in sent.items() if value != codec.NULL}
         if bytes(tool["type"]) == b'"function"':
             tool = defaults | tool
+        elif bytes(tool["type"]) == b'"tool_search"':
+            tool = {"description": None, "parameters": None} | tool
         elif bytes(tool["type"]) == b'"namespace"':
             tool = {"description": ""} | tool | {"tools": _with_defaults(bytes(tool["tools"]), defaults)}
         echoed.append(tool)
