@@ -1,7 +1,8 @@
-"""A pytest plugin that gives tests a real Chromium."""
+"""A pytest plugin that gives tests a real browser: Chromium, and also Firefox for a test marked `firefox`."""
 
 import os
 import shutil
+from functools import cache
 from urllib.parse import urlsplit
 
 import pytest
@@ -10,26 +11,49 @@ LOOPBACK = {"127.0.0.1", "::1", "localhost"}
 LOCAL_SCHEMES = {"file", "data", "blob", "about"}
 
 
-def _chromium():
-    names = filter(None, [os.environ.get("WETCHECK_CHROMIUM"), "chromium", "chromium-browser", "google-chrome"])
-    return next(filter(None, map(shutil.which, names)), None)
+# Both browsers call home by themselves, so neither may look up a name.
+BROWSERS = {
+    "chromium": (
+        ["chromium", "chromium-browser", "google-chrome"],
+        {"args": ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1, EXCLUDE ::1"]},
+    ),
+    "firefox": (
+        ["firefox-esr", "firefox"],
+        {
+            "channel": "moz-firefox",
+            "firefox_user_prefs": {"network.dns.disabled": True, "datareporting.policy.dataSubmissionEnabled": False},
+        },
+    ),
+}
+
+
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("firefox"):
+        metafunc.parametrize("browser", BROWSERS, indirect=True)
 
 
 # Playwright's sync API keeps an event loop running, so it must be gone before another module's async tests start.
 @pytest.fixture(scope="module")
-def browser():
-    path = _chromium()
-    if path is None:
-        give_up = pytest.fail if os.environ.get("WETCHECK_REQUIRE_BROWSER") == "1" else pytest.skip
-        give_up("Chromium is neither on PATH nor at $WETCHECK_CHROMIUM")
+def launch_browser():
     from playwright.sync_api import sync_playwright
 
+    @cache
+    def launch(name):
+        programs, options = BROWSERS[name]
+        variable = f"WETCHECK_{name.upper()}"
+        path = next(filter(None, map(shutil.which, [os.environ.get(variable, ""), *programs])), None)
+        if path is None:
+            give_up = pytest.fail if os.environ.get("WETCHECK_REQUIRE_BROWSER") == "1" else pytest.skip
+            give_up(f"{name} is neither on PATH nor at ${variable}")
+        return getattr(playwright, name).launch(executable_path=path, **options)
+
     with sync_playwright() as playwright:
-        # Chromium calls home by itself; it can resolve no name but localhost.
-        only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1, EXCLUDE ::1"
-        chromium = playwright.chromium.launch(executable_path=path, args=[only_loopback])
-        yield chromium
-        chromium.close()
+        yield launch
+
+
+@pytest.fixture
+def browser(request, launch_browser):
+    return launch_browser(getattr(request, "param", "chromium"))
 
 
 @pytest.fixture

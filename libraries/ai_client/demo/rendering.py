@@ -1,12 +1,22 @@
 """Turns a model's Markdown into HTML that is safe to put in the page."""
 
+from html import escape
+from typing import Any
+
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
-from ai_client.demo.store import Turn
 
-# Raw HTML stays text, and the parser drops `javascript:` links. An image would be a request to a host of the
-# model's choosing, so it becomes a link.
-_MARKDOWN = MarkdownIt("js-default", {"html": False, "breaks": True}).disable("image")
+def _image_as_link(_: object, tokens: list[Token], index: int, *__: Any) -> str:
+    """An image would be a request to a host of the model's choosing."""
+    address = escape(str(tokens[index].attrs["src"]))
+    label = escape(tokens[index].content) or address
+    return f'<a href="{address}" target="_blank" rel="noopener noreferrer">Image: {label}</a>'
+
+
+# Raw HTML stays text, and the parser drops `javascript:` links.
+_MARKDOWN = MarkdownIt("js-default", {"html": False, "breaks": True})
+_MARKDOWN.add_render_rule("image", _image_as_link)
 
 
 def to_html(text: str) -> str:
@@ -19,7 +29,3 @@ def to_html(text: str) -> str:
                 child.attrs.update(target="_blank", rel="noopener noreferrer")
     html: str = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})
     return html
-
-
-def progress_of(turn: Turn) -> dict[str, str]:
-    return {"html": to_html(turn.answer), "thinking": turn.thinking, "state": turn.state, "problem": turn.problem}

@@ -81,15 +81,20 @@ class Store:
         row = self._db.execute("SELECT id, title, named FROM conversations WHERE id = ?", [key]).fetchone()
         return Conversation(*row) if row else None
 
-    def turns(self, key: str) -> list[Turn]:
-        query = (
-            "SELECT id, model, prompt, answer, thinking, state, problem FROM turns WHERE conversation = ? ORDER BY id"
-        )
-        return [Turn(*row) for row in self._db.execute(query, [key])]
+    @property
+    def revision(self) -> int:
+        """Grows with each change, so that a page can ask whether its list is still current."""
+        return self._db.total_changes
 
-    def ask(self, key: str, title: str, model: str, prompt: str) -> Turn:
-        """Adds a turn. A conversation that is new gets `title`."""
+    def turns(self, key: str, first: int = 0) -> list[Turn]:
+        query = """SELECT id, model, prompt, answer, thinking, state, problem FROM turns
+                   WHERE conversation = ? AND id >= ? ORDER BY id"""
+        return [Turn(*row) for row in self._db.execute(query, [key, first])]
+
+    def ask(self, key: str, title: str, model: str, prompt: str, replaced: int | None = None) -> Turn:
+        """Adds a turn, in place of the one with the id `replaced`. A conversation that is new gets `title`."""
         with self._db:
+            self._db.execute("DELETE FROM turns WHERE conversation = ? AND id = ?", [key, replaced])
             self._db.execute("INSERT OR IGNORE INTO conversations (id, title) VALUES (?, ?)", [key, title])
             query = "INSERT INTO turns (conversation, model, prompt) VALUES (?, ?, ?) RETURNING id"
             [(turn_id,)] = self._db.execute(query, [key, model, prompt])

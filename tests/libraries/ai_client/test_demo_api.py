@@ -1,12 +1,13 @@
 """The demo's server, in this process, against a daemon that the test holds in mid-answer."""
 
 import asyncio
-import json
 import os
+import shutil
 import socket
 import sqlite3
 import threading
 import uuid
+from pathlib import Path
 
 import pytest
 from aiohttp import DummyCookieJar
@@ -14,11 +15,11 @@ from aiohttp.test_utils import TestClient, TestServer
 from click.testing import CliRunner
 
 from ai_client import ollama
-from ai_client.demo import access, answer
+from ai_client.demo import access, titles
 from ai_client.demo.__main__ import main
 from ai_client.demo.app import ChatApp
 from ai_client.demo.rendering import to_html
-from ai_client.demo.store import INTERRUPTED, Store, uuid7
+from ai_client.demo.store import Store, uuid7
 from tests.libraries.ai_client.canned import END_OF_BODY, OPEN_BODY, ndjson, piece
 
 ROOT = {"user": "root", "password": "secret"}
@@ -72,24 +73,38 @@ async def root(stranger):
     return stranger
 
 
-async def ask(client, text="Hi", conversation=None):
-    """Returns the conversation's path, once the first piece of the answer has come."""
-    response = await client.post("/api/prompts", json={"text": text, "model": "chat", "conversation": conversation})
-    path = f"/api/conversations/{(await response.json())['id']}"
-    async with client.get(f"{path}/answer") as following:
-        async for line in following.content:
-            if json.loads(line)["html"]:
-                break
-    return path
+def prompt(text="Hi", **fields):
+    return {"id": str(uuid.uuid4()), "text": text, "model": "chat"} | fields
 
 
-async def settled(client, path):
-    await (await client.get(f"{path}/answer")).read()
-    return await (await client.get(path)).json()
+async def shown(client, key, until):
+    """The conversation's title and turns, once `until` holds for them."""
+    async with asyncio.timeout(60):
+        while True:
+            view = await (await client.get("/api/view", params={"conversation": key})).json()
+            [listed] = [one for one in view["conversations"] if one["id"] == key]
+            if until(listed, view["turns"][-1]):
+                return listed | {"turns": view["turns"]}
+            await asyncio.sleep(0.005)
+
+
+async def ask(client, text="Hi", **fields):
+    """Returns the conversation's id, once the first piece of the answer has come."""
+    key = (await (await client.post("/api/prompts", json=prompt(text, **fields))).json())["conversation"]
+    await shown(client, key, lambda _, turn: turn["answer"])
+    return key
+
+
+async def settled(client, key):
+    return await shown(client, key, has_ended)
+
+
+def has_ended(listed, turn):
+    return listed["named"] if turn["state"] == "done" else turn["state"] != "answering"
 
 
 def private_routes(client):
-    routes = [(route.method, route.resource.canonical) for route in client.app.router.routes()]
+    routes = [(route.method, route.resource.canonical.replace("{id}", "1")) for route in client.app.router.routes()]
     return [(method, path) for method, path in routes if path.startswith("/api/") and path != "/api/session"]
 
 
@@ -128,9 +143,9 @@ async def test_guessing_is_cut_off_for_a_while(stranger, monkeypatch):
     ("body", "status"),
     [
         (b"{", 400),
-        (b'{"text": " ", "model": "m"}', 400),
-        (b'{"text": "\xff", "model": "m"}', 400),
-        (b'{"text": "a", "model": "m", "conversation": "gone"}', 404),
+        (b'{"id": "1", "text": " ", "model": "m"}', 400),
+        (b'{"id": "1", "text": "\xff", "model": "m"}', 400),
+        (b'{"id": "1", "text": "a", "model": "m", "conversation": "gone"}', 404),
         pytest.param(b" " * (2**20 + 1), 413, id="large", marks=pytest.mark.filterwarnings("ignore::ResourceWarning")),
     ],
 )
@@ -145,71 +160,117 @@ async def test_only_models_that_chat_are_listed(root):
 
 
 async def test_an_answer_goes_on_after_its_reader_left_and_is_replayed_in_the_next_turn(root, daemon):
-    path = await ask(root)
-    key = path.rpartition("/")[2]
-    assert (await root.post("/api/prompts", json={"text": "a", "model": "m", "conversation": key})).status == 409
+    key = await ask(root)
+    assert (await root.post("/api/prompts", json=prompt(conversation=key, after=1))).status == 409
     daemon.go_on.set()
-    shown = await settled(root, path)
-    assert (shown["title"], shown["turns"][0]["html"]) == ("A greeting", "<p>Hello</p>\n")
-    await settled(root, await ask(root, "More", key))
+    first = await settled(root, key)
+    assert (first["title"], first["turns"][0]["answer"]) == ("A greeting", "<p>Hello</p>\n")
+    await settled(root, await ask(root, "More", conversation=key, after=1))
     assert [message["content"] for message in daemon.requests[-1].json["messages"]] == ["Hi", "Hello", "More"]
 
 
 async def test_a_title_that_the_user_gave_is_kept(root, daemon):
-    path = await ask(root)
-    await root.patch(path, json={"title": "Mine"})
+    key = await ask(root)
+    await root.patch(f"/api/conversations/{key}", json={"title": "Mine"})
     daemon.go_on.set()
-    assert (await settled(root, path))["title"] == "Mine"
+    assert (await settled(root, key))["title"] == "Mine"
 
 
 async def test_stopping_keeps_what_has_come(root):
-    path = await ask(root)
-    await root.post(f"{path}/stop")
-    [turn] = (await settled(root, path))["turns"]
-    assert (turn["html"], turn["state"]) == ("<p>Hel</p>\n", "stopped")
+    key = await ask(root)
+    await root.post("/api/turns/1/stop")
+    [turn] = (await settled(root, key))["turns"]
+    assert (turn["answer"], turn["state"]) == ("<p>Hel</p>\n", "stopped")
 
 
 async def test_a_failure_keeps_what_has_come_and_says_why(root, daemon):
     daemon.ending = {"error": "out of memory"}
     daemon.go_on.set()
     [turn] = (await settled(root, await ask(root)))["turns"]
-    assert (turn["html"], turn["state"], "out of memory" in turn["problem"]) == ("<p>Hel</p>\n", "failed", True)
+    assert (turn["answer"], turn["state"], "out of memory" in turn["problem"]) == ("<p>Hel</p>\n", "failed", True)
 
 
 async def test_deleting_in_mid_answer_leaves_nothing(root, store):
-    path = await ask(root)
-    await root.delete(path)
-    assert store.conversations() == store.turns(path.rpartition("/")[2]) == []
+    key = await ask(root)
+    await root.delete(f"/api/conversations/{key}")
+    assert store.conversations() == store.turns(key) == []
 
 
 async def test_a_full_disk_is_reported(root, store):
     store._db.execute("PRAGMA max_page_count = 1")
-    response = await root.post("/api/prompts", json={"text": "a" * 50_000, "model": "chat"})
+    response = await root.post("/api/prompts", json=prompt("a" * 50_000))
     assert (response.status, "full" in await response.text(), store.conversations()) == (507, True, [])
 
 
 async def test_an_answer_that_cannot_be_saved_does_not_look_answered_or_pending(root, store, daemon):
-    path = await ask(root)
+    key = await ask(root)
     store._db.execute("PRAGMA max_page_count = 1")
     daemon.ending = {"message": {"content": "o" * 20_000}, "done": True}
     daemon.go_on.set()
-    [turn] = (await settled(root, path))["turns"]
+    [turn] = (await settled(root, key))["turns"]
     assert (turn["state"], "could not be saved" in turn["problem"]) == ("failed", True)
 
 
-async def test_after_a_crash_the_part_that_was_saved_is_marked(tmp_path, daemon, monkeypatch):
-    monkeypatch.setattr(answer, "SAVE_EVERY", -1)
-    store, client = Store(tmp_path), ollama.AsyncClient(daemon.url)
-    running = answer.Answer(store, client, "k", store.ask("k", "Hi", "chat", "Hi"), None)
-    async for turn in running.changes():
-        if turn.answer:
-            break
-    store.close()
-    running.task.cancel()
-    await asyncio.wait([running.task])
+async def test_a_prompt_that_comes_twice_is_asked_once(root, store):
+    sent = prompt()
+    first, second = [await (await root.post("/api/prompts", json=sent)).json() for _ in range(2)]
+    assert first == second == await (await root.post(f"/api/prompts/{sent['id']}/settle")).json()
+    assert len(store.turns(first["conversation"])) == len(store.conversations()) == 1
+
+
+async def test_a_prompt_that_was_said_not_to_have_come_is_refused_when_it_does(root, store):
+    sent = prompt()
+    assert await (await root.post(f"/api/prompts/{sent['id']}/settle")).json() == {"conversation": ""}
+    assert ((await root.post("/api/prompts", json=sent)).status, store.conversations()) == (409, [])
+
+
+async def test_a_prompt_from_a_page_that_lacks_the_last_turn_is_refused(root, daemon, store):
+    daemon.go_on.set()
+    key = await ask(root)
+    await settled(root, key)
+    await settled(root, await ask(root, "More", conversation=key, after=1))
+    for replaces in (False, True):
+        response = await root.post("/api/prompts", json=prompt(conversation=key, after=1, replaces=replaces))
+        assert (response.status, [turn.prompt for turn in store.turns(key)]) == (409, ["Hi", "More"])
+
+
+@pytest.mark.parametrize(
+    ("reply", "title"),
+    [
+        ("Learning C#", "Learning C#"),
+        (".NET basics", ".NET basics"),
+        ("Python: the basics.", "Python: the basics"),
+        ("Pointers in C: char*", "Pointers in C: char*"),
+        ('"Dune" and "Emma" compared', '"Dune" and "Emma" compared'),
+        ("OK Computer at thirty", "OK Computer at thirty"),
+        ("Sure! Here is a title:\n\n**Learning C#**", "Learning C#"),
+        ("Certainly, I can do that.\nTides", "Tides"),
+        ('A good title would be "Tides".', "Tides"),
+        ("**Title:** “Tides”", "Tides"),
+        ("<think>Hm.\nWell.</think>\n## Tides", "Tides"),
+        ("Here is what I suggest:", ""),
+        ("Paris, the capital of France, is a city that is known for its museums.", ""),
+    ],
+)
+def test_the_title_is_found_in_the_models_reply(reply, title):
+    assert titles.suggested(reply) == title
+
+
+def test_a_database_of_version_1_opens_whole(tmp_path):
+    """The first release wrote this file, and was killed during the last answer."""
+    shutil.copy(Path(__file__).with_name("chat-version-1.sqlite3"), tmp_path / "chat.sqlite3")
     store = Store(tmp_path)
-    assert [(turn.answer, turn.state, turn.problem) for turn in store.turns("k")] == [("Hel", "failed", INTERRUPTED)]
+    kept = {
+        conversation.title: [
+            (turn.prompt, turn.answer, turn.thinking, turn.state) for turn in store.turns(conversation.id)
+        ]
+        for conversation in store.conversations()
+    }
     store.close()
+    assert kept == {
+        "Grüße": [("Hi", "**Hello** 世界", "Hm", "done"), ("More", "Hal", "", "stopped")],
+        "Cut off": [("Cut off", "Ha", "", "failed")],
+    }
 
 
 def test_ids_are_uuid7_in_order_of_creation(monkeypatch):

@@ -1,4 +1,4 @@
-"""The demo in Chromium, against the mock server's Ollama persona."""
+"""The demo in a browser, against the mock server's Ollama persona."""
 
 import json
 import re
@@ -41,12 +41,12 @@ def send(page, text):
     page.get_by_label("Message", exact=True).press("Enter")
 
 
-def forgive(problems, status):
-    """Chromium logs each refused request as an error."""
-    assert problems
-    problems[:] = [problem for problem in problems if status not in problem]
+def forgive(problems):
+    """Chromium logs each refused or failed request as an error."""
+    problems[:] = [problem for problem in problems if "Failed to load resource" not in problem]
 
 
+@pytest.mark.firefox
 def test_a_conversation_survives_a_restart(page, page_problems, daemon, tmp_path):
     with ollama.Client(daemon) as client:
         can = {
@@ -73,10 +73,10 @@ def test_a_conversation_survives_a_restart(page, page_problems, daemon, tmp_path
         page.keyboard.type("Tides")
         page.keyboard.press("Enter")
         expect(page.locator("#conversations a")).to_have_text(["Tides"])
-        assert page.evaluate("localStorage.length + sessionStorage.length + document.cookie.length") == 0
+        assert "tides" not in page.evaluate("JSON.stringify([localStorage, sessionStorage]) + document.cookie").lower()
+        page.get_by_label("Message", exact=True).fill("Why?")
 
     with demo(daemon, tmp_path, port=url.rpartition(":")[2]):
-        send(page, "Why?")
         sign_in(page)
         expect(page.get_by_label("Message", exact=True)).to_have_value("Why?")
         page.get_by_role("link", name="New conversation").click()
@@ -86,7 +86,7 @@ def test_a_conversation_survives_a_restart(page, page_problems, daemon, tmp_path
         send(page, "Why?")
         expect(answers).to_have_text([re.compile("Twice"), "The Moon."])
         page.goto("about:blank")
-    forgive(page_problems, "401")
+    forgive(page_problems)
 
 
 def test_on_a_phone_an_answer_outlives_its_tab_and_can_be_stopped(page, daemon, tmp_path):
