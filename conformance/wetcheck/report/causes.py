@@ -1,50 +1,100 @@
-"""Groups findings by cause, so that one fault which breaks 200 cases is reported once."""
+"""Gathers a run's findings by cause, and ranks the causes by what a user loses."""
 
 import re
-from dataclasses import dataclass, field
-from typing import get_args
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import NamedTuple, get_args
 
-from wetcheck.results import CaseResult, Finding, Level, Results
+from wetcheck.outcome.blocking import BASIC
+from wetcheck.outcome.causes import wrong_status
+from wetcheck.outcome.consequences import is_of_a_client
+from wetcheck.results import HARM_MEANINGS, HARMS, CaseResult, Finding, Harm, Level, Results
 
-# What differs between two findings with one cause: quoted values, and words with a digit (ids, indexes, sizes).
-_DETAILS = re.compile(r""""(?:[^"\\]|\\.)*"?|[\w-]+""")
+_LEVELS: tuple[Level, ...] = get_args(Level)
+_NAME = re.compile(r"(?P<requirement>\S*) \[(?P<api>[^\]]*)\] ?(?P<place>.*)", re.DOTALL)
 
 
-@dataclass
+class Sighting(NamedTuple):
+    case: CaseResult
+    finding: Finding
+
+
 class Cause:
-    case: CaseResult  # the first that shows it
-    finding: Finding  # as that case shows it
-    cases: list[CaseResult] = field(default_factory=list)  # all that show it, each once, the first included
+    """One fault. It has several names if it shows on several APIs, or in several scenarios of one requirement."""
+
+    def __init__(self, run: Results, sightings: list[Sighting]) -> None:
+        self.run, self.sightings = run, sightings
+        self.case, self.finding = min(sightings, key=_clarity)
+        self.names = sorted({finding.cause for _, finding in sightings})
+        self.cases = list({id(case): case for case, _ in sightings}.values())
+        self.harm: Harm = min((finding.harm for _, finding in sightings), key=HARMS.index)
+        self.level: Level = min((finding.level for _, finding in sightings), key=_LEVELS.index)
+        self.apis = sorted({case.api for case in self.cases})
+        self.clients = sorted({case.via for case, finding in sightings if is_of_a_client(finding)})
+        self.is_known = self.finding.excused == "baseline"
+        is_required = self.level == "must" or (self.level == "assumed" and run.target.embedded)
+        self.fails = is_required and not self.is_known
+        self.is_note = not is_required and (self.level == "assumed" or self.harm == "cosmetic")
+
+    @cached_property
+    def rank(self) -> tuple[object, ...]:
+        """A sort key. Within one harm, a fault that ordinary use meets comes before one that needs a mistake."""
+        needs_a_mistake = all(case.capability == "errors" for case in self.cases)
+        stages = self.is_known, self.is_note, HARMS.index(self.harm), _LEVELS.index(self.level)
+        return *stages, needs_a_mistake, not self.clients, self.case.scenario not in BASIC, -len(self.cases)
+
+    @property
+    def title(self) -> str:
+        """Such as `chat.shape [chat] /created`. Of several scenarios it names the clearest."""
+        name = _NAME.fullmatch(self.finding.cause)
+        return f"{name['requirement']} [{', '.join(self.apis)}] {name['place']}".rstrip() if name else self.finding.cause
+
+    @property
+    def effect(self) -> str:
+        """What goes wrong for a user. The ledger's sentence is about the usual way to break the requirement."""
+        requirement = self.run.requirements.get(self.finding.requirement)
+        if requirement and requirement.effect and requirement.harm == self.harm:
+            return requirement.effect
+        if wrong_status(self.finding) == "another status" and (self.finding.got or "").startswith("5"):
+            return "A client takes a 5xx for an outage, and cannot tell what is really wrong."
+        return HARM_MEANINGS[self.harm]
 
 
-def counted(case: CaseResult) -> list[Finding]:
-    return [finding for finding in case.findings if finding.excused is None]
+def causes(run: Results, wanted: Callable[[str], bool] = bool) -> list[Cause]:
+    """The worst first, and those that the baseline lists last. `wanted` chooses among their names."""
+    by_name: dict[str, list[Sighting]] = {}
+    for case in run.cases:
+        for finding in case.findings:
+            if finding.excused != "unsupported" and wanted(finding.cause):
+                by_name.setdefault(finding.cause, []).append(Sighting(case, finding))
+    faults: dict[object, list[Sighting]] = {}
+    for sightings in by_name.values():
+        finding = min(sightings, key=_clarity).finding
+        faults.setdefault((fault(finding), finding.excused), []).extend(sightings)
+    return sorted((Cause(run, sightings) for sightings in faults.values()), key=lambda cause: cause.rank)
 
 
-def severity(finding: Finding) -> tuple[bool, int]:
-    """A sort key: the most severe findings first, and the excused ones last."""
-    return finding.excused is not None, get_args(Level).index(finding.level)
+def fault(finding: Finding) -> tuple[object, ...]:
+    """Equal for the causes that a report shows as one, also across runs."""
+    name = _NAME.fullmatch(finding.cause)
+    if name is None:
+        return (finding.cause,)
+    if not name["place"][:1].isalnum() or name["place"].startswith("header "):
+        return name["requirement"], name["place"]
+    # The operator's checks are few, and each stands for many faults.
+    return name["requirement"], wrong_status(finding), finding.requirement.startswith("operator.") and finding.message
 
 
-def cause_key(finding: Finding) -> tuple[str, ...]:
-    """Equal for findings with one cause, also in different runs."""
-    # A field that is wrong in every kind of event is one fault, so the event's name is left out.
-    field_path = finding.where.rpartition(", ")[2]
-    if finding.where.startswith("event ") and not field_path.startswith("/"):
-        field_path = ""
-    return finding.requirement, finding.level, _general(field_path), _general(finding.message)
+def in_order(findings: Iterable[Finding]) -> list[Finding]:
+    """A case's findings: the worst first, each before what follows from it, and the excused ones last."""
+    return sorted(findings, key=lambda one: (bool(one.excused), HARMS.index(one.harm), one.follows, _LEVELS.index(one.level)))
 
 
-def causes(results: Results) -> list[Cause]:
-    """The counted findings by cause: the most severe level first, then the most cases."""
-    found: dict[tuple[str, ...], Cause] = {}
-    for case in results.cases:
-        for finding in counted(case):
-            cause = found.setdefault(cause_key(finding), Cause(case, finding))
-            if not cause.cases or cause.cases[-1] is not case:
-                cause.cases.append(case)
-    return sorted(found.values(), key=lambda cause: (severity(cause.finding), -len(cause.cases)))
-
-
-def _general(text: str) -> str:
-    return _DETAILS.sub(lambda match: match[0] if re.fullmatch(r'[^"\d]+', match[0]) else "*", text)
+def _clarity(sighting: Sighting) -> tuple[object, ...]:
+    """The clearest evidence is a short exchange that is about the fault, and shows little else."""
+    case, finding = sighting
+    exchange = case.evidence[finding.exchange] if 0 <= finding.exchange < len(case.evidence) else None
+    is_about_it = finding.requirement in case.covers[:1] or case.scenario in BASIC
+    others = len({each.cause for each in case.findings})
+    size = len(exchange.request_body) if exchange else 0
+    return finding.follows, exchange is None, not is_about_it, finding.exchange, others, size, case.via != "http"

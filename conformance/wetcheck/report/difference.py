@@ -1,79 +1,83 @@
-"""What changed between two runs."""
+"""What changed between two runs: the causes that are new, fixed, or no longer judged."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from wetcheck.report.causes import cause_key, causes, counted
-from wetcheck.report.markdown import MOST_CAUSES, describe
+from wetcheck.outcome import blocking
+from wetcheck.outcome.causes import wrong_status
+from wetcheck.outcome.consequences import is_of_a_client
+from wetcheck.report import markdown
+from wetcheck.report.causes import Cause, causes
 from wetcheck.report.markup import document, table, text
-from wetcheck.report.summary import VERDICTS, plural, tally_words, titles
+from wetcheck.report.summary import headline, plural, tally_words, titles
 from wetcheck.results import CaseResult, Results
 
-MOST_ROWS = 100
-_KINDS = ("Newly failing", "No longer judged", "Fixed", "Otherwise changed", "Added", "Removed")
+NEW, FIXED, NO_LONGER_JUDGED = "New", "Fixed", "No longer judged"
+Changes = dict[str, list[Cause]]
 
 
-def aligned(runs: Sequence[Results]) -> list[list[CaseResult | None]]:
-    """A row for each case, with a place for each run. Cases that share an id within a run keep a row each."""
-    rows: dict[tuple[str, int], list[CaseResult | None]] = {}
-    for column, run in enumerate(runs):
-        seen: Counter[str] = Counter()
-        for case in run.cases:
-            seen[case.id] += 1
-            rows.setdefault((case.id, seen[case.id]), [None] * len(runs))[column] = case
-    return list(rows.values())
+def changes(old: Results, new: Results) -> Changes:
+    """New causes are those of the new run. The others are those of the old one."""
+    # A run that left out a basic scenario learns from the other one which of its findings follow from it.
+    blocking.attribute(new.cases, _names(old))
+    blocking.attribute(old.cases, _names(new))
+    before, after = _names(old), _names(new)
+    # A gap that the new profile excuses is still there.
+    excused = {finding.cause for case in new.cases for finding in case.findings} - after
+    retried: dict[tuple[str, str, bool], list[CaseResult]] = {}
+    for case in filter(_is_fully_checked, new.cases):
+        retried.setdefault(same_request(case), []).append(case)
+    gone = before - after - excused
+    fixed = {
+        finding.cause
+        for case in old.cases
+        for finding in case.findings
+        if finding.cause in gone and not finding.follows
+        for again in retried.get(same_request(case), [])
+        if again.via == case.via or not is_of_a_client(finding)
+    }
+    return {
+        NEW: causes(new, (after - before).__contains__),
+        FIXED: causes(old, fixed.__contains__),
+        NO_LONGER_JUDGED: causes(old, (before - after - fixed).__contains__),
+    }
 
 
-def state(case: CaseResult | None) -> object:
-    """Equal for cases that a reader would call unchanged."""
-    return case and (case.outcome, frozenset(map(cause_key, counted(case))))
+def same_request(case: CaseResult) -> tuple[str, str, bool]:
+    """Equal for cases that differ only in their driver. A client's job is a thing of its own."""
+    return (case.id if case.capability == "client" else case.scenario or case.id), case.api, case.stream
+
+
+def in_words(found: Changes, old: Results, new: Results) -> str:
+    counts = [f"{len(each)} {kind.lower()}" for kind, each in found.items() if each]
+    judged = [{same_request(case) for case in run.cases if case.is_judged} for run in (old, new)]
+    lost = len(judged[0] - judged[1])
+    coverage = f" The new run lacks a result for {plural(lost, 'case')} of the old one." if lost else ""
+    return (f"Causes: {', '.join(counts)}." if counts else "No change.") + coverage
 
 
 def render(old: Results, new: Results) -> str:
-    runs = (
-        [age, text(name), VERDICTS[run.verdict], tally_words(run.cases)]
+    runs = [
+        [age, text(name), headline(run), tally_words(run.cases)]
         for age, name, run in zip(("Old", "New"), titles([old, new]), (old, new), strict=True)
-    )
-    changes: dict[str, list[list[str]]] = {kind: [] for kind in _KINDS}
-    for before, after in aligned([old, new]):
-        if state(before) != state(after) and (case := after or before):
-            changes[_kind(before, after)].append([text(case.id), _cell(before), _cell(after)])
-    counts = ", ".join(f"{len(rows)} {kind.lower()}" for kind, rows in changes.items() if rows)
-    parts = ["# wetcheck: what changed", table(["Run", "Target", "Verdict", "Cases"], runs)]
-    parts += [f"Cases: {counts}." if counts else "No case changed.", *_new_causes(old, new)]
-    for kind, rows in changes.items():
-        if rows:
-            parts += [f"## {kind}", table(["Case", "Old", "New"], rows[:MOST_ROWS]), _rest(len(rows) - MOST_ROWS)]
+    ]
+    found = changes(old, new)
+    parts = ["# wetcheck: what changed", in_words(found, old, new), table(["Run", "Target", "Verdict", "Cases"], runs)]
+    for kind, group in found.items():
+        if group:
+            parts += [f"## {kind}", *(markdown.described(group) if kind == NEW else _listed(group))]
     return document(parts)
 
 
-def _kind(before: CaseResult | None, after: CaseResult | None) -> str:
-    if after is None:
-        return "Removed"
-    if after.outcome == "fail" and (before is None or before.outcome != "fail"):
-        return "Newly failing"
-    if before is None:
-        return "Added"
-    if before.is_judged and not after.is_judged:
-        return "No longer judged"
-    fixed = before.outcome in ("fail", "warn") and after.outcome == "pass" and not after.findings
-    return "Fixed" if fixed else "Otherwise changed"
+def _listed(found: Sequence[Cause]) -> list[str]:
+    rest = len(found) - markdown.MOST_CAUSES
+    return [markdown.listed(found[: markdown.MOST_CAUSES]), f"The HTML form has {rest} more." if rest > 0 else ""]
 
 
-def _cell(case: CaseResult | None) -> str:
-    if case is None:
-        return "absent"
-    broken = ", ".join(dict.fromkeys(finding.requirement for finding in counted(case)))
-    return text(f"{case.outcome}: {broken}" if broken else case.outcome)
+def _names(run: Results) -> set[str]:
+    return {finding.cause for case in run.cases for finding in case.findings if finding.excused != "unsupported"}
 
 
-def _new_causes(old: Results, new: Results) -> Iterator[str]:
-    known = {cause_key(cause.finding) for cause in causes(old)}
-    if fresh := [cause for cause in causes(new) if cause_key(cause.finding) not in known]:
-        yield f"## {plural(len(fresh), 'new cause')}"
-        yield from map(describe, fresh[:MOST_CAUSES])
-        yield _rest(len(fresh) - MOST_CAUSES)
-
-
-def _rest(count: int) -> str:
-    return f"And {count} more, which `--format html` shows." if count > 0 else ""
+def _is_fully_checked(case: CaseResult) -> bool:
+    """A case that was refused or cut short did not get far enough to show that a fault is gone."""
+    is_cut_short = bool(case.note) and case.outcome != "pass"
+    return case.is_judged and not is_cut_short and all(wrong_status(each) != "refused" for each in case.findings)

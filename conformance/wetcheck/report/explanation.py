@@ -1,12 +1,18 @@
-"""One finding as plain text: what was broken, where, what was required, what came, and how to see it again."""
+"""Findings and causes as plain text: what was broken, where, what was required, what came, and how to see it again."""
 
-from wetcheck.results import CaseResult, Finding
+from wetcheck.report.causes import Cause
+from wetcheck.report.summary import plural
+from wetcheck.results import CaseResult, Evidence, Finding
 from wetcheck_io.printable import one_line, printable
 
 
 def place(finding: Finding) -> str:
     event = "" if finding.event is None or finding.where.startswith("event ") else f"event {finding.event}"
     return ", ".join(filter(None, [event, finding.where]))
+
+
+def exchange_of(case: CaseResult, finding: Finding) -> Evidence | None:
+    return case.evidence[finding.exchange] if 0 <= finding.exchange < len(case.evidence) else None
 
 
 def explanation(case: CaseResult, finding: Finding, with_command: bool = True) -> str:
@@ -17,6 +23,15 @@ def explanation(case: CaseResult, finding: Finding, with_command: bool = True) -
         lines.append(f"  required  {one_line(finding.required)}")
     if finding.got is not None:
         lines.append(f"  got       {one_line(finding.got)}")
-    if with_command and 0 <= finding.exchange < len(case.evidence):
-        lines.append(f"reproduce: {printable(case.evidence[finding.exchange].reproduce)}")
+    if with_command and (exchange := exchange_of(case, finding)):
+        lines.append(f"reproduce: {printable(exchange.reproduce)}")
     return "\n".join(lines)
+
+
+def reach(cause: Cause) -> str:
+    """How far the fault goes, in a sentence."""
+    blocked = sum(case.outcome == "blocked" for case in cause.cases)
+    parts = [f"shows in {plural(len(cause.cases) - blocked, 'case')}"] if blocked < len(cause.cases) else []
+    parts += [f"blocks {plural(blocked, 'case')}"] if blocked else []
+    parts += [f"breaks {', '.join(cause.clients)}"] if cause.clients else []
+    return f"It {', and '.join(parts)}."

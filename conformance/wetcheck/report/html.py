@@ -1,100 +1,83 @@
 """One HTML file that needs no network.
 
-The verdicts, topics and causes are plain HTML. The cases and their evidence travel as JSON, and the page's script
-draws only those in view.
+What works, the verdicts and the causes are plain HTML. The cases and their evidence travel as JSON, and the page's
+script draws only those in view.
 """
 
 import hashlib
 from base64 import b64encode
 from collections.abc import Sequence
 from importlib.resources import files
-from typing import Any
+from itertools import groupby
 
 import jinja2
-import msgspec
 
-from wetcheck.report import portability, summary
-from wetcheck.report.causes import Cause, cause_key, causes, counted, severity
-from wetcheck.report.difference import aligned, state
-from wetcheck.report.explanation import place
+from wetcheck.report import difference, page_data, portability, summary, works
+from wetcheck.report.causes import Cause, causes, fault
+from wetcheck.report.explanation import reach
 from wetcheck.report.summary import NotMeasured
-from wetcheck.results import CaseResult, Results
+from wetcheck.results import HARMS, Results
 from wetcheck_io.printable import printable
 
 _PAGE = files(__package__) / "page"
+_SCRIPTS = ("data.js", "evidence.js", "cases.js", "address.js")
+
+# A fault, with the cause that it is in each run that has it. The keys are the runs' columns.
+Shared = dict[int, Cause]
 
 
 def render(results: Sequence[Results], not_measured: Sequence[NotMeasured] = (), *, only_changes: bool = False) -> str:
-    shared: dict[tuple[str, ...], dict[int, Cause]] = {}
-    for column, run in enumerate(results):
-        for cause in causes(run):
-            shared.setdefault(cause_key(cause.finding), {})[column] = cause
-    keys = sorted(shared, key=lambda key: _rank(list(shared[key].values())))
-    table = portability.measure(results, not_measured)
-    style = (_PAGE / "report.css").read_text(encoding="utf-8")
-    script = "\n".join((_PAGE / name).read_text(encoding="utf-8") for name in ("evidence.js", "cases.js"))
+    changes = difference.changes(*results) if only_changes else {}
+    found = [causes(run) for run in results]
+    tables = list(map(works.table, results, found))
+    groups = _changed(changes) if only_changes else _grouped(found)
+    faults = [shared for group in groups.values() for shared in group]
+    numbers = {cause: number for number, shared in enumerate(faults) for cause in shared.values()}
+    measured = portability.measure(results, not_measured)
+    script = "\n".join((_PAGE / name).read_text(encoding="utf-8") for name in _SCRIPTS)
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True, finalize=_visible
     )
+    places = works.layout(tables)
+    titles = summary.titles(results)
+    titles = [f"{age}: {title}" for age, title in zip(("Old", "New"), titles, strict=True)] if only_changes else titles
     return environment.from_string((_PAGE / "report.html").read_text(encoding="utf-8")).render(
         runs=results,
-        titles=summary.titles(results),
+        titles=titles,
         not_measured=not_measured,
-        topics=summary.topic_rows(results),
-        causes=[shared[key] for key in keys],
-        portability=table if any(cell.words != "not measured" for r in table.rows for cell in r.endpoints) else None,
+        rows=[list(row) for _, row in groupby(places, lambda place: place.row)],
+        apis=list(dict.fromkeys(place.api for place in places if place.api)),
+        tables=tables,
+        not_shown=works.Cell(),
+        groups=groups,
+        numbers=numbers,
+        harms=HARMS,
+        changes=difference.in_words(changes, *results) if only_changes else "",
+        portability=measured if any(each.is_measured for row in measured.rows for each in row.endpoints) else None,
         legend=portability.LEGEND,
-        only_changes=only_changes,
         summary=summary,
-        place=place,
-        data=_data(results, {key: number for number, key in enumerate(keys)}),
-        style=style,
+        reach=reach,
+        data=page_data.encoded(results, titles, faults),
+        style=(_PAGE / "report.css").read_text(encoding="utf-8"),
         script=script,
         script_hash=b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
 
 
-def _rank(in_each_run: list[Cause]) -> tuple[object, int]:
-    return severity(in_each_run[0].finding), -sum(len(cause.cases) for cause in in_each_run)
+def _changed(changes: difference.Changes) -> dict[str, list[Shared]]:
+    return {kind: [{int(kind == difference.NEW): cause} for cause in found] for kind, found in changes.items() if found}
+
+
+def _grouped(found: Sequence[Sequence[Cause]]) -> dict[str, list[Shared]]:
+    has_baseline = any(cause.is_known for of_run in found for cause in of_run)
+    usual = "New causes" if has_baseline else "Causes"
+    groups: dict[str, dict[object, Shared]] = {usual: {}, "Notes": {}, "In the baseline": {}}
+    in_columns = [(column, cause) for column, of_run in enumerate(found) for cause in of_run]
+    for column, cause in sorted(in_columns, key=lambda each: each[1].rank):
+        heading = "In the baseline" if cause.is_known else "Notes" if cause.is_note else usual
+        groups[heading].setdefault(fault(cause.finding), {})[column] = cause
+    return {heading: list(group.values()) for heading, group in groups.items() if group}
 
 
 def _visible(value: object) -> object:
     return printable(value) if type(value) is str else value
-
-
-def _data(results: Sequence[Results], cause_numbers: dict[tuple[str, ...], int]) -> str:
-    # Headers, requests, events and findings repeat from case to case, so each is stored once.
-    pool: dict[bytes, int] = {}
-
-    def pooled(value: object) -> int:
-        return pool.setdefault(msgspec.json.encode(value), len(pool))
-
-    def cell(case: CaseResult) -> dict[str, Any]:
-        exchanges = [
-            {name: pooled(value) for name, value in msgspec.structs.asdict(exchange).items() if name != "events"}
-            | {"events": [pooled(event) for event in exchange.events]}
-            for exchange in case.evidence
-        ]
-        findings = sorted(case.findings, key=severity)
-        fields = {
-            "outcome": case.outcome,
-            "note": case.note,
-            "findings": [pooled({**msgspec.structs.asdict(one), "where": place(one)}) for one in findings],
-            "causes": [cause_numbers[cause_key(finding)] for finding in counted(case)],
-            "about": pooled({"covers": case.covers, "location": case.location}),
-            "evidence": exchanges,
-        }
-        return {name: value for name, value in fields.items() if value not in ("", [])}
-
-    rows = []
-    for cases in aligned(results):
-        first = next(filter(None, cases))
-        differs = len(results) > 1 and len(set(map(state, cases))) > 1
-        rows.append([first.id, first.topic, first.api, first.via, differs, [case and cell(case) for case in cases]])
-    runs = [
-        {"title": title, "requirements": {name: pooled(one) for name, one in run.requirements.items()}}
-        for title, run in zip(summary.titles(results), results, strict=True)
-    ]
-    data = {"outcomes": summary.OUTCOMES, "runs": runs, "rows": rows, "pool": list(map(msgspec.Raw, pool))}
-    # With no "<" in it, nothing in the data can close its script element.
-    return msgspec.json.encode(data).decode().replace("<", "\\u003c")

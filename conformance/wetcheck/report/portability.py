@@ -1,8 +1,9 @@
 """Which endpoints and request fields each server really serves, beside what its documentation says."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from wetcheck.outcome.causes import wrong_status
 from wetcheck.report.markup import block, document, table, text
 from wetcheck.report.summary import NotMeasured, titles
 from wetcheck.results import CaseResult, Results
@@ -10,12 +11,30 @@ from wetcheck.results import CaseResult, Results
 _ENDPOINT = "endpoint."
 _USUAL_ENDPOINTS = ["chat", "embeddings", "models"]
 _FIELDS = {"field.": "", "tools.choice.": "tool_choice "}
+# A finding that follows from another fault, such as a broken stream, says nothing about the field.
+_ABOUT_A_FIELD = ("field.", "params.", "tools.choice.", "output.", "embeddings.dimensions")
+_NO_REPLY = ("http.answered", "http.complete")
+_HONOURS = "honours"
+_CIRCUMSTANCES: list[Callable[[CaseResult], str]] = [
+    lambda case: case.api,
+    lambda case: "streamed" if case.stream else "not streamed",
+    lambda case: case.scenario.rpartition("/")[2].replace("-", " "),
+]
 LEGEND = "Bold marks a measurement that disagrees with the documentation."
 
 
 class Claim(NamedTuple):
     words: str
     disagrees: bool = False
+
+    @property
+    def is_measured(self) -> bool:
+        return self.words != "not measured"
+
+
+class Trial(NamedTuple):
+    verb: str
+    case: CaseResult
 
 
 class Row(NamedTuple):
@@ -48,13 +67,12 @@ def render(results: Sequence[Results], not_measured: Sequence[NotMeasured] = ())
 
 
 def _row(server: str, run: Results, endpoints: list[str]) -> Row:
-    seen: dict[str, set[str]] = {}
+    trials: dict[str, list[Trial]] = {}
     for case in run.cases:
         for name in {*case.covers, *(finding.requirement for finding in case.findings)}:
-            if name.startswith((_ENDPOINT, *_FIELDS)) and (observation := _observation(run, case, name)):
-                seen.setdefault(name, set()).add(observation)
-    cells = [_endpoint(seen.get(_ENDPOINT + name), _is_gap(run, _ENDPOINT + name)) for name in endpoints]
-    return Row(server, cells, _notes(run, seen))
+            if name.startswith((_ENDPOINT, *_FIELDS)) and (verb := _observation(run, case, name)):
+                trials.setdefault(name, []).append(Trial(verb, case))
+    return Row(server, [_endpoint(run, api, trials.get(_ENDPOINT + api, [])) for api in endpoints], _notes(run, trials))
 
 
 def _is_gap(run: Results, name: str) -> bool:
@@ -66,41 +84,65 @@ def _observation(run: Results, case: CaseResult, name: str) -> str | None:
     if not case.is_judged:
         return None
     if finding := next((finding for finding in case.findings if finding.requirement == name), None):
-        if not 0 <= finding.exchange < len(case.evidence):
-            return "lacks"
-        if case.evidence[finding.exchange].status >= 400:
-            return "rejects"
+        if finding.follows and not finding.cause.startswith(_ABOUT_A_FIELD):
+            return None
+        if wrong_status(finding) == "refused":
+            return "fails on" if (finding.got or "").startswith(("2", "5")) else "rejects"
         # A reply may obey a field and misreport it, so we say "ignores" only if the provider documents it.
         return "ignores" if _is_gap(run, name) else "mishandles"
-    if case.outcome == "unsupported":
-        return "lacks" if _is_gap(run, name) and not case.findings else None
-    # A case that broke on something else still counts, if it was answered.
-    answered = bool(case.evidence) and all(200 <= exchange.status < 300 for exchange in case.evidence)
-    return "honours" if answered or case.outcome != "fail" else None
+    if case.outcome == "unsupported" and not case.findings:
+        return "lacks" if _is_gap(run, name) else None
+    # A case that broke on something else still counts, if it was answered and ran to its end.
+    is_cut_short = (case.note and case.outcome == "fail") or any(map(wrong_status, case.findings))
+    is_spoiled = any(finding.cause.startswith(_ABOUT_A_FIELD) and finding.excused for finding in case.findings)
+    return None if is_cut_short or is_spoiled else _HONOURS
 
 
-def _endpoint(observations: set[str] | None, gap: bool) -> Claim:
-    if not observations:
+def _endpoint(run: Results, api: str, trials: list[Trial]) -> Claim:
+    verbs = {trial.verb for trial in trials}
+    if not verbs:
         return Claim("not measured")
-    measured = "yes" if observations == {"honours"} else "partly" if observations & {"honours", "mishandles"} else "no"
-    documented = "no" if gap else "yes"
+    measured = "yes" if verbs == {_HONOURS} else "partly" if verbs & {_HONOURS, "mishandles"} else "no"
+    streams = [case for case in run.cases if (case.scenario, case.api) == ("streaming/text", api) and case.is_judged]
+    if measured == "yes" and streams and all(map(_gets_no_stream, streams)):
+        measured = "not streamed"
+    documented = "no" if _is_gap(run, _ENDPOINT + api) else "yes"
     return Claim(measured) if measured == documented else Claim(f"{measured} (documented: {documented})", True)
 
 
-def _notes(run: Results, seen: dict[str, set[str]]) -> list[Claim]:
+def _gets_no_stream(case: CaseResult) -> bool:
+    return any(wrong_status(finding) or finding.requirement.startswith(_NO_REPLY) for finding in case.findings)
+
+
+def _notes(run: Results, trials: dict[str, list[Trial]]) -> list[Claim]:
     groups: dict[tuple[bool, str], list[str]] = {}
-    for name, observations in sorted(seen.items()):
+    faulty = {name for name, of_name in trials.items() if any(trial.verb != _HONOURS for trial in of_name)}
+    for name, of_name in sorted(trials.items()):
         prefix = next((prefix for prefix in _FIELDS if name.startswith(prefix)), None)
-        gap, faults = _is_gap(run, name), observations - {"honours"}
-        is_covered_by_field = prefix == "tools.choice." and seen.get("field.tool_choice", set()) - {"honours"}
-        if prefix and (gap or faults) and not is_covered_by_field:
-            verb = " or ".join(sorted(faults)) or "honours"
-            groups.setdefault((gap != bool(faults), verb), []).append(_FIELDS[prefix] + name.removeprefix(prefix))
+        gap = _is_gap(run, name)
+        if prefix is None or (prefix == "tools.choice." and "field.tool_choice" in faulty):
+            continue
+        for verb in sorted({trial.verb for trial in of_name} - {_HONOURS}) or [_HONOURS] * gap:
+            field = _FIELDS[prefix] + name.removeprefix(prefix) + _only(verb, of_name)
+            groups.setdefault((gap == (verb == _HONOURS), verb), []).append(field)
     return [
         Claim(f"{verb} {', '.join(fields)}{_remark(verb) if disagrees else ''}", disagrees)
         for (disagrees, verb), fields in sorted(groups.items())
     ]
 
 
+def _only(verb: str, trials: list[Trial]) -> str:
+    """Says where, if the field did otherwise in other cases."""
+    these = [trial.case for trial in trials if trial.verb == verb]
+    others = [trial.case for trial in trials if trial.verb != verb]
+    parts = []
+    for describe in _CIRCUMSTANCES:
+        seen = set(map(describe, these))
+        if any(describe(case) not in seen for case in others):
+            parts.append(" or ".join(sorted(seen)))
+            others = [case for case in others if describe(case) in seen]
+    return f" [{'; '.join(parts + ['in some cases'] * bool(others))}]" if parts or others else ""
+
+
 def _remark(verb: str) -> str:
-    return " (documented as unsupported)" if verb == "honours" else " (not documented)"
+    return " (documented as unsupported)" if verb == _HONOURS else " (not documented)"

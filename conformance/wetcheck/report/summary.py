@@ -19,13 +19,55 @@ class NotMeasured(NamedTuple):
 def title(results: Results) -> str:
     """A run against a persona gets a title that nobody can mistake for the real provider's."""
     target = results.target
-    return f"Reference server ({target.profile} persona)" if target.embedded else target.name
+    if target.embedded:
+        return f"Reference server ({target.profile} persona)"
+    return f"{target.name} (recorded)" if target.recorded and "recorded" not in target.name.lower() else target.name
+
+
+def scope(results: Results) -> str:
+    """Empty, unless the run left out so much that it cannot say "conforms"."""
+    if not results.complete:
+        return "partial run"
+    return "refusals only" if results.target.operator in ("none", "offline") else ""
+
+
+def is_stale(results: Results) -> bool:
+    return any(reason.startswith("stale baseline") for reason in results.reasons)
+
+
+def headline(results: Results) -> str:
+    words = VERDICTS[results.verdict]
+    if results.verdict == "fails" and is_stale(results) and not any(map(is_new_failure, results.cases)):
+        words = "The baseline is stale"
+    if results.verdict == "unjudged" or not scope(results):
+        return words
+    return f"{scope(results).capitalize()}: {'no failure' if results.verdict == 'conforms' else words.lower()}"
+
+
+def who_answered(results: Results) -> str:
+    target = results.target
+    if target.recorded:
+        return f"recordings ({target.recorded})"
+    known = {
+        "": "whoever the traffic reached",
+        "control": "a script",
+        "model": f"the model {target.model}".strip(),
+        "human": "a person",
+        "none": "nobody",
+        "offline": "nobody",
+    }
+    is_persona = target.embedded and target.operator == "model"
+    return "a script" if is_persona else known.get(target.operator, f"a script ({target.operator})")
 
 
 def is_known_failure(case: CaseResult) -> bool:
     """Whether the case fails only in ways that the baseline lists."""
     excuses = {finding.excused for finding in case.findings if finding.excused or finding.level == "must"}
     return "baseline" in excuses and None not in excuses
+
+
+def is_new_failure(case: CaseResult) -> bool:
+    return case.outcome == "fail" and not is_known_failure(case)
 
 
 def known_failures(results: Results) -> int:
@@ -36,11 +78,13 @@ def caveats(results: Results) -> list[str]:
     """What a reader must know before trusting the verdict."""
     lines = list(results.reasons)
     if not results.complete:
-        lines.append("The run is incomplete.")
+        lines.append(f"The run is partial: {results.selection}" if results.selection else "The run is incomplete.")
     if known := known_failures(results):
         lines.append(f"The baseline excuses {plural(known, 'known failure')}.")
     if results.target.embedded:
         lines.append("This is wetcheck's own server playing a persona. It is no measurement of a provider.")
+    if results.target.recorded:
+        lines.append("These are recordings that others made. We did not measure the provider.")
     return lines
 
 
@@ -74,20 +118,18 @@ def tally_words(cases: Iterable[CaseResult]) -> str:
     return ", ".join(f"{count} {outcome}" for outcome, count in tally(cases).items()) or "no cases"
 
 
-def by_topic(results: Results) -> dict[str, list[CaseResult]]:
+def by_topic(cases: Iterable[CaseResult]) -> dict[str, list[CaseResult]]:
     topics: dict[str, list[CaseResult]] = {}
-    for case in results.cases:
+    for case in cases:
         topics.setdefault(case.topic, []).append(case)
     return topics
 
 
-def topic_rows(runs: Sequence[Results]) -> dict[str, list[list[CaseResult]]]:
-    """Each run's cases in each topic. The topics that most runs share come first."""
-    columns = [by_topic(run) for run in runs]
-    shared = Counter(topic for column in columns for topic in column)
-    ordered = sorted(shared, key=lambda topic: (-shared[topic], topic))
-    return {topic: [column.get(topic, []) for column in columns] for topic in ordered}
+def tokens_used(results: Results) -> str:
+    """A sentence, or nothing if the target counted no tokens."""
+    counted = [case.tokens for case in results.cases if case.tokens]
+    return f"The run used {sum(counted):,} tokens, in the {plural(len(counted), 'case')} that report usage." if counted else ""
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+    return f"{count} {noun}" if count == 1 else f"{count:,} {noun}s"

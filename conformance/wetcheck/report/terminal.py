@@ -1,29 +1,36 @@
-"""Results for a terminal: each cause once, a summary by topic, and the verdict."""
+"""Results for a terminal: what works, the worst causes, and the verdict, on little more than one screen."""
 
 import contextlib
 import re
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from io import StringIO
+import shlex
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from textwrap import indent
 from typing import get_args
 
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
-from wetcheck.report.causes import Cause, causes, counted
-from wetcheck.report.explanation import explanation
-from wetcheck.report.summary import VERDICTS, by_topic, known_failures, plural, tally
-from wetcheck.results import CaseResult, Finding, Outcome, Results
+from wetcheck.report import summary, works
+from wetcheck.report.causes import Cause, causes, in_order
+from wetcheck.report.explanation import exchange_of, explanation, reach
+from wetcheck.report.summary import plural
+from wetcheck.results import CaseResult, Outcome, Results
 from wetcheck_io.printable import one_line, printable
 
-MAX_CAUSES = 25
-MAX_REASONS = 10
+# This leaves room for what a command prints around it, within 80 lines.
+MAX_LINES = 72
+MAX_REASONS = 5
+_LISTED_CAUSES = 10
+_LONGEST_COMMAND = 600
+_WIDEST_CELL = 44
 
-_COLOURS = {"pass": "green", "fail": "red", "error": "red", "warn": "yellow"}
-_VERDICT_COLOURS = {"conforms": "green", "fails": "red", "unjudged": "yellow"}
+_STYLES = {
+    **{"works": "green", "partly": "yellow", "broken": "red", "not offered": "blue", "not shown": "magenta"},
+    **{"FAIL": "bold red", "WARN": "bold yellow", "conforms": "bold green", "fails": "bold red"},
+    "unjudged": "bold yellow",
+}
 
 
 class _Terminal(Console):
@@ -37,90 +44,126 @@ def say(text: str) -> None:
     _Terminal().out(text, highlight=False)
 
 
-def explained(case: CaseResult, findings: Sequence[Finding] | None = None, label: str = "") -> str:
-    lines = [f"{label or case.outcome.upper()} {one_line(case.id)}        {one_line(case.location)}".rstrip()]
-    for _, of_exchange in groupby(counted(case) if findings is None else findings, lambda finding: finding.exchange):
+def show(results: Results, folder: object = None) -> None:
+    """`folder` is where the results were written."""
+    _Terminal(highlight=False, soft_wrap=True).print(Text("\n").join(_lines(results, folder)))
+
+
+def summary_text(results: Results, folder: object = None) -> str:
+    return "".join(f"{line.plain}\n" for line in _lines(results, folder))
+
+
+def explained(case: CaseResult) -> str:
+    """One case with its findings, for a test's failure."""
+    lines = [f"{case.outcome.upper()} {one_line(case.id)}        {one_line(case.location)}".rstrip()]
+    findings = [finding for finding in in_order(case.findings) if not finding.excused]
+    for _, of_exchange in groupby(findings, lambda finding: finding.exchange):
         together = list(of_exchange)
         lines += [indent(explanation(case, each, with_command=each is together[-1]), "  ") for each in together]
     return "\n".join([*lines, indent(printable(case.note), "  ")] if case.outcome == "error" else lines)
 
 
-def show(results: Results) -> None:
-    console = _Terminal(highlight=False, soft_wrap=True)
-    found = [cause for cause in causes(results) if cause.finding.level != "assumed" or results.target.embedded]
-    # Causes that show in the very same cases are most likely one bug, so they share a heading.
-    alike: defaultdict[tuple[str, ...], list[Cause]] = defaultdict(list)
-    for cause in found[:MAX_CAUSES]:
-        alike["WARN" if cause.finding.level == "should" else "FAIL", *(case.id for case in cause.cases)].append(cause)
-    for (label, _, *others), group in alike.items():
-        text = Text(explained(group[0].case, [cause.finding for cause in group], label))
-        text.stylize(f"bold {_COLOURS[label.lower()]}", 0, len(label))
-        if others:
-            text.append(f"\n  the same shows in {plural(len(others), 'other case')}", "dim")
-        console.print(text, end="\n\n")
-    if len(found) > MAX_CAUSES:
-        console.print(f"… and {plural(len(found) - MAX_CAUSES, 'more cause')}; `wetcheck report` shows them all.\n")
-    errors = {case.note: case for case in results.cases if case.outcome == "error"}
-    for case in list(errors.values())[:MAX_REASONS]:
-        console.print(Text(explained(case)), end="\n\n")
-    _summarise(results, console)
-
-
-def summary_text(results: Results) -> str:
-    buffer = StringIO()
-    _summarise(results, Console(file=buffer, soft_wrap=True, width=120))
-    return buffer.getvalue()
-
-
-def _summarise(results: Results, console: Console) -> None:
+def _lines(results: Results, folder: object) -> list[Text]:
     # When the run stopped at its start, the one message that matters should stand alone.
-    has_judged = any(case.outcome != "skipped" for case in results.cases)
-    if has_judged:
-        console.print(_topics(results))
-    if results.complete:
-        _unjudged(results, console)
-    if results.target.embedded and has_judged:
+    if all(case.outcome == "skipped" for case in results.cases):
+        return list(_verdict(results, ""))
+    found = causes(results)
+    opening = list(_what_works(results, works.table(results, found)))
+    closing = [*map(Text, _about_the_run(results, found, folder)), *_verdict(results, _totals(results))]
+    shown = [cause for cause in found if not (cause.is_note or cause.is_known)]
+    return [*opening, *_worst(shown, MAX_LINES - len(opening) - len(closing)), *closing]
+
+
+def _what_works(results: Results, table: works.Table) -> Iterator[Text]:
+    places = works.layout([table])
+    if not places:
+        return
+    apis = list(dict.fromkeys(place.api for place in places if place.api))
+    cells = {place: table.get(place, works.Cell()) for place in places}
+    rows = {"What works": [Text(one_line(api), "bold") for api in apis]}
+    for row, label in {place.row: place.label for place in places if place.api}.items():
+        rows[one_line(label)] = [_cell(cells.get(works.Place(row, api))) for api in apis]
+    first, widths = max(map(len, rows)), [max(map(len, column)) for column in zip(*rows.values(), strict=True)]
+    for label, row_cells in rows.items():
+        padded = (cell + " " * (width - len(cell)) for cell, width in zip(row_cells, widths, strict=True))
+        line = Text("  ").join([Text(label.ljust(first)), *padded])
+        line.rstrip()
+        yield line
+    if small := [Text(f"{place.label}: ") + _cell(cell) for place, cell in cells.items() if not place.api]:
+        yield Text("; ").join(small)
+    yield Text(one_line(f"Answered by {summary.who_answered(results)}."))
+    yield Text()
+
+
+def _cell(cell: works.Cell | None) -> Text:
+    return Text(one_line(cell.words, _WIDEST_CELL), _STYLES[cell.state]) if cell else Text()
+
+
+def _worst(found: Sequence[Cause], room: int) -> list[Text]:
+    """The first causes in full, and the next ones on a line each."""
+    lines: list[Text] = []
+    rest = list(found)
+    while rest and len(lines) + len(block := _in_full(rest[0])) + min(len(rest) - 1, _LISTED_CAUSES) + 2 <= room:
+        lines += block
+        del rest[0]
+    # What fails the run must not be crowded out by warnings.
+    listed = sorted(rest, key=lambda cause: not cause.fails)[: max(room - len(lines) - 2, 1)]
+    lines += [_heading(cause) + f": {one_line(cause.finding.message, 90)}" for cause in rest if cause in listed]
+    if len(rest) > len(listed):
+        lines.append(Text(f"… and {plural(len(rest) - len(listed), 'more cause')}"))
+    return [*lines, Text()] if rest else lines
+
+
+def _heading(cause: Cause) -> Text:
+    label = "FAIL" if cause.fails else "WARN"
+    return Text.assemble((label, _STYLES[label]), f" {cause.harm}: ", (one_line(cause.title, 150), "bold"))
+
+
+def _in_full(cause: Cause) -> list[Text]:
+    case, exchange = cause.case, exchange_of(cause.case, cause.finding)
+    has_short_command = exchange is not None and len(exchange.reproduce) <= _LONGEST_COMMAND
+    lines = [
+        one_line(f"{cause.effect} {reach(cause)}"),
+        f"in {one_line(case.id)}    {one_line(case.location)}".rstrip(),
+        *explanation(case, cause.finding, has_short_command).split("\n"),
+    ]
+    return [_heading(cause), *(Text(f"  {line}") for line in lines), Text()]
+
+
+def _about_the_run(results: Results, found: Sequence[Cause], folder: object) -> Iterator[str]:
+    if broken := next((case for case in results.cases if case.outcome == "error"), None):
+        yield from [*explained(broken).split("\n")[:6], ""]
+    # Reasons are counted without their details, which follow a colon or a status in brackets.
+    unjudged = [each.unjudged for each in results.requirements.values() if each.unjudged and results.complete]
+    if reasons := Counter(re.split(r": | \(\d", reason)[0] for reason in unjudged):
+        yield f"{plural(reasons.total(), 'requirement')} not judged:"
+        yield from (f"{count:>5}  {one_line(reason, 150)}" for reason, count in reasons.most_common(MAX_REASONS))
+    if found:
+        known = sum(cause.is_known for cause in found)
+        notes = sum(cause.is_note and not cause.is_known for cause in found)
+        counts = [plural(len(found) - known - notes, "new cause" if known else "cause")]
+        counts += [f"{known} in the baseline"] * bool(known) + [plural(notes, "note")] * bool(notes)
+        where = shlex.quote(str(folder)) if folder else "FOLDER"
+        yield one_line(f"{', '.join(counts)}. To see all, with their evidence: wetcheck report {where} --out report.html", 999)
+    if tokens := summary.tokens_used(results):
+        yield tokens
+    if results.target.embedded:
         # A user who forgot the URL must not think that this verdict is about their own server.
-        console.print("The target was the embedded reference server; --base-url names another.")
-    verdict = (f"{VERDICTS[results.verdict]}.", f"bold {_VERDICT_COLOURS[results.verdict]}")
-    console.print(Text.assemble(verdict, _totals(results) if has_judged else ""))
-    for reason in results.reasons[:MAX_REASONS]:
-        console.print(Text(f"  {one_line(reason, 600)}"))
-    if len(results.reasons) > MAX_REASONS:
-        console.print(f"  … and {len(results.reasons) - MAX_REASONS:,} more in results.json")
+        yield "The target was the embedded reference server; --base-url names another."
 
 
-def _counts(cases: Sequence[CaseResult]) -> dict[Outcome, int]:
-    """With `pass` first."""
-    counts = tally(cases)
-    return {outcome: counts[outcome] for outcome in get_args(Outcome) if outcome in counts}
+def _verdict(results: Results, totals: str) -> Iterator[Text]:
+    style = _STYLES["unjudged" if summary.scope(results) and results.verdict == "conforms" else results.verdict]
+    yield Text.assemble((f"{summary.headline(results)}.", style), totals)
+    reasons = [*results.reasons, *([f"selected: {results.selection}"] if results.selection else [])]
+    yield from (Text(f"  {one_line(reason, 600)}") for reason in reasons[:MAX_REASONS])
+    if len(reasons) > MAX_REASONS:
+        yield Text(f"  … and {len(reasons) - MAX_REASONS:,} more in results.json")
 
 
 def _totals(results: Results) -> str:
-    counts = ", ".join(f"{count:,} {outcome}" for outcome, count in _counts(results.cases).items())
-    if known := known_failures(results):
+    tally = summary.tally(results.cases)
+    counts = ", ".join(f"{tally[outcome]:,} {outcome}" for outcome in get_args(Outcome) if outcome in tally)
+    if known := summary.known_failures(results):
         counts += f" ({known:,} in the baseline)"
     return f" {counts} in {results.seconds:.1f} s{'' if results.complete else '; incomplete'}."
-
-
-def _topics(results: Results) -> Table:
-    outcomes = _counts(results.cases)
-    table = Table("topic", box=None, pad_edge=False)
-    for outcome in outcomes:
-        table.add_column(outcome, justify="right", style=_COLOURS.get(outcome, "dim"))
-    for topic, cases in sorted(by_topic(results).items()):
-        counts = tally(cases)
-        table.add_row(Text(one_line(topic)), *(f"{counts[each]:,}" if each in counts else "" for each in outcomes))
-    table.add_row()
-    return table
-
-
-def _unjudged(results: Results, console: Console) -> None:
-    # Reasons are counted without their details, which follow a colon or a status in brackets.
-    unjudged = [each.unjudged for each in results.requirements.values() if each.unjudged]
-    reasons = Counter(re.split(r": | \(\d", reason)[0] for reason in unjudged)
-    if reasons:
-        console.print(f"{plural(reasons.total(), 'requirement')} not judged:")
-        for reason, count in reasons.most_common(MAX_REASONS):
-            console.print(Text(f"{count:>5}  {one_line(reason, 150)}"))
-        console.print()

@@ -1,151 +1,158 @@
-// The table of cases and its filters. The address keeps the filters and the open case, so that it can be shared.
+// The table of cases and its filters.
 const PAGE = 100;
-const form = byId("filters");
-const controls = [...form.elements].filter((control) => control.name);
-const gravity = (cell) => (cell ? outcomes.indexOf(cell.outcome) : outcomes.length);
-const cases = rows
-  .map(([id, topic, api, via, differs, cells]) => (
-    { id, topic, api, via, differs, cells, gravity: Math.min(...cells.map(gravity)) }))
-  .toSorted((a, b) => a.gravity - b.gravity);
+const form = /** @type {HTMLFormElement} */ (byId("filters"));
+const controls = /** @type {HTMLInputElement[]} */ (all("#filters [name]"));
+const table = /** @type {HTMLTableSectionElement} */ (byId("rows"));
+const GRAVITY = outcomes.flatMap((outcome) => (outcome === "warn" ? [outcome, "known"] : [outcome]));
+
+/** @param {Row} row */
+const gravity = (row) => Math.min(...row.cells.flat().map((one) => GRAVITY.indexOf(one.outcome)));
+/** @param {Row} row */
+const worstCause = (row) => Math.min(causes.length, ...row.cells.flat().flatMap(findingsOf).map((one) => one.number ?? Infinity));
+const gravestFirst = rows
+  .map((row) => ({ row, gravity: gravity(row), cause: worstCause(row) }))
+  .sort((a, b) => a.gravity - b.gravity || a.cause - b.cause)
+  .map((each) => each.row);
+
+/** @type {Row[]} */
 let matching = [];
 
-function words(row) {
-  return (row.words ??= row.cells.filter(Boolean).flatMap((cell) => [
-    row.id, cell.note, ...pool[cell.about].covers,
-    ...(cell.findings ?? []).flatMap((index) => [pool[index].requirement, pool[index].message, pool[index].where]),
-  ]).join(" ").toLowerCase());
+/** @returns {State} */
+const filters = () => Object.fromEntries([...new FormData(form)].filter(([, value]) => value).map(([key, value]) => [key, String(value)]));
+
+/** @param {Case} one */
+function wordsOf(one) {
+  one.words ??= [
+    one.id, one.note, ...pool[one.about].covers,
+    ...findingsOf(one).flatMap((each) => [each.requirement, each.cause, each.message, each.where, each.required, each.got]),
+  ].join(" ").toLowerCase();
+  return one.words;
 }
 
-function matches(row, wanted) {
-  const cellMatches = (cell, column) => cell
-    && (!wanted.run || column === Number(wanted.run))
-    && (!wanted.outcome || cell.outcome === wanted.outcome)
-    && (!wanted.cause || cell.causes?.includes(Number(wanted.cause)));
-  return ["topic", "api", "via"].every((name) => !wanted[name] || wanted[name] === visible(row[name]))
+/**
+ * @param {Case} one
+ * @param {State} wanted
+ */
+function caseMatches(one, wanted) {
+  return (!wanted.outcome || one.outcome === wanted.outcome)
+    && (!wanted.via || visible(one.via) === wanted.via)
+    && (!wanted.harm || findingsOf(one).some((each) => each.harm === wanted.harm))
+    && (!wanted.cause || findingsOf(one).some((each) => each.number === Number(wanted.cause)))
+    && (!wanted.search || wanted.search.toLowerCase().split(/\s+/).every((word) => wordsOf(one).includes(word)));
+}
+
+/**
+ * @param {Row} row
+ * @param {State} wanted
+ */
+function rowMatches(row, wanted) {
+  const cases = wanted.run ? row.cells[Number(wanted.run)] : row.cells.flat();
+  return (!wanted.topic || wanted.topic === visible(row.topic))
+    && (!wanted.api || wanted.api === visible(row.api))
+    && (!wanted.works || row.works.map(visible).includes(wanted.works))
     && (!wanted.differs || row.differs)
-    && row.cells.some(cellMatches)
-    && (!wanted.search || wanted.search.toLowerCase().split(/\s+/).every((word) => words(row).includes(word)));
+    && cases.some((one) => caseMatches(one, wanted));
 }
 
-const filters = () => Object.fromEntries([...new FormData(form)].filter(([, value]) => value));
-
-function remember(opened) {
-  history.replaceState(null, "", `#${new URLSearchParams({ ...filters(), ...opened })}`);
-}
-
-function openCase(row, column) {
-  showEvidence(row.id, row.cells[column], column);
-  remember({ case: row.id, in: column });
-}
-
-function rowView(row) {
-  const [, scenario, variant] = row.id.match(/^(.*?)( \[[^[]*)?$/s);
-  const cells = row.cells.map((cell, column) => {
-    if (!cell) return make("td", "quiet", "not run");
-    const opener = button(cell.outcome, () => openCase(row, column));
-    return make("td", "", Object.assign(opener, { className: `mark ${cell.outcome}`, tabIndex: -1 }));
+/**
+ * A cell stands for one request through every driver. It shows the gravest case that the filters ask for.
+ * @param {Row} row
+ * @param {State} wanted
+ */
+function rowView(row, wanted) {
+  const cells = row.cells.map((cases, column) => {
+    const shown = cases.find((one) => caseMatches(one, wanted)) ?? cases[0];
+    if (!shown) return make("td", "", Object.assign(make("span", "quiet", "not run"), { tabIndex: -1 }));
+    const label = shown.outcome === "known" ? "known failure" : shown.outcome;
+    const opener = button(label, () => openCase(shown.id, column, wanted.cause), `mark ${shown.outcome}`);
+    return make("td", "", opener);
   });
-  const head = Object.assign(make("th", "", scenario, make("span", "quiet", variant)), { scope: "row" });
+  const [scenario, ...labels] = row.name.split(/(?= \[)/);
+  const head = Object.assign(make("th", "", scenario, make("span", "quiet", labels.join(""))), { scope: "row" });
   return make("tr", "", head, ...cells);
 }
 
 function showMore() {
-  const drawn = byId("rows").children.length;
-  byId("rows").append(...matching.slice(drawn, drawn + PAGE).map(rowView));
-  const shown = byId("rows").children.length;
-  byId("more").hidden = shown === matching.length;
-  const count = matching.length === cases.length ? "" : `${matching.length} of `;
-  const rest = shown < matching.length ? `; the first ${shown} are shown` : "";
-  byId("shown").textContent = `${count}${cases.length} case${cases.length === 1 ? "" : "s"}, gravest first${rest}`;
+  const wanted = filters();
+  table.append(...matching.slice(table.rows.length, table.rows.length + PAGE).map((row) => rowView(row, wanted)));
+  const drawn = table.rows.length;
+  byId("more").hidden = drawn === matching.length;
+  const count = matching.length === rows.length ? "" : `${matching.length} of `;
+  const rest = drawn < matching.length ? `; the first ${drawn} are shown` : "";
+  byId("shown").textContent = `${count}${rows.length} case${rows.length === 1 ? "" : "s"}, gravest first${rest}`;
 }
 
 function draw() {
   const wanted = filters();
-  matching = cases.filter((row) => matches(row, wanted));
-  byId("rows").replaceChildren();
+  matching = gravestFirst.filter((row) => rowMatches(row, wanted));
+  table.replaceChildren();
   showMore();
-  byId("rows").querySelector("button")?.setAttribute("tabindex", 0);
 }
 
+/** @param {State} wanted */
 function setFilters(wanted) {
+  const before = JSON.stringify(filters());
   for (const control of controls) {
     if (control.type === "checkbox") control.checked = Boolean(wanted[control.name]);
     else control.value = wanted[control.name] ?? "";
   }
-  draw();
+  // Drawing the table again would lose the focus, and the rows that "Show more" has added.
+  if (JSON.stringify(filters()) !== before) draw();
 }
 
-function followAddress() {
-  const wanted = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-  if (!location.hash.includes("=")) return;
-  setFilters(wanted);
-  const row = cases.find((one) => one.id === wanted.case);
-  if (row?.cells[Number(wanted.in)]) openCase(row, Number(wanted.in));
-  else byId("cases").scrollIntoView();
+/**
+ * @param {Row} row
+ * @param {number} column
+ */
+function focusCell(row, column) {
+  if (!matching.includes(row)) setFilters({});
+  const index = matching.indexOf(row);
+  while (table.rows.length <= index) showMore();
+  const opener = table.rows[index].cells[column + 1].querySelector("button");
+  opener?.scrollIntoView({ block: "center" });
+  opener?.focus();
 }
 
-// The table is one tab stop, and arrows move within it.
+/** @param {KeyboardEvent} event */
 function moveInTable(event) {
   const step = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[event.key];
-  if (!step || event.altKey || event.metaKey) return;
+  const cell = /** @type {HTMLElement} */ (event.target).closest("td");
+  if (!step || !cell || event.altKey || event.metaKey) return;
   event.preventDefault();
-  let row = event.target.closest("tr").sectionRowIndex;
-  let column = event.target.closest("td").cellIndex;
-  for (;;) {
-    [row, column] = [row + step[0], column + step[1]];
-    if (row === byId("rows").rows.length) showMore();
-    const cell = byId("rows").rows[row]?.cells[column];
-    if (!cell || cell.querySelector("button")) return cell?.querySelector("button").focus();
-  }
+  const row = /** @type {HTMLTableRowElement} */ (cell.parentElement).sectionRowIndex + step[0];
+  if (row === table.rows.length) showMore();
+  const next = table.rows[row]?.cells[cell.cellIndex + step[1]]?.querySelector("button, [tabindex]");
+  if (next instanceof HTMLElement) next.focus();
 }
 
-function offer(name, choices) {
-  for (const [value, label] of choices) form.elements[name].add(new Option(visible(label), visible(String(value))));
+/**
+ * @param {string} filter
+ * @param {string[]} labels
+ */
+function offer(filter, labels, byNumber = false) {
+  const select = /** @type {HTMLSelectElement} */ (form.elements.namedItem(filter));
+  select.append(...labels.map((label, index) => new Option(visible(label), byNumber ? String(index) : visible(label))));
 }
 
-for (const name of ["topic", "api", "via"]) {
-  offer(name, [...new Set(cases.map((row) => row[name]))].filter(Boolean).sort().map((value) => [value, value]));
-}
-offer("outcome", outcomes.map((outcome) => [outcome, outcome]));
-offer("run", runs.map((run, column) => [column, run.title]));
-offer("cause", [...document.querySelectorAll(".cause h3 code")].map((code, number) => [number, code.textContent]));
+/** @param {string[]} values */
+const distinct = (values) => [...new Set(values)].filter(Boolean).sort();
+const allCases = rows.flatMap((row) => row.cells.flat());
 
-for (const shortcut of document.querySelectorAll("button[data-run]")) {
-  shortcut.onclick = () => {
-    const { open, ...wanted } = shortcut.dataset;
-    if (open !== undefined) return openCase(cases.find((row) => matches(row, wanted)), Number(wanted.run));
-    setFilters(runs.length > 1 ? wanted : { ...wanted, run: "" });
-    remember();
-    byId("cases").scrollIntoView();
-    byId("rows").querySelector("button")?.focus({ preventScroll: true });
-  };
-}
-
-const laterCauses = [...document.querySelectorAll("[data-later]")];
-if (laterCauses.length) {
-  const fold = (folded) => {
-    for (const cause of laterCauses) cause.hidden = folded;
-    byId("more-causes").hidden = !folded;
-  };
-  fold(true);
-  byId("more-causes").onclick = () => (fold(false), laterCauses[0].querySelector("button").focus());
-}
-
-form.oninput = () => (draw(), remember());
-form.onsubmit = (event) => event.preventDefault();
-byId("clear").onclick = () => (setFilters({}), remember());
+offer("works", distinct(rows.flatMap((row) => row.works)));
+offer("topic", distinct(rows.map((row) => row.topic)));
+offer("api", distinct(rows.map((row) => row.api)));
+offer("via", distinct(allCases.map((one) => one.via)));
+offer("outcome", GRAVITY.filter((outcome) => outcome !== "known" || allCases.some((one) => one.outcome === outcome)));
+offer("run", runs.map((run) => run.title), true);
+offer("cause", causes.map((cause) => cause.title), true);
 byId("more").onclick = showMore;
-byId("rows").onkeydown = moveInTable;
-byId("rows").addEventListener("focusin", (event) => {
-  byId("rows").querySelector("[tabindex='0']")?.setAttribute("tabindex", -1);
-  event.target.tabIndex = 0;
-});
-panel.onclose = () => panel.open || remember();
-addEventListener("hashchange", followAddress);
-addEventListener("keydown", (event) => {
-  if (event.key !== "/" || panel.open || event.target === form.elements.search) return;
-  event.preventDefault();
-  form.elements.search.focus();
-});
+table.onkeydown = moveInTable;
 draw();
-followAddress();
+
+// A table's head can stick to the window only if no box around it scrolls. So a box scrolls only if it must.
+for (const box of all(".scroll")) {
+  const content = /** @type {HTMLElement} */ (box.firstElementChild);
+  const observer = new ResizeObserver(() => box.classList.toggle("fits", content.offsetWidth <= box.offsetWidth));
+  observer.observe(content);
+  observer.observe(document.body);
+}

@@ -1,0 +1,147 @@
+"""The table "what works": for each thing that people do, and each API, how far a run showed that it works."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple, get_args
+
+from wetcheck.exchange import Api
+from wetcheck.outcome.consequences import is_of_a_client
+from wetcheck.report.causes import Cause
+from wetcheck.results import CaseResult, Finding, Results
+
+State = Literal["works", "partly", "broken", "not offered", "not shown"]
+
+# A report of a run of the catalog has each of these rows, even if no case showed it.
+USUAL = {
+    "text": "text",
+    "streaming": "streaming",
+    "tools": "tool calls",
+    "streamed-tools": "streamed tool calls",
+    "parallel-tools": "parallel tool calls",
+    "forced-choice": "forced tool choice",
+    "structured-output": "structured output",
+    "images": "images",
+    "thinking": "thinking",
+    "token-limits": "token limits",
+    "usage": "usage",
+    "errors": "errors",
+    "long-prompts": "long prompts",
+}
+_FURTHER = {"options": "other options", "availability": "availability"}
+# Each of these APIs does one thing, so it is a row and not a column.
+_SMALL_APIS = {"models": "models", "embeddings": "embeddings", "count_tokens": "counting tokens"}
+_LABELS = USUAL | _FURTHER | _SMALL_APIS
+_WITHOUT_A_REPLY = ("errors", "availability", *_SMALL_APIS)
+
+
+class Place(NamedTuple):
+    row: str
+    api: str  # empty in the row of a small API
+
+    @property
+    def label(self) -> str:
+        return _LABELS.get(self.row, self.row)
+
+
+class Cell(NamedTuple):
+    state: State = "not shown"
+    causes: Sequence[Cause] = ()  # the worst first
+    gaps: Sequence[str] = ()  # requirements that the provider documents as unsupported
+    shown: int = 0  # cases that showed whether it works
+    tried: int = 0
+
+    @property
+    def detail(self) -> str:
+        if self.causes:
+            more = f" +{len(self.causes) - 1}" if len(self.causes) > 1 else ""
+            return self.causes[0].finding.requirement + more
+        if self.state == "partly":
+            return f"no {self.gaps[0]}"
+        return f"{self.shown} of {self.tried} cases" if self.shown < self.tried and self.state != "not offered" else ""
+
+    @property
+    def words(self) -> str:
+        return f"{self.state} ({self.detail})" if self.detail else self.state
+
+
+Table = dict[Place, Cell]
+
+
+def table(run: Results, causes: Sequence[Cause]) -> Table:
+    by_finding = {id(finding): cause for cause in causes for _, finding in cause.sightings}
+    cases: dict[Place, list[CaseResult]] = {}
+    harms: dict[Place, list[tuple[CaseResult, Cause]]] = {}
+    for case in run.cases:
+        for place in places(case):
+            cases.setdefault(place, []).append(case)
+        for finding in case.findings:
+            if (cause := by_finding.get(id(finding))) and not cause.is_note and cause.harm != "cosmetic":
+                for place in _places_of_finding(run, case, finding, cause):
+                    harms.setdefault(place, []).append((case, cause))
+    return {place: _cell(run, place, cases.get(place, []), harms.get(place, [])) for place in cases | harms}
+
+
+def layout(tables: Sequence[Table]) -> list[Place]:
+    """The places of all the tables, in the order of a report. The clients come last."""
+    found = {place for each in tables for place in each}
+    apis = {place.api for place in found if place.api}
+    found |= {Place(row, api) for row in USUAL for api in apis if any(each.row in USUAL for each in found)}
+    rows, order = [*USUAL, *_FURTHER, *_SMALL_APIS], [*get_args(Api), *sorted(apis), ""]
+    rows += sorted({place.row for place in found} - {*rows})
+    return sorted(found, key=lambda place: (rows.index(place.row), order.index(place.api)))
+
+
+def places(case: CaseResult) -> Iterator[Place]:
+    if case.api in _SMALL_APIS:
+        yield Place(case.api, "")
+    elif case.capability == "client":
+        yield Place(case.via, case.api)
+    elif case.capability:
+        yield Place(case.capability, case.api)
+        if case.stream and case.capability == "parallel-tools":
+            yield Place("streamed-tools", case.api)
+
+
+def _places_of_finding(run: Results, case: CaseResult, finding: Finding, cause: Cause) -> Iterator[Place]:
+    """A wrong count of tokens in a reply with a call is a fault of usage, and the call still works."""
+    requirement = run.requirements.get(cause.finding.requirement)
+    row = (requirement and requirement.capability) or ("usage" if " /usage" in finding.cause else None)
+    if finding.harm == "lax":
+        row = "errors"
+    if row and case.api not in _SMALL_APIS and not is_of_a_client(finding) and case.outcome != "blocked":
+        yield Place(row, case.api)
+    else:
+        yield from places(case)
+
+
+def _cell(run: Results, place: Place, cases: list[CaseResult], harms: list[tuple[CaseResult, Cause]]) -> Cell:
+    # A `should` lets a thing work partly. Only a broken `must` can break it.
+    broken = {id(case) for case, cause in harms if cause.level != "should"}
+    lacking = [case for case in cases if case.outcome == "unsupported" or _gaps(case)]
+    gaps = list(dict.fromkeys(gap for case in lacking for gap in _gaps(case) or case.covers[:1] or [place.label]))
+    not_working = broken | set(map(id, lacking))
+    sees_replies = run.target.operator not in ("none", "offline") or place.row in _WITHOUT_A_REPLY
+    telling = [case for case in cases if not case.incidental and case.outcome != "skipped"]
+    working = [case for case in telling if sees_replies and _ran_through(case) and id(case) not in not_working]
+    failing = [case for case in telling if id(case) in not_working]
+    causes = sorted({cause for _, cause in harms}, key=lambda cause: (cause.rank, cause.title))
+    state: State = "not shown"
+    if working:
+        state = "partly" if causes or gaps else "works"
+    elif any(id(case) in broken for case in failing):
+        state = "broken"
+    elif failing or (lacking and not telling):
+        state = "not offered"
+    elif broken:
+        state = "broken" if any(id(case) in broken for case in cases) and not telling else "not shown"
+    if state in ("not shown", "not offered"):
+        causes = [cause for cause in causes if cause.level != "should"]
+    return Cell(state, causes, gaps, len(working) + len(failing), len(telling))
+
+
+def _gaps(case: CaseResult) -> list[str]:
+    return [finding.requirement for finding in case.findings if finding.excused == "unsupported"]
+
+
+def _ran_through(case: CaseResult) -> bool:
+    """A case can fail on a detail of the wire, while its note says that the model never made the call."""
+    return case.outcome in ("pass", "warn") or (case.outcome == "fail" and not case.note)
