@@ -111,7 +111,7 @@ class Requirement(Struct, omit_defaults=True):
     unsupported: str = ""  # where the provider documents that it lacks this
     unjudged: str = ""  # why this run could not judge it
     effect: str = ""  # what goes wrong for a user if it is broken
-    capability: Capability | None = None  # the row that a finding counts in, if not that of its case
+    harm: Harm | None = None  # of breaking it in the usual way, which `effect` describes
 
 
 class Target(Struct, omit_defaults=True):

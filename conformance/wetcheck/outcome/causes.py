@@ -12,7 +12,7 @@ from typing import Literal
 from wetcheck.catalog.language import Requirement
 from wetcheck.catalog.ledger import Ledger
 from wetcheck.judge.judgement import Breach
-from wetcheck.outcome import consequences
+from wetcheck.outcome.consequences import Placed, link
 from wetcheck.results import HARMS, Finding, Harm, Level
 
 # How a status differs from the one that the scenario expects.
@@ -44,9 +44,10 @@ def findings(scenario: str, api: str, breaches: Iterable[tuple[int, Level, Breac
         is_on_the_wire = requirement is not None and requirement.by == "judge" and not wrong_status(finding)
         finding.cause = name(finding, api, "" if is_on_the_wire else scenario)
         finding.harm = _harm(finding, api, requirement) if requirement else "breaks"
-        found.append(finding)
-    consequences.link(found)
-    return found
+        found.append(Placed(finding, _pointers(finding, api), not is_on_the_wire, wrong_status(finding)))
+    if len(found) > 1:
+        link(found)
+    return [each.finding for each in found]
 
 
 def name(finding: Finding, api: str, scenario: str) -> str:
@@ -80,6 +81,11 @@ def fields(finding: Finding, api: str) -> list[str]:
     pointer = _IN_A_MESSAGE.sub("", pointer) if api == "messages" else pointer
     lacks = _LACKS.search(finding.message)
     return [f"{pointer}/{member}" for member in sorted(lacks[1].split(", "))] if lacks else [pointer]
+
+
+def _pointers(finding: Finding, api: str) -> list[str]:
+    kind, _, member = finding.where.partition(" ")
+    return [f"/error/{member}"] if kind == "error" else fields(finding, api)
 
 
 def _harm(finding: Finding, api: str, requirement: Requirement) -> Harm:

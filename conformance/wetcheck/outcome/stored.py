@@ -50,7 +50,7 @@ def _from_1(document: dict[str, Any]) -> Results:
             case.incidental = capabilities.is_incidental(scenario)
     for name, requirement in results.requirements.items():
         if entry := catalog.ledger.get(name):
-            requirement.effect = entry.requirement.effect
+            requirement.effect, requirement.harm = entry.requirement.effect, entry.requirement.harm
     outcomes = [(case.outcome, case.note) for case in results.cases]
     blocking.attribute(results.cases)
     for case, (outcome, note) in zip(results.cases, outcomes, strict=True):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import NamedTuple, get_args
 
-from wetcheck.outcome.blocking import BASIC
+from wetcheck.outcome.blocking import is_basic
 from wetcheck.outcome.causes import wrong_status
 from wetcheck.outcome.consequences import is_of_a_client
 from wetcheck.results import HARM_MEANINGS, HARMS, CaseResult, Finding, Harm, Level, Results
@@ -41,7 +41,7 @@ class Cause:
         """A sort key. Within one harm, a fault that ordinary use meets comes before one that needs a mistake."""
         needs_a_mistake = all(case.capability == "errors" for case in self.cases)
         stages = self.is_known, self.is_note, HARMS.index(self.harm), _LEVELS.index(self.level)
-        return *stages, needs_a_mistake, not self.clients, self.case.scenario not in BASIC, -len(self.cases)
+        return *stages, needs_a_mistake, not self.clients, not is_basic(self.case), -len(self.cases)
 
     @property
     def title(self) -> str:
@@ -80,7 +80,8 @@ def fault(finding: Finding) -> tuple[object, ...]:
     if name is None:
         return (finding.cause,)
     if not name["place"][:1].isalnum() or name["place"].startswith("header "):
-        return name["requirement"], name["place"]
+        # Each field of a shape is a fault of its own. Another check's message says what is wrong, wherever it shows.
+        return name["requirement"], name["place"] if ".shape" in name["requirement"] else re.sub(r"\d+", "", finding.message)
     # The operator's checks are few, and each stands for many faults.
     return name["requirement"], wrong_status(finding), finding.requirement.startswith("operator.") and finding.message
 
@@ -94,7 +95,7 @@ def _clarity(sighting: Sighting) -> tuple[object, ...]:
     """The clearest evidence is a short exchange that is about the fault, and shows little else."""
     case, finding = sighting
     exchange = case.evidence[finding.exchange] if 0 <= finding.exchange < len(case.evidence) else None
-    is_about_it = finding.requirement in case.covers[:1] or case.scenario in BASIC
+    is_about_it = finding.requirement in case.covers[:1] or is_basic(case)
     others = len({each.cause for each in case.findings})
     size = len(exchange.request_body) if exchange else 0
     return finding.follows, exchange is None, not is_about_it, finding.exchange, others, size, case.via != "http"

@@ -1,5 +1,6 @@
 """The table "what works": for each thing that people do, and each API, how far a run showed that it works."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, get_args
 
@@ -31,6 +32,13 @@ _FURTHER = {"options": "other options", "availability": "availability"}
 _SMALL_APIS = {"models": "models", "embeddings": "embeddings", "count_tokens": "counting tokens"}
 _LABELS = USUAL | _FURTHER | _SMALL_APIS
 _WITHOUT_A_REPLY = ("errors", "availability", *_SMALL_APIS)
+# Causes that can show in any reply, and concern one row. With a wrong count of tokens, a tool call still works.
+_OWN_ROWS = {
+    "token-limits": re.compile(r"params\.(max|cut-off)"),
+    "usage": re.compile(r"usage\.|\S+ \S+ /usage"),
+    "errors": re.compile(r"errors\."),
+    "text": re.compile(r"ids\.unique"),
+}
 
 
 class Place(NamedTuple):
@@ -75,7 +83,7 @@ def table(run: Results, causes: Sequence[Cause]) -> Table:
             cases.setdefault(place, []).append(case)
         for finding in case.findings:
             if (cause := by_finding.get(id(finding))) and not cause.is_note and cause.harm != "cosmetic":
-                for place in _places_of_finding(run, case, finding, cause):
+                for place in _places_of_finding(case, finding):
                     harms.setdefault(place, []).append((case, cause))
     return {place: _cell(run, place, cases.get(place, []), harms.get(place, [])) for place in cases | harms}
 
@@ -101,10 +109,8 @@ def places(case: CaseResult) -> Iterator[Place]:
             yield Place("streamed-tools", case.api)
 
 
-def _places_of_finding(run: Results, case: CaseResult, finding: Finding, cause: Cause) -> Iterator[Place]:
-    """A wrong count of tokens in a reply with a call is a fault of usage, and the call still works."""
-    requirement = run.requirements.get(cause.finding.requirement)
-    row = (requirement and requirement.capability) or ("usage" if " /usage" in finding.cause else None)
+def _places_of_finding(case: CaseResult, finding: Finding) -> Iterator[Place]:
+    row = next((row for row, pattern in _OWN_ROWS.items() if pattern.match(finding.cause)), "")
     if finding.harm == "lax":
         row = "errors"
     if row and case.api not in _SMALL_APIS and not is_of_a_client(finding) and case.outcome != "blocked":
