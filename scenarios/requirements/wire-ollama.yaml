@@ -11,6 +11,7 @@ requirements:
   - id: ollama.shape.strict
     level: should
     harm: cosmetic
+    harm_at: {breaks: ["*eval_count"]}
     source: "Ollama API reference"
     text: A reply also has the counts, details and version format that clients rely on.
     by: judge

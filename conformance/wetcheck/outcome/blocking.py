@@ -86,7 +86,9 @@ def is_basic(case: CaseResult) -> bool:
     return case.scenario in _ALL
 
 
-def _basic_cause(case: CaseResult, finding: Finding, basics: dict[str, list[CaseResult]], known: Collection[str]) -> str:
+def _basic_cause(
+    case: CaseResult, finding: Finding, basics: dict[str, list[CaseResult]], known: Collection[str]
+) -> str:
     status = causes.wrong_status(finding)
     is_of_scenario = finding.cause == causes.name(finding, case.api, case.scenario)
     if not is_of_scenario or status == "accepted" or finding.excused == "unsupported":

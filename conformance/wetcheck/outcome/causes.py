@@ -95,7 +95,8 @@ def _harm(finding: Finding, api: str, requirement: Requirement) -> Harm:
         case "refused":
             return "breaks"
         case "accepted":
-            return "lax" if usual == "breaks" and finding.required in ("4xx", "a refusal") else usual
+            is_invalid = finding.required in ("4xx", "a refusal")
+            return "lax" if usual == "cosmetic" or (usual == "breaks" and is_invalid) else usual
         case "another status" if usual != "cosmetic":
             # Nothing was served. But a client takes a 5xx for an outage, and tries again in vain.
             return "breaks" if usual == "breaks" or (finding.got or "").startswith("5") else "cosmetic"

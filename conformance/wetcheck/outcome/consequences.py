@@ -38,7 +38,9 @@ _FORM = _any_of("*.stream.* chat.choices responses.status ollama.done reply.know
 _CALLS = _any_of("tools.arguments.* tools.call-id tools.offered *.stream.input-json wetware.reply.arguments")
 _UNREADABLE = _any_of("http.complete http.json sse.data sse.terminated")
 _ENDING = _any_of("*.stream.end ollama.done chat.stream.finish chat.stream.done")
-_PAYLOAD = re.compile(r".*/(choices|message|content|text|tool_calls|arguments|input|call_id|name|(content|output)/\*/type)")
+_PAYLOAD = re.compile(
+    r".*/(choices|message|content|text|tool_calls|arguments|input|call_id|name|(content|output)/\*/type)"
+)
 
 
 def is_of_a_client(finding: Finding) -> bool:
@@ -76,7 +78,10 @@ def _spoils_the_payload(one: Placed) -> bool:
 
 
 def _stops_early(one: Placed) -> bool:
-    return bool(_ENDING(one)) and re.search("stops before|never gets|ends without|too late", one.finding.message) is not None
+    return (
+        bool(_ENDING(one))
+        and re.search("stops before|never gets|ends without|too late|not marked", one.finding.message) is not None
+    )
 
 
 def _is_out_of_range(one: Placed) -> bool:
@@ -89,7 +94,9 @@ def _is_no_api_error(one: Placed) -> bool:
 
 _ABOUT_CONTENT = _any_of("reply.not-empty output.json* finish.calls tools.call-id")
 _ABOUT_AN_ERROR = _any_of("errors.*.envelope errors.*.type")
-_OF_A_SERVED_MISTAKE = _any_of("tools.choice.* tools.offered reply.not-empty usage.plausible responses.echo operator.*")
+_OF_A_SERVED_MISTAKE = _any_of(
+    "tools.choice.* tools.offered reply.not-empty usage.plausible responses.echo operator.* params.max-*"
+)
 
 # Each pair is a fault, and what follows from it in the same exchange.
 _LINKS: list[tuple[_Test, _Test]] = [
@@ -102,10 +109,15 @@ _LINKS: list[tuple[_Test, _Test]] = [
     (_any_of("sse.terminated"), _any_of("sse.data")),
     (_UNREADABLE, _either(_ENDING, _lacks_content, _lacks_the_end, _any_of("responses.stream.sum"))),
     (_any_of("messages.stream.order"), _any_of("messages.stream.end messages.stream.overlap usage.plausible")),
+    (_any_of("messages.stream.order"), lambda one: one.of_scenario and one.fields[0].startswith("/usage")),
+    (_any_of("http.content-type"), lambda one: _compares_the_reply(one) and one.finding.got in ('""', "[]", "nothing")),
     (_stops_early, _lacks_the_end),
     (_either(_spoils_the_payload, _any_of("chat.choices sse.field")), _lacks_content),
     (_any_of("chat.stream.finish"), _any_of("finish.calls")),
-    (_any_of("responses.stream.item-id"), lambda one: one.finding.requirement == "responses.stream.final" and one.fields == ["/output/*/id"]),
+    (
+        _any_of("responses.stream.item-id"),
+        lambda one: one.finding.requirement == "responses.stream.final" and one.fields == ["/output/*/id"],
+    ),
     # One demand, made twice
     (_any_of("wetware.stream.no-done"), _any_of("stream.no-done")),
     (_any_of("wetware.reply.arguments"), _any_of("tools.arguments.*")),
@@ -113,6 +125,7 @@ _LINKS: list[tuple[_Test, _Test]] = [
     (_any_of("params.max-* params.cut-off"), _any_of("field.max_* ollama.num_predict")),
     (_any_of("params.cut-off"), lambda one: one.finding.where == "text" and _lacks_the_end(one)),
     (_any_of("params.stop"), _any_of("field.stop")),
+    (_any_of("messages.stop-sequence"), _any_of("finish.stop-sequence")),
     (_any_of("params.n"), _any_of("field.n")),
     (_any_of("params.logprobs"), _any_of("field.*logprobs")),
     (_any_of("params.include-usage usage.reported"), _any_of("usage.counted")),
@@ -121,6 +134,7 @@ _LINKS: list[tuple[_Test, _Test]] = [
     (_either(_CALLS, _any_of("wetware.reply.named-once")), _compares_calls),
     (_any_of("responses.stream.final wetware.reply.text-or-calls"), _any_of("operator.reply-delivered")),
     (_any_of("operator.reply-delivered"), lambda one: _compares_the_reply(one) and not one.fields[0]),
+    (lambda one: one.finding.message.startswith("the console accepted"), _compares_the_reply),
     (_any_of("operator.sees-request"), _compares_the_request),
 ]
 
@@ -144,10 +158,15 @@ def _is_about_the_same_field(origin: Placed, other: Placed) -> bool:
     """A field that is missing or of the wrong type cannot have the right value."""
     is_first = (_SHAPE(origin) and not _SHAPE(other)) or (other.of_scenario and not origin.of_scenario)
     whole_error = "errors." in origin.finding.requirement and other.finding.where.startswith("error ")
-    return bool(is_first) and any(
-        (field or (whole_error and _SHAPE(origin))) and f"{inner}/".startswith(f"{field}/")
-        for field in origin.fields
-        for inner in other.fields
+    # A cosmetic fault is in every reply, and must not take over the harm of a real one.
+    return (
+        bool(is_first)
+        and (origin.finding.harm != "cosmetic" or whole_error)
+        and any(
+            (field or (whole_error and _SHAPE(origin))) and f"{inner}/".startswith(f"{field}/")
+            for field in origin.fields
+            for inner in other.fields
+        )
     )
 
 

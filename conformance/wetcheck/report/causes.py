@@ -39,15 +39,25 @@ class Cause:
     @cached_property
     def rank(self) -> tuple[object, ...]:
         """A sort key. Within one harm, a fault that ordinary use meets comes before one that needs a mistake."""
-        needs_a_mistake = all(case.capability == "errors" for case in self.cases)
+        is_an_error = wrong_status(self.finding) in ("accepted", "another status")
+        needs_a_mistake = is_an_error or all(case.capability == "errors" for case in self.cases)
         stages = self.is_known, self.is_note, HARMS.index(self.harm), _LEVELS.index(self.level)
-        return *stages, needs_a_mistake, not self.clients, not is_basic(self.case), -len(self.cases)
+        return (
+            *stages,
+            self.finding.level == "assumed",
+            needs_a_mistake,
+            not self.clients,
+            not is_basic(self.case),
+            -len(self.cases),
+        )
 
     @property
     def title(self) -> str:
         """Such as `chat.shape [chat] /created`. Of several scenarios it names the clearest."""
         name = _NAME.fullmatch(self.finding.cause)
-        return f"{name['requirement']} [{', '.join(self.apis)}] {name['place']}".rstrip() if name else self.finding.cause
+        return (
+            f"{name['requirement']} [{', '.join(self.apis)}] {name['place']}".rstrip() if name else self.finding.cause
+        )
 
     @property
     def effect(self) -> str:
@@ -79,16 +89,26 @@ def fault(finding: Finding) -> tuple[object, ...]:
     name = _NAME.fullmatch(finding.cause)
     if name is None:
         return (finding.cause,)
-    if not name["place"][:1].isalnum() or name["place"].startswith("header "):
+    if is_on_the_wire(finding):
         # Each field of a shape is a fault of its own. Another check's message says what is wrong, wherever it shows.
-        return name["requirement"], name["place"] if ".shape" in name["requirement"] else re.sub(r"\d+", "", finding.message)
+        return name["requirement"], name["place"] if ".shape" in name["requirement"] else re.sub(
+            r"\d+", "", finding.message
+        )
     # The operator's checks are few, and each stands for many faults.
     return name["requirement"], wrong_status(finding), finding.requirement.startswith("operator.") and finding.message
 
 
+def is_on_the_wire(finding: Finding) -> bool:
+    """Whether its cause is placed by a field, and not by a scenario."""
+    place = finding.cause.partition("] ")[2]
+    return not place[:1].isalnum() or place.startswith("header ")
+
+
 def in_order(findings: Iterable[Finding]) -> list[Finding]:
     """A case's findings: the worst first, each before what follows from it, and the excused ones last."""
-    return sorted(findings, key=lambda one: (bool(one.excused), HARMS.index(one.harm), one.follows, _LEVELS.index(one.level)))
+    return sorted(
+        findings, key=lambda one: (bool(one.excused), HARMS.index(one.harm), one.follows, _LEVELS.index(one.level))
+    )
 
 
 def _clarity(sighting: Sighting) -> tuple[object, ...]:

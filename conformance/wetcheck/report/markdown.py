@@ -19,7 +19,11 @@ LONGEST_EXPLANATION = 4000
 def render(results: Sequence[Results], not_measured: Sequence[NotMeasured] = ()) -> str:
     names, found = [text(name) for name in summary.titles(results)], [causes(run) for run in results]
     verdicts = [
-        [name, f"**{summary.headline(run)}**", *map(text, (summary.who_answered(run), run.target.profile, run.started[:10]))]
+        [
+            name,
+            f"**{summary.headline(run)}**",
+            *map(text, (summary.who_answered(run), run.target.profile, run.started[:10])),
+        ]
         for name, run in zip(names, results, strict=True)
     ]
     verdicts += [[text(absent.name), "not measured", "", "", ""] for absent in not_measured]

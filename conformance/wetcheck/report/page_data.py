@@ -40,10 +40,7 @@ def encoded(results: Sequence[Results], titles: Sequence[str], faults: Sequence[
         "causes": [
             {
                 "title": next(iter(shared.values())).title,
-                "in": {
-                    column: {"id": cause.case.id, "issue": issue.render(cause)}
-                    for column, cause in shared.items()
-                },
+                "in": {column: {"id": cause.case.id, "issue": issue.render(cause)} for column, cause in shared.items()},
             }
             for shared in faults
         ],
@@ -71,7 +68,9 @@ def _aligned(runs: Sequence[Results]) -> dict[str, list[list[CaseResult]]]:
 def _row(name: str, cells: list[list[CaseResult]], numbers: Mapping[int, int], pool: _Pool) -> dict[str, Any]:
     first = next(case for cell in cells for case in cell)
     states = {
-        frozenset(finding.cause for case in cell for finding in case.findings) if any(case.is_judged for case in cell) else None
+        frozenset(finding.cause for case in cell for finding in case.findings)
+        if any(case.is_judged for case in cell)
+        else None
         for cell in cells
     }
     return {

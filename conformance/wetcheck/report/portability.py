@@ -16,9 +16,8 @@ _ABOUT_A_FIELD = ("field.", "params.", "tools.choice.", "output.", "embeddings.d
 _NO_REPLY = ("http.answered", "http.complete")
 _HONOURS = "honours"
 _CIRCUMSTANCES: list[Callable[[CaseResult], str]] = [
-    lambda case: case.api,
-    lambda case: "streamed" if case.stream else "not streamed",
-    lambda case: case.scenario.rpartition("/")[2].replace("-", " "),
+    lambda case: f"on {case.api}",
+    lambda case: "when streamed" if case.stream else "when not streamed",
 ]
 LEGEND = "Bold marks a measurement that disagrees with the documentation."
 
@@ -81,7 +80,7 @@ def _is_gap(run: Results, name: str) -> bool:
 
 def _observation(run: Results, case: CaseResult, name: str) -> str | None:
     """What one case shows the server to do with a requirement, if it shows anything."""
-    if not case.is_judged:
+    if not case.is_judged or case.capability == "errors":
         return None
     if finding := next((finding for finding in case.findings if finding.requirement == name), None):
         if finding.follows and not finding.cause.startswith(_ABOUT_A_FIELD):
@@ -133,15 +132,22 @@ def _notes(run: Results, trials: dict[str, list[Trial]]) -> list[Claim]:
 
 def _only(verb: str, trials: list[Trial]) -> str:
     """Says where, if the field did otherwise in other cases."""
-    these = [trial.case for trial in trials if trial.verb == verb]
-    others = [trial.case for trial in trials if trial.verb != verb]
-    parts = []
-    for describe in _CIRCUMSTANCES:
-        seen = set(map(describe, these))
-        if any(describe(case) not in seen for case in others):
-            parts.append(" or ".join(sorted(seen)))
-            others = [case for case in others if describe(case) in seen]
-    return f" [{'; '.join(parts + ['in some cases'] * bool(others))}]" if parts or others else ""
+    if all(trial.verb == verb for trial in trials):
+        return ""
+    scenarios = dict.fromkeys(trial.case.scenario for trial in trials if trial.verb == verb)
+    has_other_scenarios = len({trial.case.scenario for trial in trials}) > 1
+    places = []
+    for scenario in scenarios:
+        these = [trial.case for trial in trials if trial.case.scenario == scenario and trial.verb == verb]
+        others = [trial.case for trial in trials if trial.case.scenario == scenario and trial.verb != verb]
+        parts = [scenario.rpartition("/")[2].replace("-", " ")] * has_other_scenarios
+        for describe in _CIRCUMSTANCES:
+            seen = set(map(describe, these))
+            if any(describe(case) not in seen for case in others):
+                parts.append(" or ".join(sorted(seen)))
+                others = [case for case in others if describe(case) in seen]
+        places.append(" ".join(parts + ["in some cases"] * bool(others)))
+    return f" [{'; '.join(places)}]"
 
 
 def _remark(verb: str) -> str:

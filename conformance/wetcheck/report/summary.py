@@ -47,7 +47,7 @@ def headline(results: Results) -> str:
 def who_answered(results: Results) -> str:
     target = results.target
     if target.recorded:
-        return f"recordings ({target.recorded})"
+        return "the provider, in recordings"
     known = {
         "": "whoever the traffic reached",
         "control": "a script",
@@ -84,7 +84,7 @@ def caveats(results: Results) -> list[str]:
     if results.target.embedded:
         lines.append("This is wetcheck's own server playing a persona. It is no measurement of a provider.")
     if results.target.recorded:
-        lines.append("These are recordings that others made. We did not measure the provider.")
+        lines.append(f"We did not measure the provider. These are recordings by {results.target.recorded}.")
     return lines
 
 
@@ -128,7 +128,11 @@ def by_topic(cases: Iterable[CaseResult]) -> dict[str, list[CaseResult]]:
 def tokens_used(results: Results) -> str:
     """A sentence, or nothing if the target counted no tokens."""
     counted = [case.tokens for case in results.cases if case.tokens]
-    return f"The run used {sum(counted):,} tokens, in the {plural(len(counted), 'case')} that report usage." if counted else ""
+    return (
+        f"The run used {sum(counted):,} tokens, in the {plural(len(counted), 'case')} that report usage."
+        if counted
+        else ""
+    )
 
 
 def plural(count: int, noun: str) -> str:

@@ -27,8 +27,8 @@ _LONGEST_COMMAND = 600
 _WIDEST_CELL = 44
 
 _STYLES = {
-    **{"works": "green", "partly": "yellow", "broken": "red", "not offered": "blue", "not shown": "magenta"},
-    **{"FAIL": "bold red", "WARN": "bold yellow", "conforms": "bold green", "fails": "bold red"},
+    "works": "green", "partly": "yellow", "broken": "red", "not offered": "blue", "not shown": "magenta",
+    "FAIL": "bold red", "WARN": "bold yellow", "conforms": "bold green", "fails": "bold red",
     "unjudged": "bold yellow",
 }
 
@@ -108,7 +108,7 @@ def _worst(found: Sequence[Cause], room: int) -> list[Text]:
         del rest[0]
     # What fails the run must not be crowded out by warnings.
     listed = sorted(rest, key=lambda cause: not cause.fails)[: max(room - len(lines) - 2, 1)]
-    lines += [_heading(cause) + f": {one_line(cause.finding.message, 90)}" for cause in rest if cause in listed]
+    lines += [_in_short(cause) for cause in rest if cause in listed]
     if len(rest) > len(listed):
         lines.append(Text(f"… and {plural(len(rest) - len(listed), 'more cause')}"))
     return [*lines, Text()] if rest else lines
@@ -117,6 +117,11 @@ def _worst(found: Sequence[Cause], room: int) -> list[Text]:
 def _heading(cause: Cause) -> Text:
     label = "FAIL" if cause.fails else "WARN"
     return Text.assemble((label, _STYLES[label]), f" {cause.harm}: ", (one_line(cause.title, 150), "bold"))
+
+
+def _in_short(cause: Cause) -> Text:
+    clients = f"; it breaks {', '.join(cause.clients)}" if cause.clients else ""
+    return _heading(cause) + f": {one_line(cause.finding.message, 90)}{one_line(clients)}"
 
 
 def _in_full(cause: Cause) -> list[Text]:
@@ -144,7 +149,9 @@ def _about_the_run(results: Results, found: Sequence[Cause], folder: object) -> 
         counts = [plural(len(found) - known - notes, "new cause" if known else "cause")]
         counts += [f"{known} in the baseline"] * bool(known) + [plural(notes, "note")] * bool(notes)
         where = shlex.quote(str(folder)) if folder else "FOLDER"
-        yield one_line(f"{', '.join(counts)}. To see all, with their evidence: wetcheck report {where} --out report.html", 999)
+        yield one_line(
+            f"{', '.join(counts)}. To see all, with their evidence: wetcheck report {where} --out report.html", 999
+        )
     if tokens := summary.tokens_used(results):
         yield tokens
     if results.target.embedded:

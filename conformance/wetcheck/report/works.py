@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, get_args
 
+from wetcheck.catalog.drivers import LIBRARIES
 from wetcheck.exchange import Api
+from wetcheck.judge.formats import INFERENCE
 from wetcheck.outcome.consequences import is_of_a_client
-from wetcheck.report.causes import Cause
+from wetcheck.report.causes import Cause, is_on_the_wire
 from wetcheck.results import CaseResult, Finding, Results
 
 State = Literal["works", "partly", "broken", "not offered", "not shown"]
@@ -29,7 +31,7 @@ USUAL = {
 }
 _FURTHER = {"options": "other options", "availability": "availability"}
 # Each of these APIs does one thing, so it is a row and not a column.
-_SMALL_APIS = {"models": "models", "embeddings": "embeddings", "count_tokens": "counting tokens"}
+_SMALL_APIS = {"models": "listing models", "embeddings": "embeddings", "count_tokens": "counting tokens"}
 _LABELS = USUAL | _FURTHER | _SMALL_APIS
 _WITHOUT_A_REPLY = ("errors", "availability", *_SMALL_APIS)
 # Causes that can show in any reply, and concern one row. With a wrong count of tokens, a tool call still works.
@@ -71,20 +73,26 @@ class Cell(NamedTuple):
         return f"{self.state} ({self.detail})" if self.detail else self.state
 
 
+class _Harm(NamedTuple):
+    case: CaseResult
+    cause: Cause
+    is_fatal: bool
+
+
 Table = dict[Place, Cell]
 
 
 def table(run: Results, causes: Sequence[Cause]) -> Table:
     by_finding = {id(finding): cause for cause in causes for _, finding in cause.sightings}
     cases: dict[Place, list[CaseResult]] = {}
-    harms: dict[Place, list[tuple[CaseResult, Cause]]] = {}
+    harms: dict[Place, list[_Harm]] = {}
     for case in run.cases:
         for place in places(case):
             cases.setdefault(place, []).append(case)
         for finding in case.findings:
-            if (cause := by_finding.get(id(finding))) and not cause.is_note and cause.harm != "cosmetic":
+            if (cause := by_finding.get(id(finding))) and not cause.is_note and finding.harm != "cosmetic":
                 for place in _places_of_finding(case, finding):
-                    harms.setdefault(place, []).append((case, cause))
+                    harms.setdefault(place, []).append(_Harm(case, cause, _is_fatal(case, finding)))
     return {place: _cell(run, place, cases.get(place, []), harms.get(place, [])) for place in cases | harms}
 
 
@@ -92,7 +100,7 @@ def layout(tables: Sequence[Table]) -> list[Place]:
     """The places of all the tables, in the order of a report. The clients come last."""
     found = {place for each in tables for place in each}
     apis = {place.api for place in found if place.api}
-    found |= {Place(row, api) for row in USUAL for api in apis if any(each.row in USUAL for each in found)}
+    found |= {Place(row, api) for row in USUAL for api in apis.intersection(INFERENCE) or apis}
     rows, order = [*USUAL, *_FURTHER, *_SMALL_APIS], [*get_args(Api), *sorted(apis), ""]
     rows += sorted({place.row for place in found} - {*rows})
     return sorted(found, key=lambda place: (rows.index(place.row), order.index(place.api)))
@@ -119,9 +127,14 @@ def _places_of_finding(case: CaseResult, finding: Finding) -> Iterator[Place]:
         yield from places(case)
 
 
-def _cell(run: Results, place: Place, cases: list[CaseResult], harms: list[tuple[CaseResult, Cause]]) -> Cell:
-    # A `should` lets a thing work partly. Only a broken `must` can break it.
-    broken = {id(case) for case, cause in harms if cause.level != "should"}
+def _is_fatal(case: CaseResult, finding: Finding) -> bool:
+    """A thing still works partly with a broken `should`, or with a fault on the wire that the SDK put up with."""
+    is_tolerated = finding.harm == "breaks" and case.via in LIBRARIES and not finding.follows
+    return finding.level != "should" and not (is_tolerated and is_on_the_wire(finding))
+
+
+def _cell(run: Results, place: Place, cases: list[CaseResult], harms: list[_Harm]) -> Cell:
+    broken = {id(each.case) for each in harms if each.is_fatal}
     lacking = [case for case in cases if case.outcome == "unsupported" or _gaps(case)]
     gaps = list(dict.fromkeys(gap for case in lacking for gap in _gaps(case) or case.covers[:1] or [place.label]))
     not_working = broken | set(map(id, lacking))
@@ -129,7 +142,7 @@ def _cell(run: Results, place: Place, cases: list[CaseResult], harms: list[tuple
     telling = [case for case in cases if not case.incidental and case.outcome != "skipped"]
     working = [case for case in telling if sees_replies and _ran_through(case) and id(case) not in not_working]
     failing = [case for case in telling if id(case) in not_working]
-    causes = sorted({cause for _, cause in harms}, key=lambda cause: (cause.rank, cause.title))
+    causes = sorted({each.cause for each in harms}, key=lambda cause: (cause.rank, cause.title))
     state: State = "not shown"
     if working:
         state = "partly" if causes or gaps else "works"
@@ -138,9 +151,11 @@ def _cell(run: Results, place: Place, cases: list[CaseResult], harms: list[tuple
     elif failing or (lacking and not telling):
         state = "not offered"
     elif broken:
-        state = "broken" if any(id(case) in broken for case in cases) and not telling else "not shown"
-    if state in ("not shown", "not offered"):
-        causes = [cause for cause in causes if cause.level != "should"]
+        state = "broken" if all(id(case) in broken for case in cases) else "not shown"
+    fatal = {each.cause for each in harms if each.is_fatal}
+    causes = (
+        sorted(causes, key=lambda cause: cause not in fatal) if working else [each for each in causes if each in fatal]
+    )
     return Cell(state, causes, gaps, len(working) + len(failing), len(telling))
 
 
