@@ -55,7 +55,9 @@ def check_all(expects: list[Expect], requirement: str, observed: Observed) -> tu
     for expect in expects:
         own = expect.requirement or requirement
         if expect.provided and (unmet := next(_breaches(expect.provided, own, observed), None)):
-            inconclusive = f"it cannot be told: {unmet.where} is {unmet.got}"
+            inconclusive = (
+                f"the reply does not allow this check: it needs {unmet.required} as {unmet.where}, and got {unmet.got}"
+            )
         else:
             found += _breaches(expect, own, observed)
     return found, inconclusive

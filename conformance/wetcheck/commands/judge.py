@@ -23,5 +23,5 @@ def command(file: Path, **values: str | None) -> None:
     options = click_options.options_from(values)
     outcome = capture.judge_file(file, profile.load(options.profile))
     outputs.RunFiles(Path(options.out)).save(outcome)
-    terminal.show(outcome)
+    terminal.show(outcome, options.out)
     sys.exit(results.EXIT_STATUS[outcome.verdict])

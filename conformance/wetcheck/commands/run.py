@@ -71,7 +71,7 @@ def command(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     status = pytest.main(arguments, plugins=[harness, Progress(shown=harness.plan.mode != "human")])
     if harness.run_results:
-        terminal.show(harness.run_results)
+        terminal.show(harness.run_results, options.out)
         if harness.last_words:
             terminal.say(printable(harness.last_words))
     elif status == pytest.ExitCode.NO_TESTS_COLLECTED:

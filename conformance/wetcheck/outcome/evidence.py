@@ -15,6 +15,8 @@ MAX_EVENT = 1500
 MAX_WHOLE_EVENTS = 60
 MAX_EVENTS = 5000
 
+# The shell drops /v1 and what follows it, so BASE_URL may be the root or the URL that an SDK takes.
+_ROOT = "${BASE_URL%/v1*}"
 _UNINFORMATIVE_HEADERS = re.compile(r"x-stainless-.*|host|accept|accept-encoding|connection|content-length|user-agent")
 
 
@@ -41,7 +43,7 @@ def evidence(exchange: Exchange, root: str, marked: Collection[int | None] = (),
 
 
 def _curl(request: Request, path: str, headers: dict[str, str]) -> str:
-    words = ["curl", "-N", _quoted("$BASE_URL" + path, "$BASE_URL")]
+    words = ["curl", "-N", _quoted(_ROOT + path, _ROOT)]
     if request.method != ("POST" if request.body else "GET"):
         words += ["-X", shlex.quote(request.method)]
     for name, value in headers.items():

@@ -69,4 +69,4 @@ class Grader:
         entry, gap = self.ledger[requirement].requirement, self.profile.gap(requirement)
         unsupported = f"{gap.source} ({gap.basis}): {gap.text}".removesuffix(": ") if gap else ""
         level = self.profile.level(self.ledger[requirement], entry.harm) or entry.level
-        return Requirement(level, entry.text, entry.source, unsupported, unjudged, entry.effect)
+        return Requirement(level, entry.text, entry.source, unsupported, unjudged, entry.effect, entry.harm)

@@ -46,8 +46,8 @@ def _from_1(document: dict[str, Any]) -> Results:
         for old, new in zip(case.findings, causes.findings(case.scenario, case.api, breaches, catalog.ledger)):  # noqa: B905
             old.harm, old.cause, old.follows = new.harm, new.cause, new.follows
         documented = {each.cause for each in case.findings if each.excused == "unsupported" and not each.follows}
-        for finding in case.findings:
-            finding.excused = "unsupported" if finding.cause in documented else finding.excused
+        for each in case.findings:
+            each.excused = "unsupported" if each.cause in documented else each.excused
         if scenario := catalog.scenarios.get(case.scenario):
             case.capability = capabilities.of_case(scenario, case.stream)
             case.incidental = capabilities.is_incidental(scenario)

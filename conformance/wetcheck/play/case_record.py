@@ -12,7 +12,7 @@ from wetcheck.checks import optional_fields
 from wetcheck.checks.round import CheckedRound
 from wetcheck.drivers.sender import Trace
 from wetcheck.exchange import Exchange
-from wetcheck.outcome import blocking, causes, trimming
+from wetcheck.outcome import blocking, causes, tokens, trimming
 from wetcheck.outcome.evidence import MAX_BODY, evidence
 from wetcheck.planning import rerun
 from wetcheck.planning.plan import Plan
@@ -61,6 +61,7 @@ def without_rounds(case: Case, outcome: Outcome, note: str, stop: str = "") -> C
         case.id, case.api, case.via, outcome, [], scenario.id, case.stream, scenario.tries, scenario.location, note
     )
     result.capability = capabilities.of_case(scenario, case.stream)
+    result.incidental = capabilities.is_incidental(scenario)
     return CaseRecord(result, stop=stop)
 
 
@@ -106,6 +107,7 @@ def from_rounds(
     record.has_reply, record.reached_person = any(replied), any(each.is_unwanted for each in rounds)
     result = record.result
     result.via, result.findings = via, findings
+    result.tokens = sum(tokens.used(each.checked.reply) for each in rounds)
     keeps_evidence = bool(findings or note or plan.options.all_evidence)
     if keeps_evidence or plan.options.har:
         exchanges = [trimming.stored(each.trace.exchange, each.checked.reply, findings, redactor) for each in rounds]

@@ -1,7 +1,7 @@
 """Gathers a run's findings by cause, and ranks the causes by what a user loses."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple, get_args
 
@@ -10,6 +10,7 @@ from wetcheck.outcome.causes import wrong_status
 from wetcheck.outcome.consequences import is_of_a_client
 from wetcheck.results import HARM_MEANINGS, HARMS, CaseResult, Finding, Harm, Level, Results
 
+NEW, NOTES, KNOWN = "New causes", "Notes", "In the baseline"
 _LEVELS: tuple[Level, ...] = get_args(Level)
 _NAME = re.compile(r"(?P<requirement>\S*) \[(?P<api>[^\]]*)\] ?(?P<place>.*)", re.DOTALL)
 
@@ -31,8 +32,8 @@ class Cause:
         self.level: Level = min((finding.level for _, finding in sightings), key=_LEVELS.index)
         self.apis = sorted({case.api for case in self.cases})
         self.clients = sorted({case.via for case, finding in sightings if is_of_a_client(finding)})
-        self.is_known = self.finding.excused == "baseline"
-        is_required = self.level == "must" or (self.level == "assumed" and run.target.embedded)
+        self.is_known = _is_known(run, sightings)
+        is_required = any(_is_required(run, finding) for _, finding in sightings)
         self.fails = is_required and not self.is_known
         self.is_note = not is_required and (self.level == "assumed" or self.harm == "cosmetic")
 
@@ -80,8 +81,18 @@ def causes(run: Results, wanted: Callable[[str], bool] = bool) -> list[Cause]:
     faults: dict[object, list[Sighting]] = {}
     for sightings in by_name.values():
         finding = min(sightings, key=_clarity).finding
-        faults.setdefault((fault(finding), finding.excused), []).extend(sightings)
+        faults.setdefault((fault(finding), _is_known(run, sightings)), []).extend(sightings)
     return sorted((Cause(run, sightings) for sightings in faults.values()), key=lambda cause: cause.rank)
+
+
+def grouped(found: Sequence[Cause]) -> dict[str, list[Cause]]:
+    """Under the headings of a report. A baseline lists only what fails, so a warning is neither new nor known."""
+    has_baseline = any(cause.is_known for cause in found)
+    groups: dict[str, list[Cause]] = {heading: [] for heading in (NEW, "Causes", "Warnings", NOTES, KNOWN)}
+    for cause in found:
+        usual = (NEW if cause.fails else "Warnings") if has_baseline else "Causes"
+        groups[KNOWN if cause.is_known else NOTES if cause.is_note else usual].append(cause)
+    return {heading: group for heading, group in groups.items() if group}
 
 
 def fault(finding: Finding) -> tuple[object, ...]:
@@ -111,6 +122,14 @@ def in_order(findings: Iterable[Finding]) -> list[Finding]:
     )
 
 
+def _is_required(run: Results, finding: Finding) -> bool:
+    return finding.level == "must" or (finding.level == "assumed" and run.target.embedded)
+
+
+def _is_known(run: Results, sightings: list[Sighting]) -> bool:
+    return {finding.excused for _, finding in sightings if _is_required(run, finding)} == {"baseline"}
+
+
 def _clarity(sighting: Sighting) -> tuple[object, ...]:
     """The clearest evidence is a short exchange that is about the fault, and shows little else."""
     case, finding = sighting
@@ -118,4 +137,13 @@ def _clarity(sighting: Sighting) -> tuple[object, ...]:
     is_about_it = finding.requirement in case.covers[:1] or is_basic(case)
     others = len({each.cause for each in case.findings})
     size = len(exchange.request_body) if exchange else 0
-    return finding.follows, exchange is None, not is_about_it, finding.exchange, others, size, case.via != "http"
+    return (
+        finding.follows,
+        exchange is None,
+        bool(finding.excused),
+        not is_about_it,
+        finding.exchange,
+        others,
+        size,
+        case.via != "http",
+    )

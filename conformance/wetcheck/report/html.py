@@ -13,7 +13,7 @@ from itertools import groupby
 import jinja2
 
 from wetcheck.report import difference, page_data, portability, summary, works
-from wetcheck.report.causes import Cause, causes, fault
+from wetcheck.report.causes import Cause, causes, fault, grouped
 from wetcheck.report.explanation import reach
 from wetcheck.report.summary import NotMeasured
 from wetcheck.results import HARMS, Results
@@ -38,14 +38,14 @@ def render(results: Sequence[Results], not_measured: Sequence[NotMeasured] = (),
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True, finalize=_visible
     )
-    places = works.layout(tables)
+    places = works.layout(tables) if len(results) == 1 else works.matrix_layout(tables)
     titles = summary.titles(results)
     titles = [f"{age}: {title}" for age, title in zip(("Old", "New"), titles, strict=True)] if only_changes else titles
     return environment.from_string((_PAGE / "report.html").read_text(encoding="utf-8")).render(
         runs=results,
         titles=titles,
         not_measured=not_measured,
-        rows=[list(row) for _, row in groupby(places, lambda place: place.row)],
+        rows=[list(row) for _, row in groupby(places, lambda place: (place.row, len(results) > 1 and place.is_native))],
         apis=list(dict.fromkeys(place.api for place in places if place.api)),
         tables=tables,
         not_shown=works.Cell(),
@@ -69,14 +69,14 @@ def _changed(changes: difference.Changes) -> dict[str, list[Shared]]:
 
 
 def _grouped(found: Sequence[Sequence[Cause]]) -> dict[str, list[Shared]]:
-    has_baseline = any(cause.is_known for of_run in found for cause in of_run)
-    usual = "New causes" if has_baseline else "Causes"
-    groups: dict[str, dict[object, Shared]] = {usual: {}, "Notes": {}, "In the baseline": {}}
-    in_columns = [(column, cause) for column, of_run in enumerate(found) for cause in of_run]
-    for column, cause in sorted(in_columns, key=lambda each: each[1].rank):
-        heading = "In the baseline" if cause.is_known else "Notes" if cause.is_note else usual
-        groups[heading].setdefault(fault(cause.finding), {})[column] = cause
-    return {heading: list(group.values()) for heading, group in groups.items() if group}
+    columns = {cause: column for column, of_run in enumerate(found) for cause in of_run}
+    groups = {}
+    for heading, group in grouped(sorted(columns, key=lambda cause: cause.rank)).items():
+        faults: dict[object, Shared] = {}
+        for cause in group:
+            faults.setdefault(fault(cause.finding), {})[columns[cause]] = cause
+        groups[heading] = list(faults.values())
+    return groups
 
 
 def _visible(value: object) -> object:

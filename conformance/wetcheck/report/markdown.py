@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from wetcheck.report import summary, works
-from wetcheck.report.causes import Cause, causes
+from wetcheck.report.causes import Cause, causes, grouped
 from wetcheck.report.explanation import explanation, reach
 from wetcheck.report.markup import block, document, table, text
 from wetcheck.report.summary import NotMeasured, plural
@@ -68,7 +68,7 @@ def _by_api(cells: works.Table) -> Iterator[str]:
 
 
 def _by_run(tables: Sequence[works.Table], names: Sequence[str], results: Sequence[Results]) -> Iterator[str]:
-    if places := works.layout(tables):
+    if places := works.matrix_layout(tables):
         rows = [["answered by", "", *(text(summary.who_answered(run)) for run in results)]]
         rows += [[text(place.label), text(place.api), *(_cell(each, place) for each in tables)] for place in places]
         yield table(["What works", "API", *names], rows)
@@ -84,14 +84,8 @@ def _details(run: Results, found: Sequence[Cause]) -> Iterator[str]:
     yield text(f"{summary.tally_words(run.cases)}. {summary.tokens_used(run)}")
     yield text(", ".join(f"{name} {value}" for name, value in facts.items() if value))
     yield "\n".join(f"- {text(caveat)}" for caveat in summary.caveats(run))
-    known = [cause for cause in found if cause.is_known]
-    groups = {
-        "New causes" if known else "Causes": [cause for cause in found if not (cause.is_known or cause.is_note)],
-        "Notes": [cause for cause in found if cause.is_note and not cause.is_known],
-        "In the baseline": known,
-    }
-    for heading, group in groups.items():
-        yield from [f"### {heading}", *described(group)] if group else []
+    for heading, group in grouped(found).items():
+        yield from [f"### {heading}", *described(group)]
     errors = Counter(case.note for case in run.cases if case.outcome == "error")
     for note, count in errors.most_common(MOST_REASONS):
         yield f"**Error** in {plural(count, 'case')}\n\n{block(note[-LONGEST_EXPLANATION:])}"

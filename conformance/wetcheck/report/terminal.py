@@ -13,7 +13,7 @@ from rich.console import Console
 from rich.text import Text
 
 from wetcheck.report import summary, works
-from wetcheck.report.causes import Cause, causes, in_order
+from wetcheck.report.causes import KNOWN, NEW, NOTES, Cause, causes, grouped, in_order
 from wetcheck.report.explanation import exchange_of, explanation, reach
 from wetcheck.report.summary import plural
 from wetcheck.results import CaseResult, Outcome, Results
@@ -27,8 +27,15 @@ _LONGEST_COMMAND = 600
 _WIDEST_CELL = 44
 
 _STYLES = {
-    "works": "green", "partly": "yellow", "broken": "red", "not offered": "blue", "not shown": "magenta",
-    "FAIL": "bold red", "WARN": "bold yellow", "conforms": "bold green", "fails": "bold red",
+    "works": "green",
+    "partly": "yellow",
+    "broken": "red",
+    "not offered": "blue",
+    "not shown": "magenta",
+    "FAIL": "bold red",
+    "WARN": "bold yellow",
+    "conforms": "bold green",
+    "fails": "bold red",
     "unjudged": "bold yellow",
 }
 
@@ -70,7 +77,9 @@ def _lines(results: Results, folder: object) -> list[Text]:
     found = causes(results)
     opening = list(_what_works(results, works.table(results, found)))
     closing = [*map(Text, _about_the_run(results, found, folder)), *_verdict(results, _totals(results))]
-    shown = [cause for cause in found if not (cause.is_note or cause.is_known)]
+    groups = grouped(found)
+    shown = [cause for heading, group in groups.items() if heading not in (NOTES, KNOWN) for cause in group]
+    opening += [Text("These failures are new. The baseline does not list them.", "bold")] * (NEW in groups)
     return [*opening, *_worst(shown, MAX_LINES - len(opening) - len(closing)), *closing]
 
 
@@ -144,13 +153,10 @@ def _about_the_run(results: Results, found: Sequence[Cause], folder: object) -> 
         yield f"{plural(reasons.total(), 'requirement')} not judged:"
         yield from (f"{count:>5}  {one_line(reason, 150)}" for reason, count in reasons.most_common(MAX_REASONS))
     if found:
-        known = sum(cause.is_known for cause in found)
-        notes = sum(cause.is_note and not cause.is_known for cause in found)
-        counts = [plural(len(found) - known - notes, "new cause" if known else "cause")]
-        counts += [f"{known} in the baseline"] * bool(known) + [plural(notes, "note")] * bool(notes)
+        counts = [f"{heading}: {len(group)}." for heading, group in grouped(found).items()]
         where = shlex.quote(str(folder)) if folder else "FOLDER"
         yield one_line(
-            f"{', '.join(counts)}. To see all, with their evidence: wetcheck report {where} --out report.html", 999
+            f"{' '.join(counts)} To see all, with their evidence: wetcheck report {where} --out report.html", 999
         )
     if tokens := summary.tokens_used(results):
         yield tokens

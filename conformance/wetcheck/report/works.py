@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, get_args
 
 from wetcheck.catalog.drivers import LIBRARIES
 from wetcheck.exchange import Api
-from wetcheck.judge.formats import INFERENCE
+from wetcheck.outcome.causes import wrong_status
 from wetcheck.outcome.consequences import is_of_a_client
 from wetcheck.report.causes import Cause, is_on_the_wire
 from wetcheck.results import CaseResult, Finding, Results
@@ -32,6 +32,7 @@ USUAL = {
 _FURTHER = {"options": "other options", "availability": "availability"}
 # Each of these APIs does one thing, so it is a row and not a column.
 _SMALL_APIS = {"models": "listing models", "embeddings": "embeddings", "count_tokens": "counting tokens"}
+_SHARED_APIS = ("chat", "responses", "messages")
 _LABELS = USUAL | _FURTHER | _SMALL_APIS
 _WITHOUT_A_REPLY = ("errors", "availability", *_SMALL_APIS)
 # Causes that can show in any reply, and concern one row. With a wrong count of tokens, a tool call still works.
@@ -51,6 +52,10 @@ class Place(NamedTuple):
     def label(self) -> str:
         return _LABELS.get(self.row, self.row)
 
+    @property
+    def is_native(self) -> bool:
+        return bool(self.api) and self.api not in _SHARED_APIS
+
 
 class Cell(NamedTuple):
     state: State = "not shown"
@@ -66,7 +71,7 @@ class Cell(NamedTuple):
             return self.causes[0].finding.requirement + more
         if self.state == "partly":
             return f"no {self.gaps[0]}"
-        return f"{self.shown} of {self.tried} cases" if self.shown < self.tried and self.state != "not offered" else ""
+        return f"{self.shown} of {self.tried}" if self.shown < self.tried and self.state != "not offered" else ""
 
     @property
     def words(self) -> str:
@@ -100,10 +105,15 @@ def layout(tables: Sequence[Table]) -> list[Place]:
     """The places of all the tables, in the order of a report. The clients come last."""
     found = {place for each in tables for place in each}
     apis = {place.api for place in found if place.api}
-    found |= {Place(row, api) for row in USUAL for api in apis.intersection(INFERENCE) or apis}
+    found |= {Place(row, api) for row in USUAL for api in apis.intersection(_SHARED_APIS) or apis}
     rows, order = [*USUAL, *_FURTHER, *_SMALL_APIS], [*get_args(Api), *sorted(apis), ""]
     rows += sorted({place.row for place in found} - {*rows})
     return sorted(found, key=lambda place: (rows.index(place.row), order.index(place.api)))
+
+
+def matrix_layout(tables: Sequence[Table]) -> list[Place]:
+    """An API that only its own vendor has comes last, so that the first screen compares the servers."""
+    return sorted(layout(tables), key=lambda place: place.is_native)
 
 
 def places(case: CaseResult) -> Iterator[Place]:
@@ -119,8 +129,13 @@ def places(case: CaseResult) -> Iterator[Place]:
 
 def _places_of_finding(case: CaseResult, finding: Finding) -> Iterator[Place]:
     row = next((row for row, pattern in _OWN_ROWS.items() if pattern.match(finding.cause)), "")
-    if finding.harm == "lax":
+    if finding.harm == "lax" or (wrong_status(finding) == "another status" and case.capability != "availability"):
         row = "errors"
+    is_in_a_reply = is_of_a_client(finding) or (
+        is_on_the_wire(finding) and not row and not finding.requirement.startswith("http.")
+    )
+    if case.capability == "errors" and is_in_a_reply and "accepted" in map(wrong_status, case.findings):
+        return  # Any valid request would show it too.
     if row and case.api not in _SMALL_APIS and not is_of_a_client(finding) and case.outcome != "blocked":
         yield Place(row, case.api)
     else:
@@ -139,6 +154,8 @@ def _cell(run: Results, place: Place, cases: list[CaseResult], harms: list[_Harm
     gaps = list(dict.fromkeys(gap for case in lacking for gap in _gaps(case) or case.covers[:1] or [place.label]))
     not_working = broken | set(map(id, lacking))
     sees_replies = run.target.operator not in ("none", "offline") or place.row in _WITHOUT_A_REPLY
+    # Only an operator can confirm that an image arrived. A server may accept one that its model cannot see.
+    sees_replies &= not (place.row == "images" and run.target.operator == "model")
     telling = [case for case in cases if not case.incidental and case.outcome != "skipped"]
     working = [case for case in telling if sees_replies and _ran_through(case) and id(case) not in not_working]
     failing = [case for case in telling if id(case) in not_working]
@@ -165,4 +182,6 @@ def _gaps(case: CaseResult) -> list[str]:
 
 def _ran_through(case: CaseResult) -> bool:
     """A case can fail on a detail of the wire, while its note says that the model never made the call."""
+    if case.capability != "errors" and "another status" in map(wrong_status, case.findings):
+        return False
     return case.outcome in ("pass", "warn") or (case.outcome == "fail" and not case.note)

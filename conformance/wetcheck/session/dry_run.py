@@ -9,6 +9,7 @@ from wetcheck.catalog.values import UnstatedLimitError
 from wetcheck.checks.model_replies import has_cap_on_forced_call
 from wetcheck.exchange import Request
 from wetcheck.operators.dispatcher import new_marker
+from wetcheck.outcome import tokens
 from wetcheck.planning.plan import Plan
 from wetcheck.planning.target import EXAMPLE_KEY, Target
 from wetcheck.play import conditions
@@ -46,6 +47,8 @@ def lines(plan: Plan, cases: Sequence[Case]) -> Iterator[str]:
         yield one_line(plan.redactor.text(f"{request.method} {request.url}  {len(request.body):,} bytes  {purpose}"))
     answered, answerer = sum(each.is_answered for each in planned), "model" if plan.mode == "model" else "operator"
     yield _IN_TROUBLE
+    # A lax target also answers an invalid request, so every request with a body counts.
+    yield tokens.bound((each.request.body for each in planned if each.request.body), plan.profile.max_tokens)
     yield f"{len(planned):,} requests, of which {answered:,} would reach the {answerer}. Nothing was sent."
 
 

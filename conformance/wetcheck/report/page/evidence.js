@@ -42,6 +42,7 @@ function findingView(finding, column, event) {
     values.length && make("dl", "", ...values.flatMap(([label, value]) => [
       make("dt", "", label), make("dd", "", make("code", "", value)),
     ])),
+    event && !finding.follows && make("pre", "", event.querySelector("pre")?.textContent),
     finding.follows && make("p", "", "This follows from ", make("code", "", finding.cause)),
     requirement?.harm === finding.harm && requirement.effect && make("p", "", requirement.effect),
     requirement && make("p", "quiet", `${requirement.text} (${requirement.source})`),
