@@ -54,7 +54,7 @@ CONSTANTS = {
     "A HAR file": "wetcheck.har.MAX_BYTES",
     "JSON nesting in a reply": "wetcheck.judge.values.MAX_DEPTH",
     "Findings for one requirement in one exchange": "wetcheck.judge.breach_log.MAX_PER_REQUIREMENT",
-    "Causes in the terminal": "wetcheck.report.terminal.MAX_CAUSES",
+    "Lines of the report in the terminal": "wetcheck.report.terminal.MAX_LINES",
     "Causes in Markdown": "wetcheck.report.markdown.MOST_CAUSES",
     "timeout": "ai_client.core.settings.DEFAULT_TIMEOUT",
     "stream_timeout": "ai_client.core.settings.DEFAULT_STREAM_TIMEOUT",

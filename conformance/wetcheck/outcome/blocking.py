@@ -7,55 +7,11 @@ that builds on it says nothing new about that case. It takes the basic scenario'
 import re
 from collections.abc import Collection, Sequence
 from itertools import chain
-from typing import NamedTuple
 
+from wetcheck.catalog.basics import BASIC, ONE_MORE, PLAIN, TOOLS
 from wetcheck.outcome import causes
 from wetcheck.results import CaseResult, Finding
 
-
-class Basic(NamedTuple):
-    requirement: str
-    stream: bool = False
-    sends: str = ""  # a pattern that the body of a request matches if it builds on this one
-
-
-_TOOLS = '"tools"'
-_RESULTS = '"tool_call_id"|"function_call_output"|"tool_result"'
-_IMAGE = '"(image|image_url|input_image)"'
-# In order: a scenario builds on those before it.
-BASIC = {
-    "endpoints/chat": Basic("endpoint.chat"),
-    "endpoints/responses": Basic("endpoint.responses"),
-    "endpoints/messages": Basic("endpoint.messages"),
-    "endpoints/count-tokens": Basic("endpoint.count_tokens"),
-    "endpoints/models": Basic("endpoint.models"),
-    "embeddings/text": Basic("endpoint.embeddings"),
-    "streaming/text": Basic("stream.text", stream=True),
-    "tools/call": Basic("tools.call", sends=_TOOLS),
-    "streaming/function-call": Basic("stream.calls", stream=True, sends=_TOOLS),
-}
-# Each of these adds one thing to a basic request. It blocks only requests that have that thing and get the same error.
-_ONE_MORE = {
-    "fields/max-tokens": Basic("field.max_tokens", sends='"max_tokens"'),
-    "fields/max-completion-tokens": Basic("field.max_completion_tokens", sends='"max_completion_tokens"'),
-    "fields/max-output-tokens": Basic("field.max_output_tokens", sends='"max_output_tokens"'),
-    "parameters/sampling": Basic("accepts.sampling", sends='"temperature"'),
-    "text/system": Basic("roles.system", sends='"system"'),
-    "text/developer": Basic("roles.developer", sends='"developer"'),
-    "text/parts": Basic("text.parts", sends=r'"content": ?\['),
-    "text/history": Basic("history.turns", sends='"assistant"'),
-    "text/own-reply-as-history": Basic("history.turns", sends='"assistant"'),
-    "tools/history": Basic("tools.round-trip", sends=_RESULTS),
-    "tools/round-trip": Basic("tools.round-trip", sends=f'{_RESULTS}|"custom_tool_call_output"'),
-    "tools/choice-none": Basic("tools.choice.none", sends='"tool_choice": ?(\\{"type": ?)?"none"'),
-    "tools/choice-required": Basic("tools.choice.required", sends='"tool_choice": ?("required"|\\{"type": ?"any")'),
-    "tools/choice-named": Basic("tools.choice.named", sends='"tool_choice": ?\\{[^}]*"name"'),
-    "usage/streamed": Basic("usage.counted", stream=True, sends='"include_usage"'),
-    "images/inline": Basic("wetware.images.inline", sends=_IMAGE),
-    "custom-tools/round-trip": Basic("wetware.custom.call", sends='"type": ?"custom"'),
-    "namespaces/round-trip": Basic("wetware.namespace.call", sends='"type": ?"namespace"'),
-}
-_ALL = BASIC | _ONE_MORE
 _WITH_A_DIGIT = re.compile(r"[\w-]*\d[\w-]*")  # an id, an index or a size
 MODEL_REFUSES = "the model refuses"
 
@@ -65,7 +21,7 @@ def attribute(cases: Sequence[CaseResult], known: Collection[str] = ()) -> None:
 
     `known` are the causes in a baseline. They stand in for a basic scenario that the run left out.
     """
-    basics: dict[str, list[CaseResult]] = {scenario: [] for scenario in _ALL}
+    basics: dict[str, list[CaseResult]] = {scenario: [] for scenario in BASIC}
     others: list[CaseResult] = []
     for case in cases:
         basics.get(case.scenario, others).append(case)
@@ -82,10 +38,6 @@ def attribute(cases: Sequence[CaseResult], known: Collection[str] = ()) -> None:
     _skip_repeated_refusals(cases)
 
 
-def is_basic(case: CaseResult) -> bool:
-    return case.scenario in _ALL
-
-
 def _basic_cause(
     case: CaseResult, finding: Finding, basics: dict[str, list[CaseResult]], known: Collection[str]
 ) -> str:
@@ -95,15 +47,15 @@ def _basic_cause(
         return ""
     body = case.evidence[finding.exchange].request_body if 0 <= finding.exchange < len(case.evidence) else ""
     # A long body is clipped, so it may not show the tools.
-    body += _TOOLS * ("tools" in case.capability)
-    for scenario, basic in (_ALL if status == "refused" else BASIC).items():
+    body += TOOLS * ("tools" in case.capability)
+    for scenario, basic in (BASIC if status == "refused" else PLAIN).items():
         if scenario == case.scenario:
             break
         if (basic.stream and not case.stream) or not re.search(basic.sends, body):
             continue
         played = [each for each in basics[scenario] if each.api == case.api and each.stream <= case.stream]
         for origin in (origin for each in played for origin in each.findings if origin.excused != "unsupported"):
-            if _is_same_fault(origin, finding, same_words=scenario in _ONE_MORE):
+            if _is_same_fault(origin, finding, same_words=scenario in ONE_MORE):
                 return origin.cause
         requirement = basic.requirement if status == "refused" else finding.requirement
         listed = causes.name(finding, case.api, scenario).replace(finding.requirement, requirement, 1)

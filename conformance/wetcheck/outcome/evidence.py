@@ -15,8 +15,6 @@ MAX_EVENT = 1500
 MAX_WHOLE_EVENTS = 60
 MAX_EVENTS = 5000
 
-# The shell drops /v1 and what follows it, so BASE_URL may be the root or the URL that an SDK takes.
-_ROOT = "${BASE_URL%/v1*}"
 _UNINFORMATIVE_HEADERS = re.compile(r"x-stainless-.*|host|accept|accept-encoding|connection|content-length|user-agent")
 
 
@@ -36,14 +34,16 @@ def evidence(exchange: Exchange, root: str, marked: Collection[int | None] = (),
         _clipped(request.body.decode(errors="replace"), MAX_BODY),
         response.status,
         {name: _clipped(value, MAX_EVENT) for name, value in response.headers.items()},
-        rerun or _curl(request, path, headers),
+        rerun or _curl(request, root, path, headers),
         "" if events else _clipped(response.body.decode(errors="replace"), MAX_BODY),
         events,
     )
 
 
-def _curl(request: Request, path: str, headers: dict[str, str]) -> str:
-    words = ["curl", "-N", _quoted(_ROOT + path, _ROOT)]
+def _curl(request: Request, root: str, path: str, headers: dict[str, str]) -> str:
+    # The shell drops the /v1 at the end, so BASE_URL may be the root or the URL that an SDK takes.
+    variable = "${BASE_URL%/v1}" if "/v1" in root else "${BASE_URL%/v1*}"
+    words = ["curl", "-N", _quoted(variable + path, variable)]
     if request.method != ("POST" if request.body else "GET"):
         words += ["-X", shlex.quote(request.method)]
     for name, value in headers.items():

@@ -53,7 +53,7 @@ class Plan:
         via = _chosen("--via", options.via, (*DRIVERS, "all"))
         self.named_drivers = () if "all" in via else via
         self.redactor = Redactor([options.api_key, options.other_api_key, options.control_token])
-        self._via = DRIVERS if "all" in via or (self.embedded and not via) else via
+        self._via = DRIVERS if "all" in via else via
         clients = _chosen("--client", options.client, (*CLIENTS, "all"))
         self.jobs = job_cases.expand(CLIENTS if "all" in clients else clients, self.profile, self.chosen_apis)
         for name in set(clients) - {"all", *(case.via for case in self.jobs)}:

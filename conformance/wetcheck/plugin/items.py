@@ -7,6 +7,7 @@ from typing import Any, get_args
 
 import pytest
 
+from wetcheck.catalog.basics import PLAIN
 from wetcheck.catalog.cases import Case
 from wetcheck.catalog.clients import CLIENTS
 from wetcheck.catalog.drivers import DRIVERS
@@ -15,12 +16,12 @@ from wetcheck.outcome.grading import Grader
 from wetcheck.planning.plan import Plan
 from wetcheck.play.case_record import CaseRecord
 from wetcheck.plugin.background import Background
-from wetcheck.report.summary import is_known_failure
 from wetcheck.report.terminal import explained
 from wetcheck.results import CaseResult, Level
 
 MARKERS = (*get_args(Api), *DRIVERS, *CLIENTS, *get_args(Level), "stream", "plain", "refusal", "client")
 BACKGROUND = pytest.StashKey[Background]()
+_PLAIN_RESULTS = pytest.StashKey[list[CaseResult]]()
 
 
 class NotConformingError(Exception):
@@ -55,20 +56,23 @@ class CaseItem(pytest.Item):
     def runtest(self) -> None:
         self.record = self.config.stash[BACKGROUND].result(self.case)
         result = self.record.result
-        if result.outcome == "fail" and (is_known_failure(result) or self._follows_from_known_failure(result)):
+        if result.outcome == "fail" or result.scenario in PLAIN:
+            result = self._attributed(result)
+        required = list(filter(self._grader.fails, result.findings))
+        if required and all(finding.excused for finding in required):
             pytest.xfail("the baseline lists it")
         if result.outcome in ("fail", "error"):
             raise NotConformingError(explained(result))
         if result.outcome not in ("pass", "warn"):
             pytest.skip(f"{result.outcome}: {result.note}")
 
-    def _follows_from_known_failure(self, result: CaseResult) -> bool:
+    def _attributed(self, result: CaseResult) -> CaseResult:
         """A forecast for pytest's own outcome. The verdict is drawn later, from all the cases."""
-        if not self._grader.known_failures.causes:
-            return False
-        attributed = deepcopy(result)
-        self._grader.attribute([attributed])
-        return all(finding.excused for finding in attributed.findings if self._grader.fails(finding))
+        attributed, plain = deepcopy(result), self.config.stash.setdefault(_PLAIN_RESULTS, [])
+        self._grader.attribute([*plain, attributed])
+        if result.scenario in PLAIN:
+            plain.append(attributed)
+        return attributed
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         return str(excinfo.value) if isinstance(excinfo.value, NotConformingError) else super().repr_failure(excinfo)

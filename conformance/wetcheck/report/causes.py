@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple, get_args
 
-from wetcheck.outcome.blocking import is_basic
+from wetcheck.catalog.basics import BASIC
 from wetcheck.outcome.causes import wrong_status
 from wetcheck.outcome.consequences import is_of_a_client
 from wetcheck.results import HARM_MEANINGS, HARMS, CaseResult, Finding, Harm, Level, Results
@@ -48,7 +48,7 @@ class Cause:
             self.finding.level == "assumed",
             needs_a_mistake,
             not self.clients,
-            not is_basic(self.case),
+            self.case.scenario not in BASIC,
             -len(self.cases),
         )
 
@@ -134,7 +134,7 @@ def _clarity(sighting: Sighting) -> tuple[object, ...]:
     """The clearest evidence is a short exchange that is about the fault, and shows little else."""
     case, finding = sighting
     exchange = case.evidence[finding.exchange] if 0 <= finding.exchange < len(case.evidence) else None
-    is_about_it = finding.requirement in case.covers[:1] or is_basic(case)
+    is_about_it = finding.requirement in case.covers[:1] or case.scenario in BASIC
     others = len({each.cause for each in case.findings})
     size = len(exchange.request_body) if exchange else 0
     return (

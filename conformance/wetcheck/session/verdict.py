@@ -8,8 +8,9 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 
 from wetcheck.catalog import cases
+from wetcheck.catalog.basics import BASIC
 from wetcheck.drivers.loading import sdk_versions
-from wetcheck.outcome import blocking, causes
+from wetcheck.outcome import causes
 from wetcheck.outcome.baseline import Baseline, Observed
 from wetcheck.outcome.grading import Grader
 from wetcheck.planning.plan import Plan
@@ -112,7 +113,7 @@ def _selection(plan: Plan, played: int, selected_by: str, has_stopped: bool) -> 
 def _failing(plan: Plan, case_results: Sequence[CaseResult]) -> dict[str, str]:
     """Each cause that fails the run, with a case that shows it. The choice is the same in every run."""
     shown = sorted(
-        (finding.follows, case.scenario not in blocking.BASIC, case.id, finding.cause)
+        (finding.follows, case.scenario not in BASIC, case.id, finding.cause)
         for case in case_results
         for finding in case.findings
         if plan.grader.fails(finding)

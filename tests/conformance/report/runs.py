@@ -1,8 +1,16 @@
 """Builds small results for the renderers' tests."""
 
 from wetcheck.outcome import causes
+from wetcheck.report import badge, html, junit, markdown, terminal
 from wetcheck.results import CaseResult, Evidence, Finding, Requirement, Results, Target
 
+RENDERERS = {
+    "terminal": terminal.summary_text,
+    "markdown": lambda results: markdown.render([results]),
+    "html": lambda results: html.render([results]),
+    "junit": junit.render,
+    "badge": badge.render,
+}
 MARKUP = '</script><img src=x onerror="document.title=1"> <!-- ]]> ``` | [a](http://a.invalid) **b** &lt; \x1b[31m\x00'
 
 
@@ -27,7 +35,11 @@ def evidence(said="hello"):
 
 
 def case(scenario="streaming/text", outcome="pass", findings=(), api="responses", via="http", **fields):
-    usual = {"evidence": [evidence()] if findings else [], "id": f"{scenario} [{api}, {via}]"}
+    usual = {
+        "capability": "streaming",
+        "evidence": [evidence()] if findings else [],
+        "id": f"{scenario} [{api}, {via}]",
+    }
     return CaseResult(api=api, via=via, outcome=outcome, findings=list(findings), scenario=scenario, **usual | fields)
 
 
@@ -35,13 +47,15 @@ def failing(scenario="streaming/call", **fields):
     return case(scenario, "fail", [finding()], **fields)
 
 
-def run(*cases, name="Example 1.0", profile="wetware", embedded=False, **fields):
+def run(*cases, name="Example 1.0", profile="wetware", embedded=False, operator="control", **fields):
     usual = {
         "verdict": "fails" if any(one.outcome == "fail" for one in cases) else "conforms",
         "started": "2026-05-01T10:00:00Z",
         "requirements": {"responses.stream.item-id": Requirement("must", "An item keeps its id.", "Streaming")},
     }
-    return Results(target=Target(name, profile, embedded), seconds=1.5, cases=list(cases), **usual | fields)
+    return Results(
+        target=Target(name, profile, embedded, "", "small", operator), seconds=1.5, cases=list(cases), **usual | fields
+    )
 
 
 def full_of_markup():

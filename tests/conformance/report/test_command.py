@@ -31,7 +31,7 @@ def test_the_suffix_chooses_the_format(out, start):
 
 
 def test_without_a_file_the_report_goes_to_standard_output():
-    assert "Newly failing" in report("--diff old new").stdout
+    assert "## New" in report("--diff old new").stdout
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,12 @@
+import re
 from xml.etree import ElementTree
 
 import pytest
 from markdown_it import MarkdownIt
 
-from tests.conformance.report.runs import MARKUP, case, failing, finding, full_of_markup, run
-from wetcheck.report import badge, difference, junit, markdown, markup, portability
+from tests.conformance.report.runs import MARKUP, RENDERERS, case, failing, finding, full_of_markup, run
+from wetcheck.report import badge, difference, issue, junit, markdown, markup, portability, terminal
+from wetcheck.report.causes import causes
 from wetcheck.report.summary import NotMeasured, titles
 from wetcheck_io.printable import printable
 
@@ -26,6 +28,7 @@ def test_escaped_markdown_parses_back_to_the_same_plain_text(untrusted):
     [
         lambda results: markdown.render([results], [NotMeasured(MARKUP, MARKUP)]),
         lambda results: portability.render([results], [NotMeasured(MARKUP, MARKUP)]),
+        lambda results: issue.render(causes(results)[0]),
         lambda results: difference.render(run(), results),
     ],
 )
@@ -45,7 +48,7 @@ def test_a_targets_text_stays_text_in_xml(render):
 def test_markdown_tells_a_cause_once():
     page = markdown.render([run(*(failing(f"streaming/{number}") for number in range(200)))])
     assert page.count("an item keeps its id") == 1
-    assert "199 more cases" in page
+    assert "200 cases" in page
 
 
 def test_markdown_fits_a_job_summary_however_much_fails():
@@ -58,7 +61,7 @@ def test_markdown_fits_a_job_summary_however_much_fails():
 def test_junit_counts_each_outcome_and_explains_a_failure():
     outcomes = ["pass", "warn", "unsupported", "inconclusive", "skipped", "error"]
     results = run(failing(location="scenarios/a.yaml:41"), *(case(f"streaming/{name}", name) for name in outcomes))
-    suite = ElementTree.fromstring(junit.render(results))[0]
+    suite = ElementTree.fromstring(junit.render(results))[1]
     assert [suite.get(name) for name in ("tests", "failures", "errors", "skipped")] == ["7", "1", "1", "3"]
     assert suite[0].get("line") == "41"
     assert 'required  "a"' in suite[0][0].text and "curl -N" in suite[0][0].text
@@ -78,9 +81,9 @@ def test_junit_is_red_when_only_the_verdict_is(verdict, count):
     ("results", "words"),
     [
         (run(case()), "conforms"),
-        (run(failing()), "fails 1 case"),
+        (run(failing()), "fails: 1 cause, the worst breaks"),
         (run(case(), verdict="unjudged"), "not judged"),
-        (KNOWN, "conforms but for 1 known failure"),
+        (KNOWN, "conforms but for 1 known cause"),
     ],
 )
 def test_the_badge_gives_the_verdict(results, words):
@@ -99,19 +102,29 @@ def test_runs_of_one_target_are_named_by_what_differs():
     assert titles([run(), run()]) == ["Example 1.0, run 1", "Example 1.0, run 2"]
 
 
-def test_the_difference_sorts_each_change_and_calls_no_skipped_case_fixed():
-    old = run(case("a/same"), case("a/breaks"), failing("a/mends"), failing("a/hides"), case("a/goes"))
-    broken = case("a/breaks", "fail", [finding("chat.shape")])
-    new = run(case("a/same"), broken, case("a/mends"), case("a/hides", "skipped"), case("a/comes"))
-    sections = dict(part.split("\n", 1) for part in difference.render(old, new).split("\n## ")[1:])
-    expected = {
-        "1 new cause": "chat.shape",
-        "Newly failing": "a/breaks",
-        "No longer judged": "a/hides",
-        "Fixed": "a/mends",
-        "Added": "a/comes",
-        "Removed": "a/goes",
-    }
-    assert sections.keys() == expected.keys()
-    assert all(words in sections[kind] and "a/same" not in sections[kind] for kind, words in expected.items())
-    assert "No case changed." in difference.render(old, old)
+def test_a_stale_baseline_is_the_headline_and_junit_gives_the_reason():
+    stale = run(case(), verdict="fails", reasons=["stale baseline entry: chat.shape [chat] /id no longer fails"])
+    assert "The baseline is stale. 1 pass" in terminal.summary_text(stale)
+    assert "/id no longer fails" in ElementTree.fromstring(junit.render(stale)).find(".//failure").get("message")
+    assert "stale baseline" in badge.render(stale)
+
+
+@pytest.mark.parametrize(
+    ("results", "words"),
+    [
+        (run(case(), complete=False, selection="-k a: 1 of 9 cases"), "partial run"),
+        (run(case(), operator="none"), "refusals only"),
+    ],
+)
+@pytest.mark.parametrize("form", RENDERERS)
+def test_a_run_that_left_much_out_never_says_conforms(form, results, words):
+    page = re.sub(r"<(style|script).*?</\1>", "", RENDERERS[form](results), flags=re.DOTALL).lower()
+    assert words in page and "conforms" not in page
+
+
+@pytest.mark.parametrize("form", ["terminal", "markdown", "html"])
+def test_with_a_baseline_a_new_failure_stands_before_a_worse_warning(form):
+    warned = case("a/c", "warn", [finding("old.warning", "should", harm="corrupts")])
+    page = RENDERERS[form](run(*KNOWN.cases, warned, case("a/d", "fail", [finding("new.fault")])))
+    page = page[page.index("New causes" if form != "terminal" else "These failures are new") :]
+    assert page.index("new.fault") < page.index("old.warning")

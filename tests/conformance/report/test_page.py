@@ -2,11 +2,11 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.conformance.report.runs import MARKUP, case, failing, finding, full_of_markup, run
 from tests.playing import results_of
 from wetcheck.planning.options import Options
-from wetcheck.report import html
 from wetcheck.report.summary import NotMeasured
 from wetcheck_server.faults import named
 from wetcheck_server.server import Server
@@ -18,23 +18,13 @@ pytestmark = pytest.mark.browser
 MIXED = run(case("basics/hello", api="chat"), failing(), case("tools/auto", via="openai"))
 
 
-@pytest.fixture
-def show(page, tmp_path):
-    def load(*runs, **options):
-        path = tmp_path / "report.html"
-        path.write_text(html.render(runs, **options), encoding="utf-8")
-        page.goto(path.as_uri())
-
-    return load
-
-
 def listed(page):
     return [text.partition(" [")[0] for text in page.locator("#rows th").all_inner_texts()]
 
 
 def test_a_cell_opens_the_request_the_offending_event_and_the_command(page, show):
     show(MIXED)
-    assert page.inner_text(".word") == "Does not conform"
+    assert page.inner_text("#headline .word") == "Does not conform"
     page.click("#rows .fail")
     assert page.locator(".events li").count() == 3
     assert page.inner_text(".offending pre") == "event: second\ndata: hello"
@@ -45,19 +35,25 @@ def test_a_cell_opens_the_request_the_offending_event_and_the_command(page, show
 
 
 def test_the_evidence_starts_with_the_gravest_finding(page, show):
-    show(run(case("a/b", "fail", [finding(excused="baseline"), finding(level="should"), finding("chat.shape")])))
+    show(
+        run(
+            case(
+                "a/b", "fail", [finding(excused="baseline"), finding(level="should", where="/a"), finding("chat.shape")]
+            )
+        )
+    )
     page.click("#rows .fail")
-    assert page.locator(".finding .level").all_inner_texts() == ["must", "should", "in the baseline"]
+    assert page.locator("#evidence .finding .level").all_inner_texts() == ["must", "should", "in the baseline"]
 
 
 def test_markup_from_a_target_is_shown_and_never_run(page, show):
     show(full_of_markup(), not_measured=[NotMeasured("<img src=x>", "<img src=x>")])
-    page.click("[data-open]")
+    page.click(".cause [data-open]")
     assert '</script><img src=x onerror="document.title=1">' in page.inner_text(".offending pre")
     assert page.locator("img, a[href*=invalid]").count() == 0
     assert "\x1b" not in page.inner_text("body")
     page.keyboard.press("Escape")
-    page.locator("[data-topic]").first.click()
+    page.locator("[data-works]").last.click()
     assert len(listed(page)) == 1
 
 
@@ -89,7 +85,7 @@ def test_filters_narrow_the_cases(page, show):
         page.select_option(f"[name={name}]", value)
         assert listed(page) == [expected]
         page.click("#clear")
-    page.click("[data-topic=tools]")
+    page.select_option("[name=topic]", "tools")
     assert listed(page) == ["tools/auto"]
     page.select_option("[name=outcome]", "fail")
     assert page.inner_text("#shown").startswith("0 of 3 cases")
@@ -105,15 +101,16 @@ def test_the_keyboard_searches_moves_opens_and_returns(page, show):
         page.keyboard.press(key)
     assert page.inner_text("#evidence-about") == "pass · Other"
     page.keyboard.press("Escape")
-    assert page.inner_text(":focus") == "pass"
+    expect(page.locator(":focus")).to_have_text("pass")
 
 
 def test_the_matrix_labels_personas_and_what_was_not_measured(page, show):
     persona = run(case("streaming/call"), case("basics/hello", api="chat"), name="Groq", profile="groq", embedded=True)
-    show(MIXED, persona, not_measured=[NotMeasured("vLLM", "wetcheck run --profile vllm")], only_changes=True)
-    assert page.locator("#topics thead th").all_inner_texts()[2:] == ["Reference server (groq persona)", "vLLM"]
-    assert page.inner_text("td.absent") == "not measured"
+    show(MIXED, persona, not_measured=[NotMeasured("vLLM", "wetcheck run --profile vllm")])
+    heads = page.locator("#works thead th").all_inner_texts()
+    assert heads[1] == "Reference server (groq persona)\nanswered by a script"
     assert "wetcheck run --profile vllm" in page.text_content(".verdict.absent")
+    page.check("[name=differs]")
     assert listed(page) == ["streaming/call", "tools/auto"]
 
 

@@ -1,7 +1,6 @@
-import msgspec
 import pytest
 
-from tests.conformance.report.runs import case, evidence, finding, run
+from tests.conformance.report.runs import case, finding, run
 from wetcheck.report import portability
 from wetcheck.results import Requirement
 
@@ -11,10 +10,12 @@ def row(name, *cases, gap=False):
     return portability.measure([run(*cases, requirements=requirements)]).rows[0]
 
 
-def trying(name, outcome, broken=None, status=200):
-    findings = [finding(broken, excused="unsupported" if outcome == "unsupported" else None)] if broken else []
-    exchange = msgspec.structs.replace(evidence(), status=status)
-    return case("a/b", outcome, findings, covers=[name], evidence=[exchange])
+def trying(name, outcome, broken=None, status=200, scenario="a/b", **fields):
+    refused = {"where": "status", "required": "200 and a reply", "got": f"{status}: No."} if status != 200 else {}
+    excused = "unsupported" if outcome == "unsupported" else None
+    return case(
+        scenario, outcome, [finding(broken, excused=excused, **refused)] if broken else [], covers=[name], **fields
+    )
 
 
 @pytest.mark.parametrize(
@@ -25,7 +26,7 @@ def trying(name, outcome, broken=None, status=200):
         ("unsupported", "endpoint.chat", 404, True, ("no", False)),
         ("fail", "endpoint.chat", 404, False, ("no (documented: yes)", True)),
         ("fail", "chat.shape", 200, False, ("yes", False)),
-        ("fail", "errors.shape", 500, False, ("not measured", False)),
+        ("fail", "another.rule", 500, False, ("not measured", False)),
         ("skipped", None, 200, True, ("not measured", False)),
     ],
 )
@@ -40,11 +41,25 @@ def test_an_endpoint_is_measured_against_its_documentation(outcome, broken, stat
         ("field.n", "pass", 200, True, [("honours n (documented as unsupported)", True)]),
         ("field.n", "unsupported", 200, True, [("ignores n", False)]),
         ("field.n", "unsupported", 400, True, [("rejects n", False)]),
+        ("field.n", "fail", 500, False, [("fails on n (not documented)", True)]),
         ("tools.choice.named", "fail", 200, False, [("mishandles tool_choice named (not documented)", True)]),
     ],
 )
 def test_the_notes_say_what_becomes_of_a_field(name, outcome, status, gap, notes):
     assert row(name, trying(name, outcome, None if outcome == "pass" else name, status), gap=gap).notes == notes
+
+
+@pytest.mark.parametrize(
+    ("only", "words"),
+    [
+        ({"scenario": "a/b/as-a-string"}, "as a string"),
+        ({"stream": True}, "when streamed"),
+        ({"api": "chat"}, "on chat"),
+    ],
+)
+def test_a_note_says_where_if_the_field_works_elsewhere(only, words):
+    cases = trying("field.stop", "pass"), trying("field.stop", "fail", "field.stop", 400, **only)
+    assert row("field.stop", *cases).notes == [(f"rejects stop [{words}] (not documented)", True)]
 
 
 def test_markdown_marks_a_disagreement_in_bold():

@@ -28,15 +28,17 @@ async def test_a_failure_explains_itself_once_and_last_failed_repeats_it(command
     own(GOOD + BAD)
     ran = await command("run", *OWN, "--junitxml", "pytest.xml", "--har")
     assert ran.status == 1
-    assert ran.output.splitlines()[:5] == [
-        "FAIL own/bad [chat, plain, http]        own.yaml:4",
+    assert ran.output[ran.output.index("FAIL") :].splitlines()[:7] == [
+        "FAIL breaks: own.rule [chat] own/bad, /model",
+        "  A valid request is refused, or a client crashes, hangs or cannot retry. It shows in 2 cases.",
+        "  in own/bad [chat, plain, http]    own.yaml:4",
         "  own.rule (must): /model is not as documented",
         "  /model",
         '    required  "aaron"',
         '    got       "moses"',
     ]
     assert ran.output.count("FAIL") == 1
-    assert '  reproduce: curl -N "$BASE_URL/v1/chat/completions" -H' in ran.output
+    assert '  reproduce: curl -N "${BASE_URL%/v1*}/v1/chat/completions" -H' in ran.output
     jsonschema.validate(written(), json.loads((ROOT / "docs/schemas/results.json").read_text()))
     for report in ("pytest.xml", "wetcheck-results/junit.xml"):
         assert len(ElementTree.parse(tmp_path / report).findall(".//failure")) == 2
