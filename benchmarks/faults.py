@@ -12,7 +12,8 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from benchmarks.faults_harness import Harness
-from benchmarks.faults_peer import RELEASE, Llmprobe, ObligingOperator
+from benchmarks.faults_peer import RELEASE, Llmprobe
+from benchmarks.stand_in import ObligingOperator
 from wetcheck_server.faults import LIBRARY
 
 

@@ -20,9 +20,10 @@ from wetcheck_server.settings import KeyEntry, Settings
 KEY, OTHER_KEY, TOKEN, MODEL = "sk-bench-first-key", "sk-bench-second-key", "bench-control-token", "moses"
 
 
-def serve(persona: str, faults: Sequence[str], operator: Operator | None = None) -> Server:
+def serve(persona: str, faults: Sequence[str], operator: Operator | None = None, port: int = 0) -> Server:
     keys = (KeyEntry(KEY), KeyEntry(OTHER_KEY, (MODEL,)))
-    server = Server(Settings(persona=persona, models=(MODEL, "aaron"), keys=keys, control_token=TOKEN), operator)
+    settings = Settings(persona=persona, models=(MODEL, "aaron"), keys=keys, control_token=TOKEN, port=port)
+    server = Server(settings, operator)
     server.faults = named(faults)
     return server
 

@@ -10,10 +10,9 @@ from pathlib import Path
 
 from benchmarks import npm
 from benchmarks.faults_harness import KEY, MODEL, serve
+from benchmarks.stand_in import ObligingOperator
 from wetcheck_server.faults.editable import EditableResponse
 from wetcheck_server.faults.kinds import AppliesTo, Editing
-from wetcheck_server.operators.auto import AutoOperator, make_call
-from wetcheck_server.turn import Reply, Turn
 
 RELEASE = "llmprobe@0.6.12"
 
@@ -36,20 +35,6 @@ def _pad(editable: EditableResponse) -> None:
     """llmprobe wants fields that OpenAI leaves optional. A check that fails when clean can catch nothing."""
     for response in editable.values("/response") if editable.encoded.streamed else [editable.events[0].data]:
         response |= {name: value for name, value in OPEN_RESPONSES_FIELDS.items() if response.get(name) is None}
-
-
-class ObligingOperator:
-    """Stands in for a capable model, so that a suite which cannot script the reply still gets calls, thinking,
-    its own words echoed, and text long enough to be cut off."""
-
-    def answer(self, turn: Turn) -> Reply:
-        last = turn.messages[-1]
-        if turn.tools and (turn.tool_choice == "required" or (turn.tool_choice == "auto" and last.role == "user")):
-            return Reply(calls=[make_call(tool) for tool in turn.tools[: 2 if turn.parallel_tool_calls else 1]])
-        if turn.tool_choice == "named" or turn.json_output or turn.output_schema:
-            return AutoOperator().answer(turn)
-        text = last.text[-500:] + " And so it goes on, in a café in Tōkyō." * 8
-        return Reply(text, thinking="Let me see." if turn.thinking else None)
 
 
 class Llmprobe:

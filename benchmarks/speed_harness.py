@@ -8,9 +8,9 @@ from statistics import median
 
 from benchmarks import faults_peer
 from benchmarks.faults_harness import KEY, MODEL, serve
-from benchmarks.faults_peer import ObligingOperator
 from benchmarks.speed_programs import WETCHECK, run
 from benchmarks.speed_tables import duration, heading, row
+from benchmarks.stand_in import ObligingOperator
 from wetcheck.outcome import stored
 from wetcheck_server.turn import Reply, Turn
 
@@ -20,6 +20,7 @@ TARGETS = [("answers at once", 0, 5, "2x"), ("takes 200 ms", 0.2, 1, "10x")]
 
 class SlowOperator(ObligingOperator):
     def __init__(self, seconds: float) -> None:
+        super().__init__()
         self._seconds = seconds
 
     async def answer(self, turn: Turn) -> Reply:

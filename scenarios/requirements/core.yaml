@@ -157,6 +157,13 @@ requirements:
     text: A tool choice that names a function which the request does not define is refused.
     effect: A mistyped name in the tool choice goes unnoticed.
 
+  - id: callers.apart
+    level: must
+    harm: exposes
+    source: "Wetware: Chat completions; OpenAI and Anthropic API references"
+    text: Each caller gets the reply to its own request, and no word of another's.
+    effect: One user reads what another wrote.
+
   - id: request.malformed
     level: must
     harm: lax

@@ -29,3 +29,15 @@ requirements:
     text: A long prompt is read whole, or refused.
     effect: The model answers without a part of its prompt, and the caller is not told.
     by: judge
+  - id: prompt.recalled
+    level: should
+    harm: corrupts
+    source: "OpenAI API reference: truncation; Anthropic guide: Context windows"
+    text: A model that finds each code in a short prompt, and some in a long one, finds the others there too.
+    effect: A part of a long prompt is probably dropped, although the usage counts it. A weak model can look the same.
+  - id: stream.as-written
+    level: must
+    harm: breaks
+    source: "OpenAI and Anthropic API references: Streaming"
+    text: The text of a stream is sent while the model writes it.
+    effect: Users look at an empty screen until the reply is finished, and clients may time out.

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import product
@@ -43,11 +43,11 @@ def expand(catalog: Catalog, profile: Profile, apis: Collection[str] = (), via: 
     """With no `via`, each case is sent once: through an SDK where one can express it."""
     cases = [
         case
-        for scenario in catalog.scenarios.values()
-        if profile.level(catalog.ledger[scenario.covers[0]])
+        for each in catalog.scenarios.values()
+        if (scenario := _as_required(each, catalog, profile))
         for api in scenario.apis
         if (not apis or api in apis) and (api in profile.apis or _probes_gap(scenario, api, profile))
-        for case in _cases(scenario, api, profile, via)
+        for case in _cases(_with_path(scenario, api), api, profile, via)
     ]
     played = {(case.scenario.id, case.api) for case in cases}
     cases += [
@@ -58,6 +58,22 @@ def expand(catalog: Catalog, profile: Profile, apis: Collection[str] = (), via: 
         if (not apis or api in apis) and (scenario.id, api) not in played
     ]
     return sorted(cases, key=playing_order)
+
+
+def _as_required(scenario: Scenario, catalog: Catalog, profile: Profile) -> Scenario | None:
+    if profile.level(catalog.ledger[scenario.covers[0]]):
+        return scenario
+    if scenario.elsewhere and profile.level(catalog.ledger[scenario.elsewhere]):
+        return replace(scenario, covers=[scenario.elsewhere])
+    return None
+
+
+def _with_path(scenario: Scenario, api: Api) -> Scenario:
+    """Ollama's API has many endpoints. A scenario that it shares with other APIs is about its chat."""
+    paths = FORMATS[api].inference_paths
+    if not paths or len(scenario.entry.apis) == 1:
+        return scenario
+    return replace(scenario, rounds=[replace(each, send={"path": paths[0]} | each.send) for each in scenario.rounds])
 
 
 def _why_left_out(scenario: Scenario, api: Api, catalog: Catalog, profile: Profile) -> str:
@@ -82,7 +98,7 @@ def exists(case_id: str, catalog: Catalog) -> bool:
     return scenario is not None and any(
         Case(scenario, api, stream, driver, client).id == case_id
         for api in scenario.apis
-        for stream, driver, client in product(_streams(scenario, api), DRIVERS, get_args(Client))
+        for stream, driver, client in product(_streams(_with_path(scenario, api), api), DRIVERS, get_args(Client))
     )
 
 
@@ -128,7 +144,7 @@ def _can_express(driver: str, scenario: Scenario, api: Api, profile: Profile) ->
             round_.send.get("sdk_defaults") or round_.send.get("replay") == "sdk" for round_ in scenario.rounds
         )
     has_calls = all(_has_call(driver, round_, round_.api or api, profile) for round_ in scenario.rounds)
-    return has_calls and not scenario.needs_upstream
+    return has_calls and not (scenario.needs_upstream or scenario.entry.experiment)
 
 
 def _has_call(driver: str, round_: Round, api: Api, profile: Profile) -> bool:

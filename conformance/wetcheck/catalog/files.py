@@ -88,7 +88,7 @@ def _scenarios(
         line = document.line("scenarios", index)
         scenario_id, location = f"{path.stem}/{entry.id}", f"{label}:{line}"
         base = Scenario(scenario_id, entry, path, location, line, entry.covers, entry.apis, base_rounds(entry))
-        base = replace(base, capability=entry.capability)
+        base = replace(base, capability=entry.capability, elsewhere=entry.elsewhere)
         yield ("scenarios", index), base
         for key, name, scenario in variants(base):
             line = document.line("scenarios", index, key, name)
@@ -98,11 +98,13 @@ def _scenarios(
 def _check(scenario: Scenario, catalog: Catalog) -> None:
     if scenario.id in catalog.scenarios:
         raise ValueError(f"the id `{scenario.id}` is taken by {catalog.scenarios[scenario.id].location}")
-    for requirement in scenario.tries:
+    for requirement in filter(None, [*scenario.tries, scenario.elsewhere]):
         if requirement not in catalog.ledger:
             raise ValueError(f"no requirement named `{requirement}`{yamlfile.suggestion(requirement, catalog.ledger)}")
     if scenario.twin and scenario.entry.refuse[scenario.id.rpartition("/")[2]].operator not in (None, "unseen"):
         raise ValueError("a `refuse` variant must never reach the operator, so it takes no `operator`; use `accept`")
+    if scenario.entry.experiment and (len(scenario.rounds) > 1 or scenario.twin or scenario.entry.given):
+        raise ValueError("an `experiment` repeats one valid request, so it takes no `then`, `refuse` or `given`")
     if "results" in scenario.rounds[0].send:
         raise ValueError("`results` answers the calls of the round before, so it belongs under `then`")
     if not scenario.entry.given and any(round_.given for round_ in scenario.rounds):

@@ -12,6 +12,7 @@ from wetcheck.results import Capability, Harm, Level
 
 Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$")]
 Condition = Literal["offline", "lease-expired", "short-deadline", "one-slot", "full", "rate-of-one"]
+ExperimentName = Literal["callers", "long-prompt", "pace"]
 Json = dict[str, Any]
 
 
@@ -104,6 +105,7 @@ class Send(YamlStruct):
     chat: Json | UnsetType = UNSET
     responses: Json | UnsetType = UNSET
     messages: Json | UnsetType = UNSET
+    ollama: Json | UnsetType = UNSET
     omit: list[str] | UnsetType = UNSET
     # Control over the HTTP request itself.
     key: Literal["valid", "other", "wrong", "none"] | UnsetType = UNSET
@@ -212,6 +214,7 @@ class RoundEntry(YamlStruct):
 
 class Variant(Send):
     covers: list[str] = []
+    elsewhere: str | None = None
     capability: Capability | None = None
     apis: list[Api] = []
     operator: Operator = None
@@ -222,6 +225,8 @@ class Variant(Send):
 class ScenarioEntry(YamlStruct):
     id: Name
     covers: Annotated[list[str], Meta(min_length=1)]
+    elsewhere: str = ""
+    experiment: ExperimentName | None = None
     capability: Capability | None = None
     apis: list[Api] = field(default_factory=lambda: list(INFERENCE))
     stream: bool | Literal["both"] = "both"

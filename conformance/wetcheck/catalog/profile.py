@@ -27,6 +27,7 @@ Limit = Literal[
     "number_bytes",
     "request_bytes",
     "prompt_bytes",
+    "prompt_tokens",
     "reply_bytes",
     "capacity",
     "deadline",

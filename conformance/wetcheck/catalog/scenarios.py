@@ -82,6 +82,7 @@ class Scenario:
     rounds: list[Round]
     twin: "Scenario | None" = None  # for a `refuse` variant: the valid request that it was made from
     capability: Capability | None = None  # without one, the first request decides
+    elsewhere: str = ""  # what it covers under a profile that does not require the first of `covers`
     job: JobEntry | None = None  # if a real client sends it
 
     @property
@@ -169,4 +170,6 @@ def _scenario(base: Scenario, name: str, variant: Variant, rounds: list[Round], 
     covers, apis = variant.covers or base.covers, variant.apis or base.apis
     capability = variant.capability or ("errors" if twin else base.capability)
     scenario_id = f"{base.id}/{name}"
+    inherited = "" if twin or variant.covers else base.elsewhere
+    base = replace(base, elsewhere=inherited if variant.elsewhere is None else variant.elsewhere)
     return replace(base, id=scenario_id, covers=covers, apis=apis, rounds=rounds, twin=twin, capability=capability)

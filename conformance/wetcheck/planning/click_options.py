@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from wetcheck.planning.options import SPECS, Options
+from wetcheck.planning.options import SPECS, Options, Spec
 from wetcheck_io.errors import InputError
 
 _TYPES: dict[type, Any] = {int: click.IntRange(1, 1000), float: click.FloatRange(0, 86400, min_open=True)}
@@ -24,13 +24,18 @@ def parameters(only: Collection[str] | None = None) -> list[click.Parameter]:
             [f"--{spec.flag}"],
             envvar=spec.variable,
             help=spec.text,
-            **({"is_flag": True} if spec.kind is bool else {"type": _TYPES.get(spec.kind, _Listed())}),
+            **({"is_flag": True} if spec.kind is bool else {"type": _type_of(spec)}),
             metavar=spec.metavar or None,
             multiple=spec.kind is tuple,
         )
         for spec in SPECS
         if only is None or spec.name in only
     ]
+
+
+def _type_of(spec: Spec) -> Any:
+    # The plan checks this size, because a profile can give it too.
+    return click.IntRange(0) if spec.name == "prompt_tokens" else _TYPES.get(spec.kind, _Listed())
 
 
 def options_from(values: dict[str, Any]) -> Options:

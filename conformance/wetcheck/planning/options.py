@@ -35,6 +35,7 @@ class Options:
     name: str | None = _option("LABEL", "The target's name in reports.")
     concurrency: int = _option("N", "Cases in flight at once. Default: 32.", 32, int)
     timeout: float | None = _option("SECONDS", "How long to wait for a response, or for a busy target.", None, float)
+    prompt_tokens: int | None = _option("N", "The size of the long prompts; 0 sends none. Default: 16000.", None, int)
     har: bool = _option("", "Also write every exchange to exchanges.har, with the keys removed.", False, bool)
     all_evidence: bool = _option("", "Keep the exchanges of passing cases in results.json too.", False, bool)
     allow_pull: bool = _option("", "Let scenarios make the target download a model.", False, bool)

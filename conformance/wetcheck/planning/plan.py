@@ -30,6 +30,7 @@ MODES = ("control", "model", "offline", "none", "human")
 _TIMEOUTS = {"control": (20, 10), "offline": (20, 10), "none": (20, 10), "model": (60, 20), "human": (900, 900)}
 _ADAPTER_TIMEOUTS = (60, 30)
 _BUSY_SECONDS = 30
+_PROMPT_TOKENS, _PROMPT_SIZES = 16_000, range(1_000, 2_000_001)
 
 
 class Plan:
@@ -45,6 +46,7 @@ class Plan:
         self.mode = self._mode()
         self.adapter = self._adapter()
         self.limits = (self.profile.reference_limits if self.embedded else {}) | self.profile.limits
+        self.prompt_tokens = self._prompt_tokens()
         self.known_failures = baseline.read(Path(options.baseline)) if options.baseline else Baseline()
         replaced = options.write_baseline
         self.replaced_failures = baseline.read_if_there(Path(replaced)) if replaced else Baseline()
@@ -115,6 +117,10 @@ class Plan:
             return case.left_out
         if scenario.needs_upstream and self.mode != "control":
             return "it needs the reference server as the gateway's upstream (--operator control)"
+        if entry.experiment == "long-prompt" and not self.prompt_tokens:
+            return "it sends a long prompt (--prompt-tokens 0)"
+        if entry.experiment and self.mode in ("offline", "human"):
+            return f"it needs several replies from a model or a program (--operator {self.mode})"
         if entry.pulls and not (self.embedded or self.options.allow_pull):
             return "it makes the target download a model (--allow-pull)"
         keys = {round_.send.get("key") for round_ in scenario.rounds}
@@ -148,6 +154,14 @@ class Plan:
         if self.can(needed) or (self.scripted and stated.get(given)):
             return ""
         return f"it needs the state `{given}`, which this operator cannot bring about (--operator {self.mode})"
+
+    def _prompt_tokens(self) -> int:
+        given = self.options.prompt_tokens
+        size = self.limits.get("prompt_tokens", _PROMPT_TOKENS) if given is None else given
+        if size and size not in _PROMPT_SIZES:
+            name = "the profile's limit `prompt_tokens`" if given is None else "--prompt-tokens"
+            raise InputError(f"{name} must be from {_PROMPT_SIZES[0]:,} to {_PROMPT_SIZES[-1]:,}, not {size:,}")
+        return size
 
     def _mode(self) -> str:
         options = self.options

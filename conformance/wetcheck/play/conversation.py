@@ -29,10 +29,11 @@ _WHY_SKIPPED = {
 
 
 class Conversation:
-    def __init__(self, case: Case, plan: Plan, target: Target, marker: str) -> None:
-        """Raises UnstatedLimitError if the scenario needs what this run lacks."""
+    def __init__(self, case: Case, plan: Plan, target: Target, marker: str, more: Json | None = None) -> None:
+        """`more` are further placeholders. Raises UnstatedLimitError if the scenario needs what this run lacks."""
         self._case, self._plan, self._target, self._marker = case, plan, target, marker
         words = {name: value for name, value in target.words.items() if value} | {"marker": marker, "notice": NOTICE}
+        words |= more or {}
         self._label = f"[{marker}. {NOTICE}]" if plan.may_reach_a_person else f"[{marker}]"
         self._builder = ValueBuilder(plan.limits, words, plan.catalog.tools, plan.catalog.images)
         self._send: Json = {}

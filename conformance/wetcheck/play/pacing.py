@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import sys
 import time
 from collections.abc import AsyncIterator, Mapping
 from email.utils import parsedate_to_datetime
@@ -19,14 +20,17 @@ class Pacer:
         self._busy_seconds = busy_seconds
         self._in_flight = self._successes = 0
         self._freed = asyncio.Condition()
+        self._alone: asyncio.Task[object] | None = None
+        self._turns = asyncio.Lock()
         self._resume_at = 0.0
         self._stalled_since: float | None = None
 
     @contextlib.asynccontextmanager
     async def slot(self, takes_capacity: bool) -> AsyncIterator[None]:
         if takes_capacity:
+            task = asyncio.current_task()
             async with self._freed:
-                await self._freed.wait_for(lambda: self._in_flight < self._slots)
+                await self._freed.wait_for(lambda: self._in_flight < self._slots and self._alone in (None, task))
                 self._in_flight += 1
         try:
             while (pause := self._resume_at - time.monotonic()) > 0:
@@ -36,7 +40,21 @@ class Pacer:
             if takes_capacity:
                 self._in_flight -= 1
                 async with self._freed:
-                    self._freed.notify(max(self._slots - self._in_flight, 0))
+                    self._freed.notify(sys.maxsize if self._alone else max(self._slots - self._in_flight, 0))
+
+    @contextlib.asynccontextmanager
+    async def alone(self) -> AsyncIterator[None]:
+        """Waits for the requests in flight. Inside the block, only this task gets a slot."""
+        async with self._turns:
+            self._alone = asyncio.current_task()
+            try:
+                async with self._freed:
+                    await self._freed.wait_for(lambda: not self._in_flight)
+                yield
+            finally:
+                self._alone = None
+                async with self._freed:
+                    self._freed.notify_all()
 
     def note_success(self) -> None:
         self._stalled_since = None

@@ -21,6 +21,8 @@ from wetcheck.play import case_record, sending, upstream
 from wetcheck.play.case_record import CaseRecord, PlayedRound
 from wetcheck.play.context import RunContext
 from wetcheck.play.conversation import Conversation
+from wetcheck.play.experiments import EXPERIMENTS, callers, long_prompt
+from wetcheck.play.experiments.trials import Trials, Words
 from wetcheck_io.printable import one_line
 
 # If the scenario set the capacity itself, a busy answer is a fault. But a freed slot may take this long to be usable.
@@ -32,7 +34,9 @@ MORE_TOKENS = 512
 
 
 class Player:
-    def __init__(self, context: RunContext, case: Case) -> None:
+    def __init__(self, context: RunContext, case: Case, words: Words | None = None) -> None:
+        """`words` are given if this is one trial of an experiment."""
+        self._words = words
         self._context, self._plan, self._case = context, context.plan, case
         self._via = case.via
         self._marker = new_marker()
@@ -74,7 +78,10 @@ class Player:
         return f"the valid request of {twin.id} is refused too" if is_refused else ""
 
     async def _play_rounds(self) -> None:
-        conversation = Conversation(self._case, self._plan, self._context.target, self._marker)
+        if (name := self._case.scenario.entry.experiment) and self._words is None:
+            self._rounds = await EXPERIMENTS[name].run(Trials(self._context, self._case, self._play_trial))
+            return
+        conversation = Conversation(self._case, self._plan, self._context.target, self._marker, self._words)
         dispatcher, goes_on = self._context.dispatcher, True
         with dispatcher.watching(self._marker) if dispatcher else contextlib.nullcontext():
             for round_ in self._case.scenario.rounds:
@@ -82,6 +89,11 @@ class Player:
                     await self._context.conditions.enter(round_.given)
                 if goes_on or round_.always:
                     goes_on = await self._play_round(round_, conversation) and goes_on
+
+    async def _play_trial(self, case: Case, words: Words) -> PlayedRound:
+        trial = Player(self._context, case, words)
+        await trial._play_rounds()
+        return trial._rounds[0]
 
     async def _play_round(self, round_: Round, conversation: Conversation) -> bool:
         """Returns whether the next round can be played."""
@@ -103,7 +115,8 @@ class Player:
     def _finish_round(self, attempt: Attempt, checked: CheckedRound, conversation: Conversation) -> bool:
         context, reply = self._context, checked.reply
         is_accepted = attempt.hung_up or (attempt.trace.response.status < 300 and bool(reply.text or reply.calls))
-        self._rounds.append(PlayedRound(attempt.trace, checked, is_accepted and self._plan.mode == "none"))
+        played = PlayedRound(attempt.trace, checked, is_accepted and self._plan.mode == "none")
+        self._rounds.append(callers.with_stray_codes(played, context.codes))
         context.reply_ids.update(checked.ids)
         if checked.in_full:
             self._last_reply = reply
@@ -144,6 +157,7 @@ class Player:
         case, context = self._case, self._context
         waits = sum(submission.after for submission in round_.submissions)
         waits += 2 * self._plan.timeouts[0] if has_more_tokens else 0
+        waits += long_prompt.reading_seconds(self._words or {}) if self._plan.mode == "model" else 0
         deadline = context.conditions.deadline if case.scenario.entry.given == "short-deadline" else 0
         trace = Trace(outgoing.send.get("transfer", "plain"), waits + deadline)
         submissions, expects = conversation.submissions(round_), conversation.expects(round_, outgoing.api)

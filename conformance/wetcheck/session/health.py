@@ -154,8 +154,9 @@ class Health:
 def _is_simple(case: Case) -> bool:
     """Whether it is quick and harmless to play again."""
     scenario = case.scenario
+    is_costly = scenario.needs_script or scenario.job or scenario.entry.experiment
     changes_something = scenario.entry.given or scenario.entry.pulls or "method" in scenario.rounds[0].send
-    return len(scenario.rounds) == 1 and not (scenario.needs_script or scenario.job or changes_something)
+    return len(scenario.rounds) == 1 and not (is_costly or changes_something)
 
 
 def _clock(moment: float) -> str:
