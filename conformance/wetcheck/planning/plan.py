@@ -1,5 +1,6 @@
 """Everything about a run that is decided before a request is sent."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -63,7 +64,12 @@ class Plan:
 
     @cached_property
     def cases(self) -> list[Case]:
-        return cases.expand(self.catalog, self.profile, self.chosen_apis, self._via) + self.jobs
+        return self._expand(self.chosen_apis, self._via) + self.jobs
+
+    def _expand(self, apis: Collection[str], via: Collection[str]) -> list[Case]:
+        expanded = cases.expand(self.catalog, self.profile, apis, via)
+        # An operator submits a reply whole, so only a model has a pace.
+        return [case for case in expanded if case.scenario.entry.experiment != "pace" or not self.scripted]
 
     @cached_property
     def narrowed_by(self) -> str:
@@ -72,7 +78,7 @@ class Plan:
         if not any(chosen.values()):
             return ""
         played = {(case.scenario.id, case.api, case.stream) for case in self.cases}
-        whole = cases.expand(self.catalog, self.profile, via=[RAW])
+        whole = self._expand((), [RAW])
         if all((case.scenario.id, case.api, case.stream) in played for case in whole):
             return ""
         return " ".join(f"{flag} {','.join(values)}" for flag, values in chosen.items() if values)

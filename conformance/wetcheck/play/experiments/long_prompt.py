@@ -84,9 +84,8 @@ async def _ask_for_one(trials: Trials, words: Words, codes: Words, name: str, is
     body = played.trace.exchange.request.body
     place = f"the code at {body.index(codes[name].encode()) / len(body):.0%} of the request"
     message = "a part of the long prompt seems unread: twice the model misses a code there, and it finds the others"
-    return with_breach(
-        played, Breach(RECALL, message, required=f"{codes[name]}, {place}", got=said(played).strip()[:160])
-    )
+    breach = Breach(RECALL, message, required=f"{codes[name]}, {place}", got=shown(said(played).strip()[:160]))
+    return with_breach(played, breach)
 
 
 def _sizes(plan: Plan) -> list[int]:
