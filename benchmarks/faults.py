@@ -29,6 +29,8 @@ def as_any_caller(profile: str) -> Harness:
 
 def own_examiners(fault: str) -> list[Harness]:
     scope = LIBRARY[fault].applies_to
+    if scope.needs_model:
+        return [as_any_caller("vendors")]
     return [with_control(scope.persona or "wetware", scope.profile)]
 
 

@@ -13,6 +13,7 @@ from wetcheck_server.faults.library import (
     lists,
     meaning,
     messages,
+    model,
     ollama,
     requests,
     responses,
@@ -20,11 +21,8 @@ from wetcheck_server.faults.library import (
 )
 from wetcheck_server.hooks import Fault
 
-LIBRARY: dict[str, LibraryFault] = {
-    name: fault
-    for table in (framing, variations, gateway, chat, responses, messages, ollama, lists, errors, requests, meaning)
-    for name, fault in table.FAULTS.items()
-}
+_TABLES = framing, variations, gateway, chat, responses, messages, ollama, lists, errors, requests, meaning, model
+LIBRARY: dict[str, LibraryFault] = {name: fault for table in _TABLES for name, fault in table.FAULTS.items()}
 
 
 def named(names: Iterable[str]) -> list[Fault]:

@@ -29,6 +29,7 @@ class AppliesTo:
     legal: bool = False
     request: str = ""  # a pattern that the request's body must hold
     profile: str | None = None  # the harness's profile that finds it, if not the persona's own
+    needs_model: bool = False  # it is to be found while a model answers, and not an operator who does as told
 
     def matches_request(self, api: str, body: bytes) -> bool:
         return api in self.apis and re.search(self.request.encode(), body, re.DOTALL) is not None
