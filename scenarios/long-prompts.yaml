@@ -41,6 +41,8 @@ scenarios:
         - *go-on
       user: "{filler_15}{code_8}{marker} Repeat every code that stands in this conversation, and write nothing else."
       tools: [{name: read_notes, parameters: {type: object, properties: {}}}]
-      tool_choice: none
-      chat: {stream_options: {include_usage: true}}
+      chat: {tool_choice: none, stream_options: {include_usage: true}}
+      responses: {tool_choice: none}
+      messages: {tool_choice: {type: none}}
+      ollama: {tools: []}  # it has no tool choice
     expect: *read-or-refused

@@ -178,7 +178,9 @@ FAULTS: dict[str, LibraryFault] = {
         at_first("/choices/*/finish_reason", _chunk_without_choices),
     ),
     "unasked-thinking": ChangingReply(
-        ANY, "The model thinks although it is told not to.", lambda r: replace(r, thinking=r.thinking or "Hm.")
+        narrowed(ANY, apis=("chat", "responses")),
+        "The model thinks although it is told not to.",
+        lambda r: replace(r, thinking=r.thinking or "Hm."),
     ),
     "unasked-empty-lines": Reframing(
         narrowed(STREAM, apis=("ollama",)), "Empty lines keep Ollama's stream alive.", rb"\A", b"\n"
