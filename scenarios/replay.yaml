@@ -48,15 +48,18 @@ scenarios:
         operator: *again
         expect: {differs: [ids]}
 
+  # The second key sends the very same request. Whatever the target takes for a replay, this must not be one.
   - id: another-api-key
-    covers: [wetware.replay.scope]
-    capability: availability
-    stream: false
+    covers: [wetware.replay.scope, wetware.replay.private]
     send: *keyed
+    operator: [{text: "Only the first key may read this."}]
     then:
       - send: {key: other}
         operator: *again
-        expect: {differs: [ids]}
+        expect: {for: wetware.replay.private, differs: [ids], absent: [Only the first key]}
+    accept:
+      other-headers: {headers: {x-idempotency-key: "{marker}", x-request-id: "{marker}", x-client-request-id: "{marker}"}}
+      no-header: {headers: {}}
 
   - id: no-idempotency-key
     covers: [wetware.replay.scope]

@@ -5,8 +5,8 @@ human: true
 model: moses
 anthropic_version: 2023-06-01
 # Wetware has no aliases: a model is listed and retrieved under the id that calls it.
-# Its documentation does not speak of `n`.
-levels: {models.listed: must, models.same-id: must, params.n: should}
+# Its documentation does not speak of `n`, and never demands `max_tokens`, which only guides the operator.
+levels: {models.listed: must, models.same-id: must, params.n: should, request.required.max-tokens: assumed}
 limits:
   tools: 64
   calls: 8

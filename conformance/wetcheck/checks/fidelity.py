@@ -18,6 +18,7 @@ from wetcheck_io.printable import one_line
 SEES = "operator.sees-request"
 DELIVERED = "operator.reply-delivered"
 TRIMMED = "operator.outer-whitespace"
+LINE_ENDS = "operator.line-ends"
 
 # A piece of a history: who gave it, what kind it is, and its value.
 _Piece = tuple[str, str, Any]
@@ -69,6 +70,9 @@ def _history(send: Json, seen: Seen) -> Iterator[Breach]:
                 yield Breach(SEES, message, "history", required=shown(value), got=shown(got))
                 return
             text = rest[0][2] if kind == "text" else ""
+            if kind == "text" and value not in text and (_with_lf(value) in _with_lf(text) or value.strip() not in text):
+                yield mismatch(LINE_ENDS, f"the operator sees other line ends in this {role} text", "history", value, text)
+                value, text = _with_lf(value), _with_lf(text)
             if kind == "text" and value not in text:
                 yield mismatch(TRIMMED, f"the operator sees this {role} text trimmed", "history", value, text)
                 value = value.strip()
@@ -76,7 +80,14 @@ def _history(send: Json, seen: Seen) -> Iterator[Breach]:
 
 
 def _holds(shown_value: Any, value: Any) -> bool:
-    return value.strip() in shown_value if isinstance(shown_value, str) else same(shown_value, value)
+    if isinstance(shown_value, str):
+        return _with_lf(value.strip()) in _with_lf(shown_value)
+    return same(shown_value, value)
+
+
+def _with_lf(text: str) -> str:
+    """A browser's text box changes line ends. They must be exact only in a custom call's input."""
+    return text.replace("\r\n", "\n")
 
 
 def _role(role: str) -> str:
@@ -123,7 +134,9 @@ def _tools(tools: list[Json], namespace: str | None, seen: Seen) -> Iterator[Bre
 def to_caller(submission: Json, reply: Reply, may_be_cut: bool) -> Iterator[Breach]:
     text = submission.get("text", "")
     if reply.text != text and not (may_be_cut and text.startswith(reply.text)):
-        if reply.text in text and reply.text.strip() == text.strip():
+        if _with_lf(reply.text) == _with_lf(text):
+            yield mismatch(LINE_ENDS, "the operator's text has other line ends", "text", text, reply.text)
+        elif _with_lf(reply.text) in _with_lf(text) and _with_lf(reply.text).strip() == _with_lf(text).strip():
             yield mismatch(TRIMMED, "the operator's text is trimmed", "text", text, reply.text)
         else:
             yield mismatch(DELIVERED, "the text is not the operator's", "text", text, reply.text)

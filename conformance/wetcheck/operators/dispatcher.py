@@ -17,6 +17,7 @@ T = TypeVar("T")
 
 # Long enough for `let_lease_expire` to wait until a real lease ends.
 CALL_SECONDS = 300
+ANOTHER_RUN = "another run of wetcheck holds the operator's seat"
 _MARKER = re.compile(rb"wc[0-9a-f]{10}")
 # Keeps us from flooding the console when an adapter's `poll` returns at once.
 _POLL_PAUSE = 0.02
@@ -41,8 +42,10 @@ def adapter_errors() -> Iterator[None]:
 
 
 class Dispatcher:
-    def __init__(self, operator: Operator) -> None:
-        self.operator = operator
+    def __init__(self, operator: Operator, watches_for_other_runs: bool = False) -> None:
+        self.operator, self._watches_for_other_runs = operator, watches_for_other_runs
+        self._own_markers: set[bytes] = set()
+        self._has_polled = False
         self.sees_requests = not isinstance(operator, HumanOperator)
         self._queues: dict[bytes, asyncio.Queue[Seen | OperatorFailedError]] = {}
         self._known: set[str] = set()
@@ -61,6 +64,7 @@ class Dispatcher:
     @contextlib.contextmanager
     def watching(self, marker: str) -> Iterator[None]:
         self._queues[marker.encode()] = asyncio.Queue()
+        self._own_markers.add(marker.encode())
         if self._polling is None or self._polling.done():
             self._polling = asyncio.create_task(self._keep_polling())
         try:
@@ -110,6 +114,11 @@ class Dispatcher:
         fresh = [seen for seen in await self.operator.poll(wait) if seen.id not in self._known]
         for seen in fresh:
             self._known.add(seen.id)
-            for marker in self._queues.keys() & _MARKER.findall(msgspec.json.encode(seen)):
+            markers = set(_MARKER.findall(msgspec.json.encode(seen)))
+            # What waited before we came may be left from a run that was killed.
+            if self._watches_for_other_runs and self._has_polled and markers and markers.isdisjoint(self._own_markers):
+                raise ConnectionError(f"{ANOTHER_RUN} too: the console shows its requests")
+            for marker in self._queues.keys() & markers:
                 self._queues[marker].put_nowait(seen)
+        self._has_polled = True
         return bool(fresh)

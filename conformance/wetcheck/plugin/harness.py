@@ -17,6 +17,8 @@ import pytest
 from wetcheck import har, results
 from wetcheck.catalog.cases import playing_order
 from wetcheck.operators.control import ControlOperator
+from wetcheck.operators.dispatcher import OperatorFailedError
+from wetcheck.operators.seat import ControlSeat
 from wetcheck.outcome import baseline
 from wetcheck.planning import unused
 from wetcheck.planning.plan import Plan
@@ -122,7 +124,7 @@ class Harness:
         if _is_worker(session.config) or session.config.option.collectonly or exitstatus == pytest.ExitCode.USAGE_ERROR:
             return
         if self._lock_folder and self.plan.mode == "control":
-            asyncio.run(self._sign_out())
+            asyncio.run(self._sign_out(Path(self._lock_folder.name).name))
         if not self._files:
             return
         records = list((self._records | {each.result.id: each for each in finished}).values())
@@ -158,9 +160,14 @@ class Harness:
             terminalreporter.write_sep("=", "wetcheck")
             terminalreporter.write(terminal.summary_text(self.run_results) + self.last_words)
 
-    async def _sign_out(self) -> None:
-        with contextlib.suppress(ConnectionError):
-            await ControlOperator(self.plan.control_url, self.plan.options.control_token or "").close()
+    async def _sign_out(self, seat_holder: str) -> None:
+        url, token = self.plan.control_url, self.plan.options.control_token or ""
+        seat = ControlSeat(url, token, seat_holder)
+        # If our workers never got the seat, the presence is another run's.
+        with contextlib.suppress(ConnectionError, OperatorFailedError):
+            async with seat.reserved(wait_seconds=0):
+                await ControlOperator(url, token).close()
+            await seat.release()
 
 
 def _selecting_options(config: pytest.Config, ended: bool) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import secrets
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -10,6 +11,7 @@ from wetcheck.clients.adapter import Adapter
 from wetcheck.drivers import loading
 from wetcheck.drivers.driver import HttpDriver
 from wetcheck.drivers.sender import Sender
+from wetcheck.operators import seat
 from wetcheck.operators.control import ControlOperator
 from wetcheck.operators.dispatcher import Dispatcher, adapter_errors
 from wetcheck.outcome.redaction import Redactor
@@ -41,6 +43,7 @@ class Opening:
         adapters = await self._install_clients()
         target, control_url, token = await self._find_target()
         self.redactor = Redactor([target.key, target.other_key, token])
+        await self._take_seat(target, control_url, token)
         seconds = plan.options.timeout or _PREFLIGHT_SECONDS
         async with contextlib.aclosing(Sender(target.root, seconds, seconds)) as preflight_sender:
             probe = Probe(target, preflight_sender, plan.profile, Pacer(1, seconds))
@@ -82,6 +85,17 @@ class Opening:
         target = Target(root, server.key, server.other_key, model, options.embedding_model or model)
         return target, root, server.control_token
 
+    async def _take_seat(self, target: Target, control_url: str, token: str) -> None:
+        """Before the first request, which another run's `rate-of-one` would count."""
+        plan = self._plan
+        if plan.mode == "control" and not plan.embedded:
+            control_seat = seat.ControlSeat(control_url, token, self._shared_seat or secrets.token_hex(8))
+            await self.resources.enter_async_context(control_seat.reserved(plan.busy_seconds))
+            if not self._shared_seat:
+                self.resources.push_async_callback(control_seat.release)
+        elif plan.scripted and not plan.embedded:
+            await self.resources.enter_async_context(seat.locked_on_this_machine(target.root, plan.busy_seconds))
+
     async def _sign_in(self, target: Target, control_url: str, token: str) -> Dispatcher | None:
         adapter = self._plan.adapter
         if adapter is None:
@@ -89,7 +103,8 @@ class Opening:
         is_control = self._plan.mode == "control"
         with adapter_errors():
             dispatcher = Dispatcher(
-                ControlOperator(control_url, token, bool(self._shared_seat)) if is_control else adapter()
+                ControlOperator(control_url, token, bool(self._shared_seat)) if is_control else adapter(),
+                watches_for_other_runs=not is_control,
             )
         self.resources.push_async_callback(dispatcher.ask, dispatcher.operator.close)
         await dispatcher.ask(dispatcher.operator.start, target.root, target.model)

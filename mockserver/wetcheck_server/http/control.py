@@ -19,6 +19,7 @@ from wetcheck_server.hooks import Exchange
 from wetcheck_server.http.body import read_body, read_form
 from wetcheck_server.http.delivery import json_response
 from wetcheck_server.http.router import Router
+from wetcheck_server.http.seat import Seat
 from wetcheck_server.http.transcripts import Transcript, Transcripts
 from wetcheck_server.operators import delivery_options
 from wetcheck_server.operators.auto import AutoOperator
@@ -58,6 +59,7 @@ class Control:
         self._transcripts = Transcripts(MAX_LOG_BYTES)
         state.pending.subscribe(self._log_event)
         state.on_close.append(self._wake)
+        Seat(router)
         router.add("PUT", "/control/presence", self._set_presence)
         router.add("DELETE", "/control/presence", self._end_control)
         router.add("GET", "/control/settings", self._settings)
