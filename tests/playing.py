@@ -9,10 +9,14 @@ from wetcheck.session.run import Run
 
 
 async def results_of(options, only=""):
+    return (await conclusion_of(options, only)).results
+
+
+async def conclusion_of(options, only=""):
     """Judges the scenarios whose id starts with `only`."""
     plan = Plan(options)
     cases = [case for case in plan.cases if case.scenario.id.startswith(only)]
     assert cases
     async with Run(plan) as run:
         records = await asyncio.gather(*map(run.play, cases))
-    return verdict.conclude(plan, records, time.time()).results
+    return verdict.conclude(plan, records, time.time())

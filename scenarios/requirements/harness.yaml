@@ -43,6 +43,13 @@ requirements:
     source: "Wetware: Chat completions"
     text: Text keeps the whitespace at its ends, in both directions.
     effect: Indented code and patches lose their first or last whitespace.
+  - id: operator.line-ends
+    level: should
+    harm: corrupts
+    by: harness
+    source: "Wetware: Chat completions"
+    text: Ordinary text keeps its line ends, in both directions. A custom call's input must.
+    effect: Text with CRLF arrives with other line ends.
   - id: sdk.reads-reply
     level: must
     harm: breaks

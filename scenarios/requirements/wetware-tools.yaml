@@ -228,9 +228,15 @@ requirements:
     text: An Idempotency-Key that is used again with another body gets status 409.
   - id: wetware.replay.scope
     level: assumed
-    harm: exposes
+    harm: corrupts
     source: "Wetware: Schema and size limits"
     text: Only the same Idempotency-Key under the same API key is a replay.
+    effect: A caller who asks again gets an old reply, or a refusal.
+  - id: wetware.replay.private
+    level: must
+    harm: exposes
+    source: "Wetware: Schema and size limits"
+    text: The reply to one API key is never replayed to another.
     effect: One caller gets the reply to another caller's request.
 
   - id: wetware.limits.request

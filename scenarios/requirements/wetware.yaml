@@ -22,7 +22,7 @@ requirements:
     source: "Wetware: Models"
     text: A key lists the models that it can retrieve, and no others.
   - id: wetware.models.callable
-    level: should
+    level: must
     harm: exposes
     source: "Wetware: Models"
     text: A key cannot call a model that its list leaves out.

@@ -70,8 +70,14 @@ def _history(send: Json, seen: Seen) -> Iterator[Breach]:
                 yield Breach(SEES, message, "history", required=shown(value), got=shown(got))
                 return
             text = rest[0][2] if kind == "text" else ""
-            if kind == "text" and value not in text and (_with_lf(value) in _with_lf(text) or value.strip() not in text):
-                yield mismatch(LINE_ENDS, f"the operator sees other line ends in this {role} text", "history", value, text)
+            if (
+                kind == "text"
+                and value not in text
+                and (_with_lf(value) in _with_lf(text) or value.strip() not in text)
+            ):
+                yield mismatch(
+                    LINE_ENDS, f"the operator sees other line ends in this {role} text", "history", value, text
+                )
                 value, text = _with_lf(value), _with_lf(text)
             if kind == "text" and value not in text:
                 yield mismatch(TRIMMED, f"the operator sees this {role} text trimmed", "history", value, text)

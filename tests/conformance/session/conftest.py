@@ -33,11 +33,9 @@ async def front(server):
         async def handle(request):
             body = await request.read()
 
-            async def forward(body=body):
-                headers = {name: value for name, value in request.headers.items() if name.lower() != "content-length"}
-                async with session.request(
-                    request.method, server.url + request.path_qs, headers=headers, data=body
-                ) as got:
+            async def forward(body=body, to=server.url, headers=request.headers):
+                headers = {name: value for name, value in headers.items() if name.lower() != "content-length"}
+                async with session.request(request.method, to + request.path_qs, headers=headers, data=body) as got:
                     kept = {
                         name: value for name, value in got.headers.items() if name.startswith(("Content-Type", "X-"))
                     }
