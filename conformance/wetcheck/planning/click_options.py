@@ -12,6 +12,7 @@ from wetcheck.planning.options import SPECS, Options, Spec
 from wetcheck_io.errors import InputError
 
 _TYPES: dict[type, Any] = {int: click.IntRange(1, 1000), float: click.FloatRange(0, 86400, min_open=True)}
+_WORDS_FOR_THE_URL = ("URL", "BASE", "APIBASE", "APIURL", "TARGET", "TARGETURL", "SERVERURL", "ENDPOINT")
 
 
 class _Listed(click.types.StringParamType):
@@ -50,13 +51,14 @@ def misspelt_variables() -> Iterator[tuple[str, str]]:
     unset = {essence: variable for essence, variable in known.items() if variable not in os.environ}
     for name in sorted(os.environ.keys() - known.values()):
         if get_close_matches(name.upper()[:8], ["WETCHECK"], cutoff=0.8) and os.environ[name]:
-            essence = "BASEURL" if re.search("(?i)_(api_?base|(api_|target_)?url|endpoint)$", name) else _essence(name)
-            if close := get_close_matches(essence, unset, 1, cutoff=0.8):
+            essence = "BASEURL" if _essence(name) in _WORDS_FOR_THE_URL else _essence(name)
+            if close := get_close_matches(essence, unset, 1, cutoff=0.85):
                 yield name, unset[close[0]]
 
 
 def _essence(variable: str) -> str:
-    return re.sub(r"^[A-Z]{6,9}?(CK|K|C)?[_-]|^WETCHECK|[_-]", "", variable.upper())
+    """Without its first word and its punctuation."""
+    return re.sub(r"^WETCHECK|^[A-Z]+_|[_-]", "", variable.upper())
 
 
 def _check_that_embedded_is_meant(values: dict[str, Any]) -> None:
