@@ -30,8 +30,11 @@ SERVERS = {
     "vendors, script": ["--persona", "vendors", "--script", "script.yaml"],
     "wetware, script, data folder": ["--script", "script.yaml", "--data-dir", "data"],
 }
-# At its usual size the log takes longer than the soak to settle, as small entries replace those that filled it.
-SMALL_LOG = "from mockserver import control; control.MAX_LOG_BYTES = 2**20"
+# At their usual sizes these take longer than the soak to settle, as small entries replace those that filled them.
+SMALL_STORES = (
+    "from wetcheck_server.http import control; control.MAX_LOG_BYTES = 2**20;"
+    "from wetcheck_server.apis import storage; storage.MAX_BYTES = 2**18"
+)
 PLANTS = {
     "memory": "from wetcheck_server.script.journal import Journal; kept = [];"
     "Journal.add = lambda self, visit: kept.append(visit)",
@@ -46,7 +49,7 @@ class Soak:
         self.faults, self.outcomes, self.memory = Counter(), Counter(), []
 
     async def run(self):
-        program = f"{SMALL_LOG}\n{PLANTS.get(self.options.plant, '')}\nfrom wetcheck.cli import main; main()"
+        program = f"{SMALL_STORES}\n{PLANTS.get(self.options.plant, '')}\nfrom wetcheck.cli import main; main()"
         command = ["serve", "--port", "0", "--api-key", load.KEY, "--control-token", TOKEN, "--until-stdin-closes"]
         command += ["--capacity", str(CAPACITY), "--deadline", str(DEADLINE), *SERVERS[self.name]]
         with tempfile.TemporaryFile() as log:

@@ -17,6 +17,7 @@ FOLDER = Path(__file__).parent / "personas"
 
 Endpoint = Literal[
     "azure",
+    "bare_messages",
     "chat",
     "compact",
     "completions",

@@ -10,6 +10,9 @@ from tests.mockserver.script.asking import HTTP, openai_for
 from wetcheck import MockServer
 from wetcheck.mock import ScriptFailure
 
+# The SDK calls /v1/completions deprecated.
+pytestmark = pytest.mark.filterwarnings("ignore:deprecated")
+
 
 @pytest.fixture
 def mock():
@@ -89,6 +92,11 @@ def test_ollamas_old_embeddings_agree_with_the_new(mock):
 def test_a_request_for_an_endpoint_that_we_lack_fails_the_test(method, path):
     with pytest.raises(ScriptFailure, match=f"{method} {path}"), MockServer(environment=False) as mock:
         HTTP.request(method, mock.url + path)
+
+
+def test_a_client_that_adds_no_v1_to_anthropics_url_is_served(mock):
+    headers = {"x-api-key": "k", "anthropic-version": "2023-06-01"}
+    assert HTTP.post(f"{mock.url}/messages", json=body("messages"), headers=headers).status_code == 200
 
 
 def test_a_reset_forgets_what_was_stored(mock):

@@ -104,6 +104,7 @@ class Endpoints:
         }
         for name, (wire_format, routes) in plain.items():
             known[name] = {path: Endpoint(name, wire_format, serve) for path, serve in routes.items()}
+        known["bare_messages"] = {"/messages": known["messages"][formats.MESSAGES.path]}
         known["ollama"] |= known["generate"] | known["ollama_models"]
         models = Endpoint("models", None, dict.fromkeys(("GET", "HEAD"), self._show_models))
         if self._persona.has("models_need_x_api_key"):

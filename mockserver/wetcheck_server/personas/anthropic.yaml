@@ -2,7 +2,13 @@ summary: Anthropic's native API.
 extends: [base/vendor]
 sources:
   traffic: {title: "Exchanges up to August 2026, recorded by pydantic-ai, RubyLLM and OpenLLMetry", how: read}
-endpoints: {chat: null, messages: ai-client, count_tokens: ai-client, models: ai-client}
+endpoints:
+  chat: null
+  messages: ai-client
+  count_tokens: ai-client
+  models: ai-client
+  # Anthropic's SDKs add /v1 to ANTHROPIC_BASE_URL, and the Vercel AI SDK does not. One variable must serve both.
+  bare_messages: ours
 features:
   documents: ai-client
   hosted_tools: anthropic-sdk
