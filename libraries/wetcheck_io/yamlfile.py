@@ -25,16 +25,23 @@ MAX_BYTES = 64 * 1024 * 1024
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _SWITCHES = {"yes": True, "on": True, "no": False, "off": False}
 _NUMBER = re.compile(r"[-+]?(0|[1-9][0-9]{0,400})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+_JOINED_HASH = re.compile(r" #+[^\s#]")  # as in `Order #12`
 _type_info: Callable[[Any], types.Type] = cache(types.type_info)
 _ANY = types.AnyType()
 _ANY_MAPPING = types.DictType(_ANY, _ANY)
 
 
 class Document(Generic[T]):
-    """A file's value, and the line of each part of it."""
+    """A file's value, and the line of each part of it.
 
-    def __init__(self, name: str, source: bytes | str, target: type[T]) -> None:
+    With `numbers_as_typed`, a number that may be any value keeps its digits: see `typed_number`.
+    """
+
+    def __init__(self, name: str, source: bytes | str, target: type[T], numbers_as_typed: bool = False) -> None:
         self.name = name
+        self.commented: list[tuple[str, Node]] = []
+        """Keys whose text is followed by what may be a comment, or may be more of the text: one space and `# `."""
+        self._numbers_as_typed = numbers_as_typed
         self._tree = Tree(name, source)
         plain = self._build(self._tree.root, _type_info(target))
         try:
@@ -74,7 +81,12 @@ class Document(Generic[T]):
             raise self._tree.error_at(node.line, f"nested more than {MAX_DEPTH} deep")
         options = _options(wanted)
         if isinstance(node.value, str):
-            return self._scalar(node, node.value, options)
+            value = self._scalar(node, node.value, options)
+            if node.comment and (isinstance(value, str) or not node.value) and _JOINED_HASH.match(node.comment):
+                typed = f"{node.value}{node.comment}".strip()[:80]
+                cause = f"YAML ends `{typed}` at the #; put text in quotes, or a space after the # of a comment"
+                raise self._tree.error_at(node.line, cause)
+            return value
         if isinstance(node.value, list):
             item = next((kind.item_type for kind in options if isinstance(kind, types.CollectionType)), _ANY)
             return [self._build(child, item, depth + 1) for child in node.value]
@@ -93,6 +105,8 @@ class Document(Generic[T]):
             if name in built:
                 raise self._tree.error_at(child.line, f"the key `{name}` stands twice")
             built[name] = self._build(child, fields[name], depth + 1)
+            if child.comment.startswith(" #") and isinstance(built[name], str):
+                self.commented.append((name, child))
         return built
 
     def _key(self, key: str, line: int, wanted: types.Type) -> Any:
@@ -104,6 +118,8 @@ class Document(Generic[T]):
         kinds = {type(kind) for kind in options}
         if node.plain:
             value = plain_value(text)
+            if types.AnyType in kinds and self._numbers_as_typed and type(value) in (int, float):
+                return typed_number(text)
             if types.AnyType in kinds or kinds & _ACCEPTS.get(type(value), set()):
                 return value
             if types.BoolType in kinds and text.lower() in _SWITCHES:
@@ -156,6 +172,12 @@ def plain_value(text: str) -> Any:
     return float(text) if number and math.isfinite(float(text)) else text
 
 
+def typed_number(text: str) -> Any:
+    """A number that is encoded as it was typed, so `1.10` stays `1.10`. JSON has no `+47`, so that is text."""
+    value = plain_value(text)
+    return text if text.startswith("+") else value if repr(value) == text else msgspec.Raw(text)
+
+
 def _options(wanted: types.Type) -> tuple[types.Type, ...]:
     if isinstance(wanted, types.Metadata):
         return _options(wanted.type)
@@ -179,12 +201,12 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     return f"; expected one of: {', '.join(known)}" if 0 < len(known) <= 30 else ""
 
 
-def read(path: Path, target: type[T]) -> Document[T]:
+def read(path: Path, target: type[T], limit: int = MAX_BYTES, numbers_as_typed: bool = False) -> Document[T]:
     try:
         with path.open("rb") as file:
-            source = file.read(MAX_BYTES + 1)
+            source = file.read(limit + 1)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
-    if len(source) > MAX_BYTES:
-        raise InputError(f"{path}: larger than {MAX_BYTES >> 20} MiB")
-    return Document(str(path), source, target)
+    if len(source) > limit:
+        raise InputError(f"{path}: larger than {limit >> 20} MiB")
+    return Document(str(path), source, target, numbers_as_typed)

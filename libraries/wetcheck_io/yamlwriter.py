@@ -9,6 +9,7 @@ from wetcheck_io.yamlfile import plain_value
 
 # YAML takes the first three for line breaks, and our reader takes the last for a pasting error.
 _NEEDS_ESCAPE = re.compile("[\x85\u2028\u2029\xa0]")
+_NOT_IN_BLOCK = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
 class _Dumper(yaml.SafeDumper):
@@ -42,3 +43,9 @@ def to_yaml(value: Any, *, ascii_only: bool = False, inline: bool = False) -> st
     )
     # After text that ends in blank lines PyYAML closes the document, and then nothing could be appended.
     return re.sub(r"(?m)^\.\.\.\n\Z", "", text)
+
+
+def json_block(text: str, indent: int) -> str:
+    """A literal block of JSON, or of lines that hold JSON. Much faster than `to_yaml`, for text of megabytes."""
+    escaped = _NOT_IN_BLOCK.sub(lambda match: f"\\u{ord(match[0]):04x}", text.removeprefix("\ufeff").strip())
+    return "|\n" + "".join(f"{' ' * indent}{line}\n" if line else "\n" for line in re.split("\r\n?|\n", escaped))

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.json import encode
+from msgspec.structs import replace
 
 JSON = "application/json"
 SSE = "text/event-stream; charset=utf-8"
@@ -39,6 +40,9 @@ class Encoded(Struct, gc=False):
     streamed: bool = False
     drop: bool = False
     relays: Sequence[Relay] = ()
+
+    def copy(self) -> "Encoded":
+        return replace(self, headers=dict(self.headers), frames=list(self.frames))
 
 
 def as_json(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Encoded:

@@ -55,6 +55,7 @@ Feature = Literal[
     "documents",
     "dotted_names",
     "eager_calls",
+    "empty_reply",
     "full_chat",
     "full_schema",
     "hosted_tools",

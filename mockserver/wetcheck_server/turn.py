@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Raw, Struct
 
+from wetcheck_server.encoded import Encoded
 from wetcheck_server.errors import ApiError
 from wetcheck_server.keys import Key
 from wetcheck_server.persona import Persona
@@ -141,6 +142,12 @@ class Reply(Struct, gc=False):
     delivery: Delivery | None = None
     usage: Usage | None = None
     """Without it, the tokens are counted from the request and the reply."""
+    misbehave: bool = False
+    """It may break what the request demands, as a real model does."""
+    recorded: Encoded | None = None
+    """A provider's own response, which is sent in place of this reply."""
+    embedding: Sequence[float] | Mapping[str, Sequence[float]] | None = None
+    """For a request for embeddings: one vector for every input, or vectors by input."""
     source: str = ""
     """Who or what answered, such as a script's file and line. It is never sent with a reply."""
 

@@ -1,7 +1,7 @@
 """What is particular to one wire format, apart from its codec. The records are in `apis/formats.py`."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -50,6 +50,9 @@ class WireFormat(Struct, kw_only=True, frozen=True):
 
     call_id_prefix: str = "call_"
     longest_tool_name: int = 64
+    parsed_arguments: Literal["never", "unless streamed", "always"] = "never"
+    """When a reply holds a call's arguments as an object, and so cannot hold broken ones."""
+    custom_calls: bool = True
     text_after_calls: bool = False
     """An assistant's text may stand between its calls and their results."""
     vendor_checks_past_calls: bool = False

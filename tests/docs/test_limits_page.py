@@ -43,6 +43,7 @@ CONSTANTS = {
     "Bodies and replies in a journal": "wetcheck_server.script.journal.MAX_BYTES",
     "Scopes": "wetcheck_server.script.control.MAX_SCOPES",
     "A script sent to the control API": "wetcheck_server.script.control.MAX_BYTES",
+    "A script's file or a recording": "wetcheck_server.script.loading.MAX_BYTES",
     "A recorded reply": "wetcheck_server.script.recorder.MAX_BYTES",
     "Capacity with a console": "wetcheck_server.launch.CONSOLE_CAPACITY",
     "An operator's lease": "wetcheck_server.console.live.LEASE_SECONDS",

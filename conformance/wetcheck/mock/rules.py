@@ -75,6 +75,7 @@ class Options(TypedDict, total=False):
 
     name: str
     first: bool
+    misbehave: bool
     times: int
     probability: float
     delay: float
@@ -90,7 +91,12 @@ class Options(TypedDict, total=False):
     gate: Gate
 
 
-class ReplyOptions(Options, total=False):
+class CallOptions(Options, total=False):
+    usage: Mapping[str, int]
+
+
+class ReplyOptions(CallOptions, total=False):
+    embedding: list[float] | Mapping[str, list[float]]
     json: Any
     calls: list[str | Mapping[str, Any]]
     thinking: str
@@ -118,6 +124,8 @@ class RuleBuilder:
     def reply(self, answer: Answer | None = None, /, **options: Unpack[ReplyOptions]) -> Rule:
         """Text, a mapping as in a script, or a function (plain or async) of the request that returns either."""
         if callable(answer):
+            if beside := options.keys() & set(Content.__struct_fields__):
+                raise InputError(f"{_caller()}: let the function return `{min(beside)}`, in a mapping")
             return self._rule(dict(options), answer)
         return self._rule(_with_content("reply", answer, options))
 
@@ -125,10 +133,12 @@ class RuleBuilder:
         """A reply in which every string is a template over the request."""
         return self._rule(_with_content("template", template, options))
 
-    def call(self, tool: str, arguments: Mapping[str, Any] | str | None = None, /, **options: Unpack[Options]) -> Rule:
+    def call(
+        self, tool: str, arguments: Mapping[str, Any] | str | None = None, /, **options: Unpack[CallOptions]
+    ) -> Rule:
         """One function call. Without `arguments`, they are made up from the tool's schema."""
         call = tool if arguments is None else {"name": tool, "arguments": arguments}
-        return self._rule({**options, "reply": {"calls": [call]}})
+        return self._rule(_with_content("reply", {"calls": [call]}, options))
 
     def error(self, error: int | NamedError, /, **options: Unpack[ErrorOptions]) -> Rule:
         """A status, or the name of a well-known error. With `error_after`, it comes in mid-stream."""

@@ -82,8 +82,8 @@ class MockServer(RuleBuilder):
         for warning in self._router.load(self._scope, loaded, first=first):
             _warn(warning)
 
-    def record(self, file: str | os.PathLike[str], upstream: str, **options: str | Sequence[str]) -> None:
-        """Answers from `file`, and adds to it what `upstream` says to the rest. Options: key_env, model, match."""
+    def record(self, file: str | os.PathLike[str], upstream: str, **options: str | Sequence[str] | bool) -> None:
+        """Answers from `file`, and adds to it what `upstream` says to the rest. The options are those of `record`."""
         self.load({"record": {"file": os.fspath(file), "upstream": upstream, **options}})
 
     @property

@@ -6,16 +6,17 @@ import math
 import re
 import struct
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
+from msgspec.json import decode
 
 from wetcheck_server import tokens
 from wetcheck_server.apis import codec
 from wetcheck_server.encoded import Encoded, as_json
 from wetcheck_server.errors import ApiError, invalid
-from wetcheck_server.turn import Turn
+from wetcheck_server.turn import Reply, Turn
 
 DIMENSIONS = 1536
 LARGE_DIMENSIONS = 3072
@@ -59,6 +60,35 @@ def write(turn: Turn, inputs: list[str | list[int]]) -> Encoded:
         data.append({"object": "embedding", "index": index, "embedding": embedding})
     usage = {"prompt_tokens": used, "total_tokens": used}
     return as_json({"object": "list", "data": data, "model": turn.model, "usage": usage})
+
+
+def asked(body: bytes) -> tuple[str, list[str]]:
+    """The model and the inputs of a valid request, OpenAI's or Ollama's. A list of tokens is given as its text."""
+    request = decode(body)
+    sent = request.get("input", request.get("prompt")) or ""
+    inputs = sent if isinstance(sent, list) and type(sent[0]) is not int else [sent]
+    return request.get("model") or "", list(map(str, inputs))
+
+
+def with_reply(own: Encoded, turn: Turn, reply: Reply) -> Encoded:
+    """The persona's response, with a script's vectors and usage. Other inputs get a vector of the same size."""
+    body, given = decode(own.frames[0]), reply.embedding
+    if reply.usage and "usage" in body:
+        body["usage"] = {"prompt_tokens": reply.usage.input, "total_tokens": reply.usage.input}
+    elif reply.usage:
+        body["prompt_eval_count"] = reply.usage.input
+    if not given:
+        return as_json(body)
+    if isinstance(given, Mapping):
+        size = len(next(iter(given.values())))
+        vectors = [given.get(message.text) or vector(message.text, size) for message in turn.messages]
+    else:
+        vectors = [given] * len(turn.messages)
+    for entry, values in zip(body.get("data", ()), vectors, strict=False):
+        packed = base64.b64encode(struct.pack(f"<{len(values)}f", *values)).decode()
+        entry["embedding"] = packed if isinstance(entry["embedding"], str) else values
+    ollamas = {"embeddings": vectors, "embedding": vectors[0]}
+    return as_json(body | {name: value for name, value in ollamas.items() if name in body})
 
 
 def count(inputs: Sequence[str | list[int]]) -> int:

@@ -40,6 +40,8 @@ MESSAGES = WireFormat(
     model_list=models.anthropic_list,
     call_id_prefix="toolu_",
     longest_tool_name=128,
+    parsed_arguments="unless streamed",
+    custom_calls=False,
     vendor_checks_past_calls=True,
     vendor_merges_messages=True,
     vendor_sniffs_images=False,
@@ -54,6 +56,8 @@ OLLAMA = WireFormat(
     model_entry=models.openai_entry,
     model_list=models.openai_list,
     tagged_models=True,
+    parsed_arguments="always",
+    custom_calls=False,
 )
 GENERATE = replace(OLLAMA, name="generate", path="/api/generate", conversation_field="prompt")
 

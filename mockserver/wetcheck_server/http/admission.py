@@ -21,7 +21,7 @@ from wetcheck_server.http.body import read_body
 from wetcheck_server.keys import Key
 from wetcheck_server.operators.auto import Takeover
 from wetcheck_server.rules import conversation
-from wetcheck_server.runtime import background
+from wetcheck_server.runtime import background, side_requests
 from wetcheck_server.runtime.inference import Inference
 from wetcheck_server.runtime.state import ServerState
 from wetcheck_server.turn import Socket, Turn
@@ -69,7 +69,7 @@ async def answer(
     turn.parameters, turn.socket = parameters, socket
     try:
         if endpoint.codec is None:
-            return endpoint.serve[exchange.method](turn)
+            return await side_requests.offer(state, exchange, turn, endpoint.serve[exchange.method](turn))
         endpoint.codec.read(turn)
     except ApiError:
         if wire_format.model_first and state.persona.has("model_first") and endpoint.api not in _WITHOUT_MODEL:

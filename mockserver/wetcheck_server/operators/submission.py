@@ -32,6 +32,7 @@ class ControlledDelivery(DeliveryOptions, kw_only=True):
 
 class _ControlledSubmission(_Submission):
     usage: Usage | None = None
+    misbehave: bool = False
     delivery: ControlledDelivery | None = None
 
 
@@ -53,7 +54,7 @@ def read_with_delivery(body: bytes, source: str) -> tuple[Reply, ControlledDeliv
     sent, reply = _read(body, _ControlledSubmission, source)
     if sent.delivery and (problem := first_problem(sent.delivery)):
         raise Rejection(f"The delivery is malformed: {problem[0]}.")
-    reply.usage = sent.usage
+    reply.usage, reply.misbehave = sent.usage, sent.misbehave
     return reply, sent.delivery
 
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from msgspec.structs import replace
+
 from wetcheck_server import tokens
 from wetcheck_server.errors import Rejection, clip
 from wetcheck_server.rules import arguments, numbers
@@ -12,6 +14,9 @@ def check_reply(turn: Turn, reply: Reply) -> None:
     check_size(reply, turn.limits.reply_bytes)
     if reply.thinking is not None or reply.refusal is not None or reply.finish != "stop":
         check_features(turn, reply)
+    if reply.misbehave:
+        check_can_be_sent(turn, reply)
+        return
     check_one_kind(turn, reply)
     if not reply.calls:
         # A provider may decline, or run out of tokens, whatever the request demands.
@@ -29,6 +34,27 @@ def check_reply(turn: Turn, reply: Reply) -> None:
         except Rejection as rejection:
             rejection.call = index
             raise
+
+
+def only_misbehaves(turn: Turn, reply: Reply) -> bool:
+    """Whether a reply that was rejected would pass with `misbehave`."""
+    try:
+        check_reply(turn, replace(reply, misbehave=True))
+    except Rejection:
+        return False
+    return True
+
+
+def check_can_be_sent(turn: Turn, reply: Reply) -> None:
+    """What holds even for a model that misbehaves: the wire format must be able to carry the reply."""
+    check_call_count(reply, turn.limits.calls)
+    parsed = turn.format.parsed_arguments
+    for call in reply.calls:
+        if call.input is not None and not turn.format.custom_calls:
+            raise Rejection(f"The API `{turn.api}` has no custom calls: give arguments, and no input.", "invalid_input")
+        if parsed == "always" or (parsed == "unless streamed" and not turn.stream):
+            where = f"On the API `{turn.api}`{'' if parsed == 'always' else ', except in a stream'}, the arguments"
+            _validate_json(call.arguments or "{}", None, where, "invalid_arguments")
 
 
 def _validate_call(turn: Turn, call: Call) -> None:
@@ -65,7 +91,8 @@ def check_one_kind(turn: Turn, reply: Reply) -> None:
         raise Rejection("A refusal comes without text or calls.", "text_and_calls")
     if reply.text and reply.calls and not turn.persona.has("text_with_calls"):
         raise Rejection("Submit either text or calls, never both.", "text_and_calls")
-    if not (reply.text or reply.calls or reply.refusal or reply.finish != "stop"):
+    empty_text = reply.text == "" and turn.persona.has("empty_reply")
+    if not (reply.text or reply.calls or reply.refusal or reply.finish != "stop" or empty_text):
         raise Rejection("The reply is empty: submit text or calls.", "empty_reply")
 
 

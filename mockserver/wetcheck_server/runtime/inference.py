@@ -52,7 +52,7 @@ class Inference:
         if replay := state.history.recall(key_digest):
             check_same_request(fingerprint, replay.fingerprint)
             self._exchange.replayed = True
-            return _copy(replay.encoded)
+            return replay.encoded.copy()
         state.first_attempts[key_digest] = (fingerprint, asyncio.Event())
         try:
             return await self.run()
@@ -114,9 +114,24 @@ class Inference:
         try:
             return self._complete(reply)
         except Rejection as rejection:
-            raise errors.script_error(f"{reply.source or 'The operator'}: {rejection}") from None
+            hint = " To send it anyway, give the rule `misbehave: true`." * replies.only_misbehaves(self._turn, reply)
+            raise errors.script_error(f"{reply.source or 'The operator'}: {rejection}{hint}") from None
 
     def _complete(self, reply: Reply) -> Encoded:
+        state, turn = self._state, self._turn
+        if reply.recorded:
+            encoded = reply.recorded.copy()
+            if reply.arrives:
+                turn.keep(b"".join(encoded.frames))
+        else:
+            reply = self._final(reply)
+            encoded = self._codec.write(turn, reply, state.ids)
+        state.history.answer(turn, reply, Replay(*self._replay, encoded.copy()) if self._replay else None)
+        self._exchange.reply = reply
+        return encoded
+
+    def _final(self, reply: Reply) -> Reply:
+        """The reply as the provider would send it. Raises Rejection."""
         state, turn = self._state, self._turn
         faults = state.faults_for(reply)
         try:
@@ -133,10 +148,7 @@ class Inference:
             reply = replace(reply, calls=[replace(call, id=call.id or state.ids.id(prefix)) for call in reply.calls])
         for fault in faults:
             reply = fault.alter(turn, reply)
-        encoded = self._codec.write(turn, reply, state.ids)
-        state.history.answer(turn, reply, Replay(*self._replay, _copy(encoded)) if self._replay else None)
-        self._exchange.reply = reply
-        return encoded
+        return reply
 
 
 class _Deadline:
@@ -177,7 +189,3 @@ def _fingerprint(turn: Turn) -> str:
     except (ValueError, RecursionError):  # in a field that the codec skipped
         body = turn.body
     return hashlib.blake2s(turn.api.encode() + body).hexdigest()
-
-
-def _copy(encoded: Encoded) -> Encoded:
-    return replace(encoded, headers=dict(encoded.headers), frames=list(encoded.frames))

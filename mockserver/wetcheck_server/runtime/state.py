@@ -38,6 +38,8 @@ class ServerState:
         self.persona = persona.load(settings.persona)
         self.limits = msgspec.structs.replace(self.persona.limits, **msgspec.to_builtins(settings.limits))
         self.operator: Operator = operator or AutoOperator()
+        self.script: Operator | None = None
+        """Is offered the side requests. Its answer TO_PERSON leaves one to the persona."""
         self.keys: Keys | None = keys or self._default_keys()
         """None if the server asks for no key."""
         self.history: History = history or MemoryHistory()

@@ -8,16 +8,21 @@ from typing import Annotated, Any, Literal, TypeAlias, get_args
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from wetcheck_server.operators.delivery_options import DeliveryOptions, Seconds
+from wetcheck_server.turn import Count
 
-VERSION = 1
+VERSION = 2
 
 Ordinal: TypeAlias = Annotated[int, Meta(ge=1)]
-Api: TypeAlias = Literal["chat", "responses", "messages", "ollama"]
-Recordable: TypeAlias = Literal[
-    "user", "system", "earlier", "turn", "after_call", "tool_result", "tools", "extras", "model", "api"
+Api: TypeAlias = Literal[
+    "chat", "responses", "messages", "ollama", "completions", "generate", "embeddings", "count_tokens"
 ]
-# Without the model and the API, what was recorded on one API replays on the others.
-RECORDED: tuple[Recordable, ...] = tuple(name for name in get_args(Recordable) if name not in ("model", "api"))
+SIDE_APIS = ("embeddings", "count_tokens")
+Form: TypeAlias = Literal["whole", "stream", "stream with usage"]
+Vector: TypeAlias = Annotated[list[Annotated[float, Meta(ge=-1e38, le=1e38)]], Meta(min_length=1)]
+Recordable: TypeAlias = Literal[
+    "user", "system", "earlier", "turn", "after_call", "tool_result", "tools", "extras", "model", "api", "request"
+]
+RECORDABLE: tuple[Recordable, ...] = get_args(Recordable)
 
 
 class _Strict(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -30,6 +35,7 @@ class Pattern(_Strict, kw_only=True):
     equals: str | UnsetType = UNSET
     contains: str | UnsetType = UNSET
     regex: str | UnsetType = UNSET
+    digest: Annotated[str, Meta(description="The recorder's exact test for text that holds a key.")] | UnsetType = UNSET
     ignore_case: bool = False
 
 
@@ -53,6 +59,7 @@ class When(_Strict, kw_only=True):
     tool_choice: Literal["auto", "none", "required", "named"] | UnsetType = UNSET
     json_output: bool | UnsetType = UNSET
     extras: Annotated[str, Meta(description="A digest of images, documents and output options.")] | UnsetType = UNSET
+    request: Annotated[dict[str, str], Meta(description="Every field of a recorded request.")] | UnsetType = UNSET
 
 
 class ToolCall(_Strict, kw_only=True):
@@ -64,6 +71,16 @@ class ToolCall(_Strict, kw_only=True):
     namespace: str | UnsetType = UNSET
 
 
+class TokenCounts(_Strict, kw_only=True):
+    """`input` includes `cached` and `cache_written`, and `output` includes `reasoning`. Left out, they are counted."""
+
+    input: Count | None = None
+    output: Count | None = None
+    cached: Count = 0
+    cache_written: Count = 0
+    reasoning: Count = 0
+
+
 class Content(_Strict, kw_only=True):
     """A reply. `thinking`, `refusal`, `finish` and text beside calls need a persona that has them."""
 
@@ -73,6 +90,19 @@ class Content(_Strict, kw_only=True):
     thinking: str | UnsetType = UNSET
     refusal: str | UnsetType = UNSET
     finish: Literal["stop", "length", "content_filter"] = "stop"
+    usage: TokenCounts | None = None
+    embedding: Annotated[Vector | dict[str, Vector], Meta(description="For every input, or by input.")] | UnsetType = (
+        UNSET
+    )
+
+
+class Recorded(_Strict, kw_only=True):
+    """Where a rule's `response` came from. It is sent on this path, for as long as `reply` has this digest."""
+
+    path: str
+    form: Form
+    content_type: str
+    reply: str
 
 
 class RuleEntry(DeliveryOptions, kw_only=True):
@@ -85,6 +115,9 @@ class RuleEntry(DeliveryOptions, kw_only=True):
     delay: Annotated[Seconds, Meta(description="Seconds to wait. Counts against the capacity.")] = 0
     reply: str | Content | UnsetType = UNSET
     template: Annotated[str | Content, Meta(description="A reply whose strings are templates.")] | UnsetType = UNSET
+    misbehave: Annotated[bool, Meta(description="Sends the reply even if it breaks what the request demands.")] = False
+    recorded: Recorded | None = None
+    response: Annotated[str, Meta(description="A provider's own response, as it was recorded.")] | UnsetType = UNSET
 
 
 class Record(_Strict, kw_only=True):
@@ -94,7 +127,9 @@ class Record(_Strict, kw_only=True):
     file: str
     key_env: Annotated[str, Meta(description="The environment variable with the upstream's key.")] | None = None
     model: Annotated[str, Meta(description="The model to ask for, in place of the caller's.")] | None = None
-    match: Annotated[tuple[Recordable, ...], Meta(min_length=1)] = RECORDED
+    match: Annotated[tuple[Recordable, ...], Meta(min_length=1)] = RECORDABLE
+    ignore: Annotated[tuple[str, ...], Meta(description="Conditions and request fields that may differ.")] = ()
+    replay_only: Annotated[bool, Meta(description="Forwards nothing. The default where CI is set.")] | None = None
 
 
 class Script(_Strict, kw_only=True):

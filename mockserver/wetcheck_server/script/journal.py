@@ -8,7 +8,8 @@ import msgspec
 from wetcheck_io.printable import one_line
 from wetcheck_server.errors import ApiError
 from wetcheck_server.hooks import Exchange
-from wetcheck_server.script.request import Request, is_secret
+from wetcheck_server.script.credentials import is_secret
+from wetcheck_server.script.request import Request
 from wetcheck_server.script.rule import ScriptedError
 from wetcheck_server.tokens import reply_bytes
 

@@ -1,6 +1,6 @@
 """Reads a script from a file, from text or from plain values, and reports an error with its place."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,8 +8,14 @@ import msgspec
 
 from wetcheck_io import yamlfile
 from wetcheck_io.errors import InputError
+from wetcheck_server.errors import clip
 from wetcheck_server.script.format import VERSION, InvalidRule, Script
 from wetcheck_server.script.rule import Rule
+
+MAX_BYTES = 256 * 1024 * 1024  # above that of other YAML files, because recordings hold whole responses
+# People write sentences under these keys, so a `#` may be part of the text.
+_PROSE = {"reply", "template", "text", "thinking", "refusal", "message", "user", "system", "earlier", "tool_result"}
+_JSON = msgspec.json.Decoder(float_hook=yamlfile.typed_number)
 
 Location = tuple[str | int, ...]
 
@@ -20,18 +26,19 @@ class LoadedScript(NamedTuple):
     place: Callable[[Location], str]
     folder: Path
     """What the paths in the script are relative to."""
+    warnings: Sequence[str] = ()
 
 
 def from_file(path: Path) -> LoadedScript:
-    return _from_document(yamlfile.read(path, Script), path.parent)
+    return _from_document(yamlfile.read(path, Script, MAX_BYTES, numbers_as_typed=True), path.parent)
 
 
-def from_text(name: str, text: str | bytes) -> LoadedScript:
+def from_text(name: str, text: str | bytes, lines_before: int = 0) -> LoadedScript:
     try:
-        # A YAML parser refuses the surrogate pairs that many JSON encoders write.
-        value = msgspec.json.decode(text)
+        # A program writes its JSON on one line, where a rule's number says more than its line.
+        value = _JSON.decode(text)
     except (ValueError, RecursionError):
-        return _from_document(yamlfile.Document(name, text, Script), Path())
+        return _from_document(yamlfile.Document(name, text, Script, numbers_as_typed=True), Path(), lines_before)
     return from_value(name, value)
 
 
@@ -45,8 +52,17 @@ def from_value(name: str, value: Any) -> LoadedScript:
         raise InputError(f"{name}: {error}") from None
 
 
-def _from_document(document: yamlfile.Document[Script], folder: Path) -> LoadedScript:
-    return _loaded(document.value, lambda location: f"{document.name}:{document.line(*location)}", folder)
+def _from_document(document: yamlfile.Document[Script], folder: Path, lines_before: int = 0) -> LoadedScript:
+    def place(location: Location) -> str:
+        return f"{document.name}:{lines_before + document.line(*location)}"
+
+    advice = "put text that holds a `#` in quotes, or two spaces before a comment"
+    warnings = [
+        f"{document.name}:{node.line}: `{clip(node.comment.strip())}` is read as a comment; {advice}"
+        for key, node in document.commented
+        if key in _PROSE or key in ("equals", "contains")
+    ]
+    return _loaded(document.value, place, folder)._replace(warnings=warnings)
 
 
 def _loaded(script: Script, place: Callable[[Location], str], folder: Path) -> LoadedScript:

@@ -1,5 +1,6 @@
 """Turns a rule's `when` into conditions that can be tested, indexed and explained."""
 
+import hashlib
 import os
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
@@ -9,16 +10,19 @@ from typing import Any, NamedTuple
 from msgspec import UNSET
 
 from wetcheck_server.errors import clip, script_error
+from wetcheck_server.script import request_fields
+from wetcheck_server.script.credentials import is_secret
 from wetcheck_server.script.format import InvalidRule, Pattern, Text, When
-from wetcheck_server.script.request import Request, is_secret
+from wetcheck_server.script.request import Request
 
 MAX_PROGRAM = 20_000
 MAX_WORK = 10**9  # at worst, RE2 takes time in proportion to the text's bytes times its program's instructions
 _HEADER = "header "
 _RESULT_OF = "tool_result of "
+REQUEST = "request"  # the subject goes on with the fields that may differ, each after a line break
 
 _READERS: dict[str, Callable[[Request], Sequence[Any]]] = {
-    "user": lambda request: (request.user,),
+    "user": lambda request: request.inputs or (request.user,),
     "tool_result": lambda request: [result.text for result in request.results],
     "after_call": lambda request: [result.tool for result in request.results],
     "system": lambda request: (request.system,),
@@ -39,20 +43,28 @@ def read(subject: str, request: Request) -> Sequence[Any]:
     """The request's values for a condition's subject. A condition holds if one of them passes."""
     if reader := _READERS.get(subject):
         return reader(request)
+    if subject.startswith(REQUEST):
+        return (request.fields.key(frozenset(subject.split("\n")[1:])),)
     if subject.startswith(_RESULT_OF):
         return [result.text for result in request.results if result.tool == subject.removeprefix(_RESULT_OF)]
     value = request.headers.get(subject.removeprefix(_HEADER))
     return () if value is None else (value,)
 
 
+def text_digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
 class Condition(NamedTuple):
-    """`test` is equals, contains, regex or absent."""
+    """`test` is equals, contains, regex, digest or absent."""
 
     subject: str
     test: str
     wanted: Any
     ignore_case: bool = False
     regex: Any = None
+    fields: tuple[tuple[str, str], ...] = ()
+    """A recorded request as the file has it, to explain a difference."""
 
     def holds(self, request: Request) -> bool:
         values = read(self.subject, request)
@@ -63,6 +75,8 @@ class Condition(NamedTuple):
     def passes(self, value: Any) -> bool:
         if self.regex:
             return self._search(value) is not None
+        if self.test == "digest":
+            return bool(self.wanted == text_digest(value))
         if self.ignore_case:
             value = value.casefold()
         return self.wanted in value if self.test == "contains" else bool(self.wanted == value)
@@ -78,7 +92,11 @@ class Condition(NamedTuple):
 
     def explain(self, request: Request) -> str:
         """Why it does not hold."""
-        if self.subject.startswith(_HEADER) and is_secret(self.subject.removeprefix(_HEADER)):
+        if self.subject.startswith(REQUEST):
+            return "; ".join(request.fields.differences(dict(self.fields))[:5])
+        if self.test == "digest" or (
+            self.subject.startswith(_HEADER) and is_secret(self.subject.removeprefix(_HEADER))
+        ):
             return f"it wants another {self.subject}"
         values, wanted = read(self.subject, request), self.wanted
         if self.test == "equals" and isinstance(wanted, str) and len(values) == 1:
@@ -112,6 +130,10 @@ def conditions(when: When) -> list[Condition]:
             found += _conditions(_RESULT_OF + tool if isinstance(tool, str) else name, wanted, "when", name)
     for name, wanted in when.headers.items():
         found += _conditions(_HEADER + name.lower(), wanted, "when", "headers", name)
+    if when.request is not UNSET:
+        ignored = sorted(name for name, form in when.request.items() if form == request_fields.ANY_VALUE)
+        wanted = request_fields.key(when.request)
+        found.append(Condition("\n".join([REQUEST, *ignored]), "equals", wanted, fields=tuple(when.request.items())))
     return found
 
 
@@ -125,12 +147,14 @@ def _conditions(subject: str, wanted: Text | int, *location: str) -> Iterator[Co
 
 
 def _pattern(subject: str, pattern: Pattern, location: Sequence[str]) -> Condition:
-    tests = [test for test in ("equals", "contains", "regex") if getattr(pattern, test) is not UNSET]
+    tests = [test for test in ("equals", "contains", "regex", "digest") if getattr(pattern, test) is not UNSET]
     if len(tests) != 1:
         raise InvalidRule("give one of `equals`, `contains` and `regex`; for several tests write a list", *location)
     wanted: str = getattr(pattern, tests[0])
     if tests[0] != "regex":
         return Condition(subject, tests[0], wanted.casefold() if pattern.ignore_case else wanted, pattern.ignore_case)
+    if "\b" in wanted:
+        raise InvalidRule("in double quotes `\\b` is a backspace; use single quotes, or write `\\\\b`", *location)
     try:
         return Condition(subject, "regex", wanted, pattern.ignore_case, _compile(wanted, pattern.ignore_case))
     except ValueError as error:

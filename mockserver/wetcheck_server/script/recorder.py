@@ -12,21 +12,20 @@ from aiohttp import web
 from yarl import URL
 
 from wetcheck_io.errors import InputError
-from wetcheck_server.errors import ApiError, Rejection, script_error
-from wetcheck_server.operators.auto import Answer, Takeover
-from wetcheck_server.rules.replies import check_reply
-from wetcheck_server.script.format import Record
-from wetcheck_server.script.recording import Recording
+from wetcheck_server.errors import ApiError, script_error
+from wetcheck_server.operators.auto import TO_PERSON, Answer, Takeover
+from wetcheck_server.script import assembling, recording
+from wetcheck_server.script.format import SIDE_APIS, Record
 from wetcheck_server.script.request import Request
 from wetcheck_server.script.rule_index import RuleIndex
-from wetcheck_server.script.upstream import read_reply
 from wetcheck_server.script.writing import rule_yaml
-from wetcheck_server.turn import Reply, Turn
+from wetcheck_server.turn import Turn
 
 MAX_BYTES = 64 * 1024 * 1024
 _TIMEOUT = aiohttp.ClientTimeout(total=3600, sock_connect=10, sock_read=600)
 _REQUEST_HEADERS = ("anthropic-version", "anthropic-beta", "openai-beta", "accept")
 _RESPONSE_HEADERS = ("content-type", "retry-after", "x-should-retry", "x-request-id", "request-id")
+_LAST_EVENT = re.compile(rb'^data: ?\[DONE]|"type": ?"(message_stop|response\.(completed|incomplete))"', re.MULTILINE)
 _LOCAL_PAGE = re.compile(r"https?://(localhost|127\.0\.0\.1|\[::1])(:\d+)?")
 
 
@@ -36,18 +35,34 @@ class Recorder:
     ) -> None:
         self._settings = settings
         self._upstream = _checked(settings.upstream)
-        self._recording = Recording(folder / settings.file)
+        self._recording = recording.shared(folder / settings.file)
         self._notify = notify
         self._getenv = getenv
+        self._replay_only = _why_replay_only(settings, getenv)
+        self._stored_upstream: set[str] = set()
+        """The ids of the responses that the upstream gave to this recorder."""
+        if not self._replay_only:
+            self._recording.check_appendable()
 
     def answer(self, turn: Turn) -> Answer | Awaitable[Answer]:
         try:
             rule_index = self._recording.rule_index()
         except InputError as error:
             raise script_error(str(error)) from None
+        if turn.api in SIDE_APIS and self._recording.version == 1:
+            return TO_PERSON  # its conversations were recorded with the persona's vectors and counts
         return rule_index.answer(turn, random.random, partial(self._take_over, rule_index))
 
     def _take_over(self, rule_index: RuleIndex, turn: Turn) -> Takeover:
+        if self._replay_only:
+            missing = "" if self._recording.path.exists() else f" There is no file {self._recording.path}."
+            raise script_error(
+                f"{rule_index.explain(Request(turn))}{missing} Nothing is forwarded, {self._replay_only}."
+            )
+        try:
+            self._recording.check_appendable()
+        except InputError as error:
+            raise script_error(str(error)) from None
         # Some personas ask for no key, so any site that the user has open could spend the upstream's.
         if "Origin" in turn.headers and not _LOCAL_PAGE.fullmatch(turn.headers["Origin"]):
             raise ApiError(403, "A request from a web page on another host is not sent upstream.", "wrong_origin")
@@ -65,7 +80,7 @@ class Recorder:
         headers["content-type"] = "application/json"
         if key:
             headers |= {"x-api-key": key} if "x-api-key" in request.headers else {"authorization": f"Bearer {key}"}
-        response, body = web.StreamResponse(), bytearray()
+        response, body, kept = web.StreamResponse(), bytearray(), False
         try:
             async with (
                 aiohttp.ClientSession(timeout=_TIMEOUT) as session,
@@ -80,6 +95,9 @@ class Recorder:
                     body += piece
                     if len(body) > MAX_BYTES:
                         raise aiohttp.ClientPayloadError(f"more than {MAX_BYTES >> 20} MiB")
+                    # A caller goes on as soon as it has the last event, and its next request may name this reply.
+                    if not kept and got.status == 200 and _ends_stream(body, len(piece)):
+                        kept = self._keep(turn, key, response.content_type, bytes(body)) is None
                     await response.write(piece)
         except (aiohttp.ClientError, TimeoutError) as error:
             cause = f"The upstream {self._upstream} failed: {type(error).__name__}: {error}"
@@ -88,47 +106,59 @@ class Recorder:
             if request.transport:
                 request.transport.close()
         finally:
-            # Also after a hang-up: a client may leave as soon as it has read the last event.
-            if response.prepared and response.status == 200:
-                self._keep(turn, key, response.content_type, bytes(body))
+            # Also after a hang-up: a client may leave as soon as it has what it needs.
+            unkept = response.prepared and response.status == 200 and not kept
+            if unkept and (problem := self._keep(turn, key, response.content_type, bytes(body))):
+                self._notify(f"not recorded: {problem}")
         return response
 
     def _url(self, turn: Turn) -> str:
-        base = str(self._upstream).rstrip("/")
-        if not turn.format.path.startswith("/v1/"):
-            # Such a format can have several endpoints, such as /api/chat and /api/generate.
-            return f"{base.removesuffix('/v1')}{turn.format.path_prefix}{turn.path.rpartition('/')[2]}"
-        return base + turn.format.path.removeprefix("/v1" if "/v1" in self._upstream.path else "")
+        base, path = str(self._upstream).rstrip("/"), turn.format.path
+        if not path.startswith("/v1/"):
+            return base.removesuffix("/v1") + path
+        return base + path.removeprefix("/v1" if "/v1" in self._upstream.path else "")
 
     def _body(self, turn: Turn) -> bytes:
-        if self._settings.model is None:
-            return turn.body
-        fields = msgspec.json.decode(turn.body, type=dict[str, msgspec.Raw])
-        return msgspec.json.encode({**fields, "model": self._settings.model})
+        # The upstream knows only the history that it stored itself, and then has its hidden reasoning too.
+        known = turn.options.get("previous_response_id") in self._stored_upstream and b"item_reference" not in turn.body
+        body = turn.body if known else turn.whole_body()
+        changes: dict[str, object] = {} if self._settings.model is None else {"model": self._settings.model}
+        if turn.options.get("background"):
+            changes["background"] = False  # the caller would poll this server, which cannot see the upstream's job
+        return (
+            msgspec.json.encode(msgspec.json.decode(body, type=dict[str, msgspec.Raw]) | changes) if changes else body
+        )
 
-    def _keep(self, turn: Turn, key: str, content_type: str, body: bytes) -> None:
+    def _keep(self, turn: Turn, key: str, content_type: str, body: bytes) -> str | None:
+        """Returns why the response is not recorded, if it is not."""
         try:
-            reply = _sendable(read_reply(turn.api, content_type, body), turn)
-            place = self._recording.add(rule_yaml(turn, reply, self._settings.match, [key]))
-        except (ValueError, TypeError) as error:
-            self._notify(f"not recorded: {error}")
-            return
-        try:
-            check_reply(turn, reply)
-        except Rejection as rejection:
-            self._notify(f"{place}: recorded, but it will not replay until it is edited: {rejection}")
+            rule = rule_yaml(turn, self._settings, key, content_type, body)
+            turn.keep(body)
+            if turn.api == "responses" and turn.options.get("store", True):
+                self._stored_upstream.add(str(assembling.whole(turn.format.path, content_type, body).get("id")))
+            self._recording.add(rule)
+        except (ValueError, TypeError, RecursionError) as error:
+            return str(error)
+        return None
 
 
-def _sendable(reply: Reply, turn: Turn) -> Reply:
-    """The reply without the parts that this persona cannot send."""
-    has = turn.persona.has
-    return Reply(
-        reply.text if has("text_with_calls") or not reply.calls else None,
-        reply.calls,
-        reply.thinking if has("thinking") else None,
-        reply.refusal,
-        reply.finish if has("truncation") else "stop",
-    )
+def _ends_stream(body: bytearray, added: int) -> bool:
+    """Whether the last event has just arrived whole."""
+    if not body.endswith((b"\n\n", b"\r\n\r\n")):
+        return False
+    before = len(body) - added
+    start = max(body.rfind(b"\n\n", 0, before), body.rfind(b"\n\r\n", 0, before) if body[-2] == 13 else 0, 0)
+    return _LAST_EVENT.search(body, start) is not None
+
+
+def _why_replay_only(settings: Record, getenv: Callable[[str], str | None]) -> str | None:
+    if settings.replay_only is not None:
+        return "because `replay_only` is true" if settings.replay_only else None
+    for name in ("WETCHECK_REPLAY_ONLY", "CI"):
+        if value := (getenv(name) or "").strip().lower():
+            off = value in ("0", "false", "no", "off")
+            return None if off else f"because {name} is set; to record, set WETCHECK_REPLAY_ONLY=0"
+    return None
 
 
 def _checked(upstream: str) -> URL:

@@ -1,69 +1,132 @@
-"""The file that recorded rules are added to. People may edit or delete it at any time."""
+"""The file that recorded rules are added to. People may edit or delete it, and other processes add to it, at any time.
 
+A rule is appended, and only what others appended is read again, so the cost of a rule does not grow with the file.
+"""
+
+import os
+import re
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from tempfile import gettempdir
 
 from filelock import FileLock
 
 from wetcheck_io.errors import InputError
-from wetcheck_io.files import replace_file
+from wetcheck_io.files import append_to_file, replace_file
 from wetcheck_server.keys import digest
 from wetcheck_server.script import loading
+from wetcheck_server.script.format import VERSION
 from wetcheck_server.script.rule_index import RuleIndex
 from wetcheck_server.script.writing import HEADER
 
-_PROBE = "  - reply: probe\n"
+_PROBE = b"\n  - reply: probe\n"
+_RULE_START = b"  - when:"
+_OUTSIDE_RULES = re.compile(rb"\n[^ \n]")
+_COMPARED_BYTES = 4096
+_VERSION_LINE = re.compile(rb"^(\W{,3}version *: *)\S+", re.MULTILINE | re.IGNORECASE)
 
 
 class Recording:
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self.path = path
         # Parallel test workers may record into one file. The lock's file stays out of the user's project.
-        self._lock = FileLock(Path(gettempdir(), f"wetcheck-{digest(str(path.resolve()))}.lock"), timeout=10)
+        self._lock = FileLock(Path(gettempdir(), f"wetcheck-{digest(str(path.resolve()))}.lock"), timeout=60)
+        self._forget()
+
+    def _forget(self) -> None:
+        self.version = VERSION
         self._rule_index = RuleIndex()
         self._lines = 0
-        self._file_version: object = None
-        self.rule_index()
+        self._ending = b""
+        self._appendable: bool | None = None
+        self._file_version: tuple[int, ...] | None = None
 
     def rule_index(self) -> RuleIndex:
         """The rules that the file holds now. Raises InputError."""
-        if (file_version := loading.file_version(self._path)) != self._file_version:
-            self._rule_index, self._lines = self._read() if file_version and file_version[0] else (RuleIndex(), 0)
-            self._file_version = file_version
+        if loading.file_version(self.path) != self._file_version:
+            try:
+                with self._lock:
+                    self._catch_up()
+            except OSError as error:
+                raise InputError(f"{self.path}: cannot read: {error}") from None
         return self._rule_index
 
-    def add(self, rule: str) -> str:
-        """Appends one rule's YAML, and returns its place. Raises InputError."""
-        added = loading.from_text(str(self._path), HEADER + rule).rules[0]
-        try:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            with self._lock:
-                rule_index = self.rule_index()
-                before = self._path.read_bytes() if self._path.exists() else b""
-                lead = {b"": HEADER, b"\n": ""}.get(before[-1:], "\n")
-                replace_file(self._path, before + (lead + rule).encode())
-                self._file_version = loading.file_version(self._path)
-        except OSError as error:
-            raise InputError(f"{self._path}: cannot write: {error}") from None
-        line = self._lines + lead.count("\n") + 1
-        added.source = f"{self._path}:{line}"
-        self._lines += (lead + rule).count("\n")
-        rule_index.add(added)
-        return added.source
-
-    def _read(self) -> tuple[RuleIndex, int]:
-        rules = loading.from_file(self._path).rules
-        text = self._path.read_bytes()
-        # Appending is safe only if a trial rule at the end of the text is read as one more rule.
-        try:
-            appendable = len(loading.from_text("", text + f"\n{_PROBE}".encode()).rules) == len(rules) + 1
-        except InputError:
-            appendable = False
-        if not appendable:
+    def check_appendable(self) -> None:
+        """Appending is safe only if a trial rule at the end of the text is read as one more rule."""
+        count = len(self.rule_index().rules)
+        if self._appendable is None and self._ending:
+            try:
+                self._appendable = len(loading.from_text("", self.path.read_bytes() + _PROBE).rules) == count + 1
+            except (InputError, OSError):
+                self._appendable = False
+        if self._appendable is False:
             raise InputError(
-                f"{self._path}: to take new rules it must end with `rules`, its items indented by two spaces"
+                f"{self.path}: to take new rules it must end with `rules`, its items indented by two spaces"
             )
-        rule_index = RuleIndex()
-        for rule in rules:
-            rule_index.add(rule)
-        return rule_index, text.count(b"\n")
+
+    def add(self, rule: str) -> None:
+        """Appends one rule's YAML. Raises InputError, and then the file is as it was."""
+        loading.from_text(str(self.path), HEADER + rule)
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with self._lock:
+                self.check_appendable()
+                added = ({b"": HEADER, b"\n": ""}.get(self._ending[-1:], "\n") + rule).encode()
+                if self._size + len(added) > loading.MAX_BYTES:
+                    raise InputError(f"{self.path}: full at {loading.MAX_BYTES >> 20} MiB; record into another file")
+                if self._ending and self.version == VERSION:
+                    append_to_file(self.path, added)
+                else:
+                    before = self.path.read_bytes() if self._ending else b""
+                    replace_file(self.path, _VERSION_LINE.sub(rb"\g<1>%d" % VERSION, before, 1) + added)
+                self._catch_up()
+                self._appendable = True
+        except OSError as error:
+            raise InputError(f"{self.path}: cannot write: {error}") from None
+
+    @property
+    def _size(self) -> int:
+        return self._file_version[0] if self._file_version else 0
+
+    def _catch_up(self) -> None:
+        now = loading.file_version(self.path)
+        if not (now and now[0]):
+            self._forget()
+        elif now != self._file_version:
+            loaded = None
+            if text := self._appended(now):
+                with suppress(InputError):  # the whole file gives the error its right line
+                    loaded = loading.from_text(str(self.path), HEADER.encode() + text, self._lines - HEADER.count("\n"))
+            if loaded is None:
+                loaded, text = loading.from_file(self.path), self.path.read_bytes()
+                self._forget()
+                self.version = loaded.script.version
+            for rule in loaded.rules:
+                self._rule_index.add(rule)
+            self._lines += text.count(b"\n")
+            self._ending = (self._ending + text[-_COMPARED_BYTES:])[-_COMPARED_BYTES:]
+        self._file_version = now
+
+    def _appended(self, now: tuple[int, ...]) -> bytes:
+        """The rules that a recorder has added since the last look. Empty if the file changed in any other way."""
+        if not (self._file_version and self._ending.endswith(b"\n") and now[-1] == self._file_version[-1]):
+            return b""
+        with self.path.open("rb") as file:
+            file.seek(self._size - len(self._ending))
+            ending, text = file.read(len(self._ending)), file.read()
+        only_rules = text.startswith(_RULE_START) and not _OUTSIDE_RULES.search(text)
+        return text if ending == self._ending and only_rules else b""
+
+
+def shared(path: Path) -> Recording:
+    """Each test opens the recording anew. They share what was read, or a suite would read it once for every test."""
+    recording = _shared(path, os.path.realpath(path), os.getpid())
+    for rule in recording.rule_index().limited:
+        rule.uses = 0
+    return recording
+
+
+@lru_cache(maxsize=4)
+def _shared(path: Path, real_path: str, process: int) -> Recording:
+    return Recording(path)

@@ -9,13 +9,8 @@ import msgspec
 
 from wetcheck_server.hooks import Exchange
 from wetcheck_server.script.conversation import Conversation
+from wetcheck_server.script.request_fields import RequestFields
 from wetcheck_server.turn import Turn
-
-_SECRET_WORDS = ("auth", "key", "token", "secret", "cookie", "password", "credential", "signature")
-
-
-def is_secret(header: str) -> bool:
-    return header != "idempotency-key" and any(word in header for word in _SECRET_WORDS)
 
 
 class Request(Conversation):
@@ -31,7 +26,17 @@ class Request(Conversation):
 
     @property
     def api(self) -> str:
-        return self._source.api
+        return (self._turn or self._source).api
+
+    @property
+    def inputs(self) -> list[str]:
+        """The texts of a request for embeddings."""
+        return [message.text for message in self.messages] if self.api == "embeddings" else []
+
+    @cached_property
+    def fields(self) -> RequestFields:
+        assert self._turn, "only a valid request is matched"
+        return RequestFields(self._turn)
 
     @property
     def path(self) -> str:

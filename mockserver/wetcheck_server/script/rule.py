@@ -13,13 +13,13 @@ from msgspec import UNSET, UnsetType
 from wetcheck_io.errors import InputError
 from wetcheck_server.errors import ApiError, script_error
 from wetcheck_server.operators import delivery_options
-from wetcheck_server.operators.auto import AutoOperator
-from wetcheck_server.script import content, matching
-from wetcheck_server.script.format import Content, InvalidRule, RuleEntry
+from wetcheck_server.script import content, fault_fit, matching, replaying
+from wetcheck_server.script.format import SIDE_APIS, Content, InvalidRule, RuleEntry
 from wetcheck_server.script.request import Request
 from wetcheck_server.turn import Reply, Turn
 
 _COUNTING = threading.Lock()
+_CONVERSATIONS = "conversations"
 
 
 class ScriptedError(ApiError):
@@ -56,6 +56,8 @@ class Rule:
         given = entry.reply if entry.template is UNSET else entry.template
         self._content = Content(text=given) if isinstance(given, str) else given
         self._check()
+        self._apis = self._served_apis()
+        self._unedited = entry.recorded and entry.recorded.reply == replaying.reply_digest(entry.reply)
         self._ready: Reply | None = None
         """A reply that is the same for every request is made once."""
 
@@ -65,6 +67,24 @@ class Rule:
     @property
     def used_up(self) -> bool:
         return self.entry.times is not None and self.uses >= self.entry.times
+
+    def serves(self, api: str) -> bool:
+        return (api if api in SIDE_APIS else _CONVERSATIONS) in self._apis
+
+    def covers(self, other: "Rule") -> bool:
+        """Whether it serves the requests that the other rule is most likely meant for."""
+        return self._apis >= (other._apis & {_CONVERSATIONS} or other._apis)
+
+    def _served_apis(self) -> set[str]:
+        """A rule that names no API serves embeddings too, unless its answer makes sense only in a conversation."""
+        entry, given = self.entry, self._content
+        if entry.when is not UNSET and entry.when.api is not UNSET:
+            return {entry.when.api if entry.when.api in SIDE_APIS else _CONVERSATIONS}
+        if given is not UNSET and given.embedding is not UNSET:
+            return {"embeddings"}
+        says = self._function or (given is not UNSET and content.says_something(given))
+        needs_stream = entry.faults or entry.error_after is not None
+        return {_CONVERSATIONS} if says or needs_stream else {_CONVERSATIONS, "embeddings"}
 
     def matches(self, request: Request) -> bool:
         for condition in self.conditions:
@@ -115,14 +135,33 @@ class Rule:
             error.source = self.source
             raise error
         try:
-            reply = AutoOperator().answer(turn) if given is UNSET else content.to_reply(given, turn)
+            reply = self._made(Content() if given is UNSET else given, turn)
         except (ValueError, TypeError) as error:
             raise self._script_error(str(error)) from None
         reply.source = self.source
         if self._changes_delivery:
             reply.delivery = delivery_options.delivery(self.entry, turn, self._faults, self._gate)
-        elif given is not UNSET and given is self._content and not given.calls:
+        elif given is self._content and given is not UNSET and not (given.calls or given.usage or self.entry.recorded):
             self._ready = reply
+        return reply
+
+    def _made(self, given: Content, turn: Turn) -> Reply:
+        """Raises ValueError."""
+        entry = self.entry
+        for name in entry.faults:
+            fault_fit.check_request(name, turn, entry.error_after is not None)
+        if turn.api in SIDE_APIS and content.says_something(given):
+            raise ValueError(f"a request to {turn.path} takes no text or calls")
+        if turn.api not in SIDE_APIS and given.embedding is not UNSET:
+            raise ValueError("an `embedding` answers no conversation")
+        reply = content.to_reply(given, turn, entry.misbehave or bool(self._unedited))
+        if entry.recorded and self._unedited and entry.recorded.path == turn.format.path:
+            try:
+                reply.recorded = replaying.replay(entry.recorded, entry.response or "", turn, reply)
+            except ValueError as error:
+                raise ValueError(
+                    f"its `response` is damaged, so delete the rule and record it again: {error}"
+                ) from None
         return reply
 
     def _rendered(self, template: Content, request: Request) -> Content:
@@ -144,7 +183,13 @@ class Rule:
         entry = self.entry
         if problem := delivery_options.first_problem(entry):
             raise InvalidRule(*problem)
-        answers = self._content is not UNSET or self._function is not None
+        answers = self._content is not UNSET or self._function is not None or entry.recorded is not None
+        if (entry.recorded is None) != (entry.response is UNSET):
+            raise InvalidRule(
+                "`recorded` and `response` go together; delete both, or the whole rule to record it again"
+            )
+        for name in entry.faults:
+            fault_fit.check_rule(name)
         if entry.reply is not UNSET and entry.template is not UNSET:
             raise InvalidRule("give `reply` or `template`, not both", "template")
         if self._fails and (answers or self._changes_delivery):

@@ -11,7 +11,8 @@ from operator import attrgetter
 
 from wetcheck_server.errors import clip, script_error
 from wetcheck_server.operators.auto import Answer
-from wetcheck_server.script.matching import Condition, read
+from wetcheck_server.script.format import SIDE_APIS
+from wetcheck_server.script.matching import REQUEST, Condition, read
 from wetcheck_server.script.request import Request
 from wetcheck_server.script.rule import Rule
 from wetcheck_server.turn import Turn
@@ -19,13 +20,18 @@ from wetcheck_server.turn import Turn
 Fallback = Callable[[Turn], Answer | Awaitable[Answer]]
 
 _LIGHT_WORK = 10**8  # request bytes times regex instructions; more work than this runs on a thread
+_BESIDE_REQUEST = ("system", "model", "api")
 _POSITION = attrgetter("position")
 
 
 class RuleIndex:
     def __init__(self) -> None:
         self.rules: list[Rule] = []
+        self.limited: list[Rule] = []
+        """The rules that have `times`."""
+        self.recorded_paths: set[str] = set()
         self._exact: dict[str, dict[object, list[Rule]]] = {}
+        self._recorded: dict[tuple[str, ...], dict[tuple[object, ...], list[Rule]]] = {}
         self._inexact: list[Rule] = []
         self._always_answering: dict[frozenset[Condition], Rule] = {}
         self._instructions = 0
@@ -34,14 +40,22 @@ class RuleIndex:
     def add(self, rule: Rule, first: bool = False) -> str | None:
         """Returns a warning if an earlier rule takes every request that this one could answer."""
         rule.position = -len(self.rules) if first else len(self.rules)
-        key = next((one for one in rule.conditions if one.test == "equals" and not one.ignore_case), None)
-        if key is None or (key.subject != "user" and rule.conditions[0].subject == "user"):
+        key = next((one for one in rule.conditions if _is_exact(one)), None)
+        if rule.conditions and rule.conditions[-1].subject.startswith(REQUEST):
+            # Thousands of recorded requests may share their user message, so the rest is part of the key.
+            keys = [one for one in rule.conditions[:-1] if one.subject in _BESIDE_REQUEST and _is_exact(one)]
+            subjects, values = zip(*((one.subject, one.wanted) for one in [*keys, rule.conditions[-1]]), strict=True)
+            bucket = self._recorded.setdefault(subjects, {}).setdefault(values, [])
+        elif key is None or (key.subject != "user" and rule.conditions[0].subject == "user"):
             bucket = self._inexact
         else:
             bucket = self._exact.setdefault(key.subject, {}).setdefault(key.wanted, [])
         insort(bucket, rule, key=_POSITION)
         insort(self.rules, rule, key=_POSITION)
         self._inexact_for.cache_clear()
+        self.limited += [rule] * (rule.entry.times is not None)
+        if rule.entry.recorded:
+            self.recorded_paths.add(rule.entry.recorded.path)
         self._instructions += sum(one.regex.programsize for one in rule.conditions if one.regex)
         earlier = None if first else self._shadowing_rule(rule)
         if rule.entry.times is None and rule.entry.probability == 1 and rule.test is None:
@@ -65,7 +79,9 @@ class RuleIndex:
         request = Request(turn)
         for rule in self._candidates(request):
             chance = rule.entry.probability
-            if not rule.used_up and rule.matches(request) and (chance == 1 or random() < chance) and rule.take():
+            if rule.used_up or not rule.serves(turn.api):
+                continue
+            if rule.matches(request) and (chance == 1 or random() < chance) and rule.take():
                 return rule.answer(turn, request)
         if otherwise is None:
             raise script_error(self.explain(request))
@@ -75,11 +91,13 @@ class RuleIndex:
         """Why no rule answers."""
         result = f" and the tool result {clip(request.tool_result)!r}" if request.results else ""
         opening = f"No rule matches the user message {clip(request.user)!r}{result}."
-        if not self.rules:
-            return f"{opening} The script has no rules."
-        nearest = max(self.rules, key=lambda rule: _mean_similarity(rule, request))
+        if request.api in SIDE_APIS:
+            opening = f"No rule matches this request to {request.path}."
+        if not (rules := [rule for rule in self.rules if rule.serves(request.api)]):
+            return f"{opening} The script has no rules{' for it' * bool(self.rules)}."
+        nearest = max(rules, key=lambda rule: _mean_similarity(rule, request))
         if causes := [condition.explain(request) for condition in nearest.conditions if not condition.holds(request)]:
-            cause = "; ".join(causes[:3])
+            cause = "; ".join(causes[:4])
         elif nearest.used_up:
             cause = f"it is used up (times: {nearest.entry.times})"
         else:
@@ -93,8 +111,10 @@ class RuleIndex:
             for value in set(read(subject, request))
             if value in index
         ]
+        for subjects, recorded in tuple(self._recorded.items()):
+            buckets.append(recorded.get(tuple(read(subject, request)[0] for subject in subjects), ()))
         if self._inexact:
-            known = buckets and request.user in self._exact.get("user", ())
+            known = buckets and not request.inputs and request.user in self._exact.get("user", ())
             buckets.append(self._inexact_for(request.user) if known else self._inexact)
         return buckets[0] if len(buckets) == 1 else heapq.merge(*buckets, key=_POSITION)
 
@@ -108,9 +128,14 @@ class RuleIndex:
         """An earlier rule that always answers, and whose conditions are all among this one's."""
         for size in range(3):  # larger subsets would be too many to try
             for some in combinations(rule.conditions[:6], size):
-                if earlier := self._always_answering.get(frozenset(some)):
+                if (earlier := self._always_answering.get(frozenset(some))) and earlier.covers(rule):
                     return earlier
-        return self._always_answering.get(frozenset(rule.conditions))
+        same = self._always_answering.get(frozenset(rule.conditions))
+        return same if same and same.covers(rule) else None
+
+
+def _is_exact(condition: Condition) -> bool:
+    return condition.test == "equals" and not condition.ignore_case
 
 
 def _mean_similarity(rule: Rule, request: Request) -> float:
@@ -123,6 +148,9 @@ def _mean_similarity(rule: Rule, request: Request) -> float:
 def _similarity(condition: Condition, request: Request) -> float:
     if condition.holds(request):
         return 1
+    if isinstance(condition.wanted, frozenset):
+        got = read(condition.subject, request)[0]
+        return 0.9 * len(condition.wanted & got) / len(condition.wanted | got)
     if not isinstance(condition.wanted, str):
         return 0
     wanted = _letter_pairs(condition.wanted[:200])

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from wetcheck_io.errors import InputError
 from wetcheck_server.errors import unavailable
-from wetcheck_server.operators.auto import Answer, AutoOperator, Operator
+from wetcheck_server.operators.auto import TO_PERSON, Answer, AutoOperator, Operator
+from wetcheck_server.script.format import SIDE_APIS
 from wetcheck_server.script.journal import Journal
 from wetcheck_server.script.loading import LoadedScript
 from wetcheck_server.script.rule_index import RuleIndex
@@ -31,6 +32,7 @@ class Scope:
         self.journal = Journal()
         self.otherwise: Operator | None = None
         self.online = True
+        self._records = False
         self._random = random.Random()
         self._seed: int | None = None
         self._console = console
@@ -46,10 +48,10 @@ class Scope:
         warnings = [rule_index.add(rule, first) for rule in (reversed(loaded.rules) if first else loaded.rules)]
         self.rule_index = rule_index
         if replace or otherwise:
-            self.otherwise = otherwise
+            self.otherwise, self._records = otherwise, script.record is not None
         if replace or script.seed is not None:
             self.seed(script.seed)
-        return [warning for warning in warnings if warning]
+        return [*loaded.warnings, *filter(None, warnings)]
 
     def seed(self, seed: int | None) -> None:
         self._seed = seed
@@ -62,9 +64,13 @@ class Scope:
             rule.uses = 0
 
     def answer(self, turn: Turn) -> Answer | Awaitable[Answer]:
-        if not self.online:
+        otherwise = self.otherwise
+        if turn.api in SIDE_APIS and not self._records:
+            # The persona answers, except beside recorded ones: its vectors would not fit them.
+            otherwise = None if turn.format.path in self.rule_index.recorded_paths and not otherwise else TO_PERSON
+        if not self.online and turn.api != "count_tokens":
             raise unavailable(turn.model)
-        return self.rule_index.answer(turn, self._random.random, self.otherwise.answer if self.otherwise else None)
+        return self.rule_index.answer(turn, self._random.random, otherwise.answer if otherwise else None)
 
     def _recorder(self, loaded: LoadedScript) -> "Recorder | None":
         if loaded.script.record is None:

@@ -30,7 +30,7 @@ class ScopeRouter:
         self._seeded: tuple[int | None, int | None] = (None, None)
         self.main = Scope(self._console, recorder_hooks)
         self.named: dict[str, Scope] = {}
-        server.operator = self
+        server.operator = server.script = self
 
     def load(self, scope: Scope, loaded: LoadedScript, *, replace: bool = False, first: bool = False) -> list[str]:
         warnings = scope.load(loaded, replace=replace, first=first)

@@ -12,7 +12,8 @@ from jinja2 import StrictUndefined, Template, TemplateError, Undefined, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from wetcheck_io.yamlfile import suggestion
-from wetcheck_server.script.request import Request, is_secret
+from wetcheck_server.script.credentials import is_secret
+from wetcheck_server.script.request import Request
 
 MAX_NODES = 500
 MAX_CHARACTERS = 1024 * 1024

@@ -2,48 +2,80 @@
 
 import re
 import textwrap
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
 
-from wetcheck_io.yamlwriter import to_yaml
+from wetcheck_io.yamlwriter import json_block, to_yaml
+from wetcheck_server.encoded import JSON
+from wetcheck_server.errors import clip
+from wetcheck_server.script import assembling, credentials, replaying
 from wetcheck_server.script.conversation import Conversation
-from wetcheck_server.script.format import RECORDED, VERSION
-from wetcheck_server.script.request import Request, is_secret
+from wetcheck_server.script.credentials import REDACTED
+from wetcheck_server.script.format import RECORDABLE, SIDE_APIS, VERSION, Content, Record, Recordable
+from wetcheck_server.script.matching import text_digest
+from wetcheck_server.script.request import Request
+from wetcheck_server.script.request_fields import ANY_VALUE
+from wetcheck_server.script.upstream import read_reply
 from wetcheck_server.turn import Call, Message, Reply, Turn
 
 HEADER = f"version: {VERSION}\nrules:\n"
 # These are written even when empty. Otherwise the rule of a request without tools would answer one with tools.
-_SETTINGS = ("system", "tools", "extras", "model", "api")
-_WELL_KNOWN_KEYS = r"\b(?:sk-[\w-]{20,}|gsk_\w{20,}|AIza[\w-]{30,}|gh[pousr]_\w{30,}|hf_\w{30,}|AKIA[A-Z0-9]{16})"
-_SHORTEST_SECRET = 8  # a dummy key such as `test` or `ollama` is an ordinary word
+_SETTINGS = ("system", "tools", "model", "api")
 
 
-def rule_yaml(turn: Turn, reply: Reply, match: Collection[str] = RECORDED, secrets: Iterable[str] = ()) -> str:
-    """One item of `rules`, to follow HEADER, that gives this reply to this conversation on any API.
+def rule_yaml(turn: Turn, settings: Record, key: str, content_type: str, response: bytes) -> str:
+    """One item of `rules`, to follow HEADER. Raises ValueError for a response that is not a whole reply.
 
-    The caller's credentials, `secrets` and well-known forms of key are left out wherever they stand.
+    The caller's credentials, `key` and well-known forms of key are left out wherever they stand.
     """
-    request = Request(turn)
-    when = _conversation(request) | {name: getattr(request, name) for name in _SETTINGS}
-    sent = [value.rpartition(" ")[2] for name, value in request.headers.items() if is_secret(name)]
-    return _rule({name: value for name, value in when.items() if name in match}, reply, [*sent, *secrets])
+    request, path = Request(turn), turn.format.path
+    sent = [value.rpartition(" ")[2] for name, value in request.headers.items() if credentials.is_secret(name)]
+    secret = credentials.pattern([*sent, key])
+    body, form, text = assembling.whole(path, content_type, response), replaying.form(turn), response.decode()
+    # In a stream and in log probabilities a key comes in pieces, so it is looked for in the whole body.
+    if secret.search(whole := msgspec.json.encode(body).decode()) or secret.search(text):
+        text = secret.sub(REDACTED, msgspec.json.encode(_without_logprobs(body)).decode())
+        body, form, content_type = assembling.whole(path, JSON, text.encode()), "whole", JSON
+    elif content_type not in assembling.FRAMINGS:
+        text, content_type = whole, JSON
+    rule = _head(_when(request, settings, secret), secret)
+    recorded = {
+        "path": path,
+        "form": form,
+        "content_type": content_type,
+        "reply": replaying.reply_digest(msgspec.UNSET),
+    }
+    rule["recorded"] = recorded
+    if turn.api not in SIDE_APIS:
+        rule["reply"] = _content(_sendable(read_reply(path, body), turn))
+        recorded["reply"] = replaying.reply_digest(msgspec.convert(rule["reply"], str | Content))
+    # The response comes last: a rule that a crash has cut short then never passes for a whole one.
+    return f"{_indented(rule)}    response: {json_block(text, 6)}"
 
 
 def script_yaml(messages: Sequence[Message], reply: Reply) -> str:
     """A whole script with one rule, for an exchange of which only the messages were kept."""
-    when = _conversation(Conversation(messages))
+    when, secret = _conversation(Conversation(messages)), credentials.pattern()
     when.pop("earlier", None)
-    return HEADER + _rule(when, reply, ())
+    return HEADER + _indented(_head(when, secret) | {"reply": _redacted(_content(reply), secret)})
 
 
-def _rule(when: dict[str, Any], reply: Reply, secrets: Iterable[str]) -> str:
-    known = sorted((secret for secret in secrets if len(secret) >= _SHORTEST_SECRET), key=len, reverse=True)
-    secret = re.compile("|".join([*map(re.escape, known), _WELL_KNOWN_KEYS]))
-    conditions = {name: _condition(value, secret) for name, value in when.items()}
-    text = to_yaml([{"when": conditions, "reply": _redacted(_content(reply), secret)}])
-    return textwrap.indent(text, "  ", lambda line: line != "\n")
+def _indented(rule: dict[str, Any]) -> str:
+    return textwrap.indent(to_yaml([rule]), "  ", lambda line: line != "\n")
+
+
+def _when(request: Request, settings: Record, secret: re.Pattern[str]) -> dict[str, Any]:
+    wanted: set[Recordable] = set(settings.match).difference(settings.ignore)
+    ignored = [name for name in settings.ignore if name not in RECORDABLE or name in ("system", "tools")]
+    fields = request.fields.written(secret) | dict.fromkeys(ignored, ANY_VALUE)
+    if request.api in SIDE_APIS:
+        # No other request has the same vectors or count, however loosely conversations are matched.
+        return {"api": request.api, "model": request.model, "request": fields}
+    when = _conversation(request) | {name: getattr(request, name) for name in _SETTINGS}
+    when |= {"request": fields} if "request" in wanted else {"extras": request.extras}
+    return {name: value for name, value in when.items() if name in wanted}
 
 
 def _conversation(conversation: Conversation) -> dict[str, Any]:
@@ -57,24 +89,40 @@ def _conversation(conversation: Conversation) -> dict[str, Any]:
     return when
 
 
-def _condition(value: Any, secret: re.Pattern[str]) -> Any:
-    """Text with a secret in it is matched by the pieces around the secret."""
-    texts = value if isinstance(value, list) else [value]
-    if not any(isinstance(text, str) and secret.search(text) for text in texts):
-        return value
-    tests: list[Any] = []
-    for text in texts:
-        pieces = secret.split(text)
-        tests += pieces if len(pieces) == 1 else [{"contains": piece} for piece in pieces if piece]
-    return tests or {"contains": ""}
+def _head(when: dict[str, Any], secret: re.Pattern[str]) -> dict[str, Any]:
+    """Text with a secret in it is matched by its digest. The rule's name then shows what was asked."""
+
+    def condition(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(condition, value))
+        return {"digest": text_digest(value)} if isinstance(value, str) and secret.search(value) else value
+
+    head: dict[str, Any] = {"when": {name: condition(value) for name, value in when.items()}}
+    if secret.search(user := when.get("user", "")):
+        head["name"] = clip(secret.sub(REDACTED, user))
+    return head
+
+
+def _without_logprobs(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _without_logprobs(item) for name, item in value.items() if name != "logprobs"}
+    return list(map(_without_logprobs, value)) if isinstance(value, list) else value
 
 
 def _redacted(value: Any, secret: re.Pattern[str]) -> Any:
-    if isinstance(value, dict):
-        return {_redacted(key, secret): _redacted(item, secret) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_redacted(item, secret) for item in value]
-    return secret.sub("REDACTED", value) if isinstance(value, str) else value
+    return msgspec.json.decode(secret.sub(REDACTED, msgspec.json.encode(value).decode()))
+
+
+def _sendable(reply: Reply, turn: Turn) -> Reply:
+    """The reply without the parts that this persona cannot send, for when it is edited or asked on another API."""
+    has = turn.persona.has
+    return Reply(
+        reply.text if has("text_with_calls") or not reply.calls else None,
+        reply.calls,
+        reply.thinking if has("thinking") else None,
+        reply.refusal,
+        reply.finish if has("truncation") else "stop",
+    )
 
 
 def _content(reply: Reply) -> Any:

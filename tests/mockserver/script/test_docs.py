@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.mockserver.script.asking import WEATHER, ask, post, said
+from tests.mockserver.script.asking import WEATHER, ask, openai_for, post, said
 from tests.mockserver.script.test_fixture import run_pytest
 from tests.pages import ROOT, blocks
 from wetcheck import MockServer
@@ -15,7 +15,7 @@ from wetcheck_server.script import format, templates
 
 
 def test_the_scripts_of_the_manual_answer_as_it_says(mock):
-    opening, template, failures = blocks("docs/scripts.md", "yaml")
+    opening, misbehaving, embeddings, template, failures = blocks("docs/scripts.md", "yaml")
     mock.load(opening)
     assert said(mock, "hello") == "Hello from a person."
     assert ask(mock, "chat", "weather?", tools=[WEATHER]).calls == [("get_weather", {"city": "Oslo"})]
@@ -24,6 +24,11 @@ def test_the_scripts_of_the_manual_answer_as_it_says(mock):
     assert said(mock, "double 21") == "21 doubled is 42."
     mock.load(failures)
     assert [post(mock, "flaky").status_code for _ in range(3)] == [429, 429, 200]
+    with MockServer(embeddings, environment=False) as vendors:
+        vectors = openai_for(vendors).embeddings.create(model="m", input=["dog", "cat"]).data
+    assert [one.embedding for one in vectors] == [[0, 1], [1, 0]]
+    mock.load(misbehaving, first=True)
+    assert [ask(mock, "chat", "x", tools=[WEATHER]).calls[0][1]["city"] for _ in range(2)] == [5, "Oslo"]
 
 
 def test_the_manual_names_every_key_name_and_filter():
@@ -42,7 +47,7 @@ def test_the_recording_in_the_manual_replays_without_its_upstream(tmp_path):
         (tmp_path / name).write_text(text)
     (tmp_path / "script.yaml").write_text((tmp_path / "script.yaml").read_text().replace(":11434", ":0"))
     with MockServer(tmp_path / "script.yaml", environment=False) as mock:
-        answer = ask(mock, "messages", "What colour is grass?", system="Answer in one short sentence.")
+        answer = ask(mock, "chat", "What colour is grass?", model="smollm2", stream=True)
     assert answer.text == "Grass is green."
 
 

@@ -1,9 +1,11 @@
+import json
 import re
 from pathlib import Path
 
 import pytest
 
-from tests.mockserver.script.asking import said
+from tests.mockserver.script.asking import WEATHER, ask, openai_for, post, said
+from tests.mockserver.script.canned import completion
 from wetcheck_io.errors import InputError
 from wetcheck_server.script import loading
 
@@ -25,6 +27,15 @@ from wetcheck_server.script import loading
         ("reply: a\n    delay: 500ms", 4, "`delay`"),
         ("reply: a\n    stall: 3", 4, "needs `stall_after`"),
         ("reply: a\n    faults: [chat-no-don]", 4, "chat-no-done"),
+        ("reply: Order #12 shipped", 3, "YAML ends `Order #12 shipped` at the #"),
+        ("reply: #1 choice", 3, "put text in quotes"),
+        ("reply:\n      json:\n        colour: #fff", 5, "put text in quotes"),
+        ("reply: &amp more", 3, "read as an anchor"),
+        ('reply: a\n    when: {user: {regex: "\\bhi"}}', 4, "backspace"),
+        ("reply: {text: a, usage: {input: 1, cached: 2}}", 3, "`input` includes `cached`"),
+        ("reply: {text: a, embedding: [1]}", 3, "comes alone"),
+        ("reply: {embedding: {a: [1], b: [1, 2]}}", 3, "differ in length"),
+        ("reply: a\n    response: b", 3, "go together"),
         ("error: 200", 3, ">= 400"),
         ("error: ofline", 3, "offline"),
         ('error: {status: 500, headers: {a: "b\\r\\nc: d"}}', 3, "printable"),
@@ -42,7 +53,7 @@ def test_an_error_is_reported_with_its_file_and_line(tmp_path, rule, line, cause
 @pytest.mark.parametrize(
     ("script", "cause"),
     [
-        ("version: 2\n", "needs a newer wetcheck"),
+        ("version: 3\n", "needs a newer wetcheck"),
         ("otherwise: console\n", "needs `wetcheck serve --console`"),
         ("otherwise: auto\nrecord: {upstream: 'http://127.0.0.1', file: a}\n", "keep one"),
         ("record: {upstream: 'localhost:1', file: a}\n", "http://"),
@@ -67,3 +78,67 @@ def test_a_file_saved_on_windows_reads_the_same(mock, tmp_path, encoding):
 def test_an_error_in_python_names_the_line_that_made_it(mock):
     with pytest.raises(InputError, match=r"test_files\.py:\d+: .*`sytem`"):
         mock.when(sytem="a").reply("b")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("style", [{}, {"indent": "\t"}, {"ensure_ascii": False, "separators": (",", "\n:")}])
+def test_valid_json_is_always_read(vendors, tmp_path, encoding, style):
+    text, value = "hi 😀 #1 \x7f\x85\u2028\ufffe", {"k" * 2000: [], "<<": {}}
+    script = {"rules": [{"when": {"user": text}, "reply": text}, {"reply": {"json": value}}]}
+    (tmp_path / "s.json").write_text(json.dumps(script, **style), encoding=encoding)
+    vendors.load(tmp_path / "s.json")
+    assert (said(vendors, text), json.loads(said(vendors, "other"))) == (text, value)
+
+
+def test_an_error_in_json_has_its_line(tmp_path):
+    for wrong, cause in [('"replly": "a"', "did you mean `reply`"), ('"reply": "\\ud83d"', "half of a character")]:
+        (tmp_path / "s.json").write_text(f'{{"rules": [\n{{"reply": "\\ud83d\\ude00"}},\n{{{wrong}}}]}}')
+        with pytest.raises(InputError, match=f"s.json:3: .*{cause}"):
+            loading.from_file(tmp_path / "s.json")
+
+
+@pytest.mark.parametrize("key", ["reply", "template"])
+def test_numbers_are_sent_as_they_were_typed(mock, key):
+    typed = "{a: 1.10, b: 1e3, c: 007, d: +4712345678, e: 0.12345678901234567890, f: 2024-01-01, g: no, h: -0}"
+    mock.load(f"rules:\n  - {key}: {{json: {typed}}}\n")
+    sent = '{"a":1.10,"b":1e3,"c":"007","d":"+4712345678","e":0.12345678901234567890,"f":"2024-01-01","g":"no","h":-0}'
+    assert said(mock, "hi") == sent
+    mock.load('{"rules": [{"reply": {"json": [1.10]}}]}\n', first=True)
+    assert said(mock, "hi") == "[1.10]"
+
+
+def test_a_hash_that_may_be_text_or_a_comment_draws_a_warning(mock):
+    with pytest.warns(UserWarning, match="script:2: `# to go on` is read as a comment"):
+        mock.load("rules:\n  - reply: Press # to go on\n    times: 1 #once\n")
+    mock.load("rules:\n  - reply: C# it is  #a comment\n")
+    assert [said(mock, "a"), said(mock, "b")] == ["Press", "C# it is"]
+
+
+VERSION_1 = Path(__file__).parent / "version_1"  # written by release 0.1.0: its recorder, and its console's export
+
+
+def test_a_script_of_version_1_answers_as_it_did(mock):
+    mock.load(VERSION_1 / "exported.yaml")
+    assert ask(mock, "chat", "no", tools=[WEATHER]).calls == [("get_weather", {"city": "1.10", "days": 1.5})]
+
+
+@pytest.mark.parametrize("api", ["chat", "responses", "messages"])
+def test_a_recording_of_version_1_replays_and_takes_new_rules(vendors, canned, recording, api):
+    def conversation():
+        options = {"tools": [WEATHER], "system": "Be brief."}
+        return [
+            ask(vendors, api, "Weather?", **options).calls,
+            ask(vendors, api, "Weather?", ({}, "rain"), stream=True, **options).text,
+            ask(vendors, api, "one", "a", "two").text,
+        ]
+
+    recording.write_bytes(old := (VERSION_1 / "recording.yaml").read_bytes())
+    vendors.record(recording, canned.url)
+    expected = [[("get_weather", {"city": "Ås"})], "It is: rain\n\n# Done 😀", "Order #12 & 1.10"]
+    assert conversation() == expected
+    assert openai_for(vendors).embeddings.create(model="m", input="a").data
+    assert (canned.received, recording.read_bytes()) == ([], old)
+    canned.sends(completion("new"))
+    post(vendors, "Something new?")
+    assert recording.read_bytes().startswith(old.replace(b"version: 1", b"version: 2"))
+    assert (conversation(), said(vendors, "Something new?"), len(canned.received)) == (expected, "new", 1)

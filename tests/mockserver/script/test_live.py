@@ -4,12 +4,13 @@ import json
 import os
 import socket
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from tests.mockserver.script.asking import APIS, HTTP, ask
-from tests.pages import ROOT
+from tests.pages import ROOT, blocks
 from wetcheck import MockServer, contains
 
 pytestmark = pytest.mark.live
@@ -110,7 +111,7 @@ def test_a_conversation_recorded_from_ollama_replays_with_ollama_stopped(tmp_pat
     recording, topics = tmp_path / "recording.yaml", iter(["grass", "snow", "coal", "gold", "blood", "the sky"])
     ways = [(api, stream, next(topics)) for api in APIS for stream in (False, True)]
     with models.ollama(process.free_port()) as ollama, MockServer(environment=False) as mock:
-        mock.record(recording, ollama.url)
+        mock.record(recording, ollama.url, ignore=["api", "request", "model"], replay_only=False)
         live = {topic: conversation(mock, api, stream, topic) for api, stream, topic in ways}
         lines = natively(mock).text.split("\n")[:-1]
     with pytest.raises(ConnectionRefusedError):
@@ -120,3 +121,28 @@ def test_a_conversation_recorded_from_ollama_replays_with_ollama_stopped(tmp_pat
         for api, stream, _ in ways:
             assert {topic: conversation(mock, api, stream, topic) for topic in live} == live
         assert ask(mock, "chat", "Say hi.").text == "".join(json.loads(line)["message"]["content"] for line in lines)
+
+
+@pytest.mark.parametrize("bad", [{"city": 5}, '{"city": "Os'], ids=["wrong type", "broken JSON"])
+@pytest.mark.parametrize("agent", ["instructor_retry", "pydantic_ai_retry"])
+def test_a_library_recovers_from_scripted_bad_arguments(run, agent, bad):
+    python = program("WETCHECK_RETRY_PYTHON")
+    with MockServer(environment=False) as mock:
+        mock.call("Place", bad, misbehave=True, times=1)
+        mock.call("Place", {"city": "Oslo"})
+        output = run(python, ROOT / f"tests/mockserver/script/agents/{agent}.py", **mock.environment)
+        assert (output.strip(), statuses(mock), [rule.uses for rule in mock.rules]) == ("Oslo", [200, 200], [1, 1])
+        assert mock.requests[1].turn == 2
+
+
+def test_the_manuals_vitest_example_passes(run, tmp_path):
+    (tmp_path / "node_modules").symlink_to(Path(program("WETCHECK_VITEST"), "node_modules"))
+    (tmp_path / "greeting.test.mjs").write_text(example := blocks("docs/script-control.md", "js")[0])
+    vitest = ["node", "node_modules/vitest/vitest.mjs", "run", "--no-cache", "--no-color"]
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    assert "1 passed" in run(*vitest, PATH=path)
+    # A request that no rule matches fails the test, although the application swallows the error.
+    swallowed = 'await client.responses.create({ model: "m", input: "other" }).catch(() => {});\n  const response'
+    (tmp_path / "greeting.test.mjs").write_text(example.replace("const response", swallowed))
+    with pytest.raises(AssertionError, match="No rule matches the user message 'other'"):
+        run(*vitest, PATH=path)

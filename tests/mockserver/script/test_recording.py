@@ -3,22 +3,18 @@ import random
 
 import pytest
 from msgspec import UNSET
+from msgspec.json import encode
 
 from tests.mockserver.script.asking import APIS, HTTP, WEATHER, ask, post, said
 from tests.mockserver.script.test_failures import LONG, streamed
 from wetcheck import Gate, MockServer
 from wetcheck_io.errors import InputError
-from wetcheck_server.script import loading
-from wetcheck_server.script.upstream import read_reply
+from wetcheck_server.apis import formats
+from wetcheck_server.script import assembling, loading
 from wetcheck_server.script.writing import script_yaml
 from wetcheck_server.turn import Call, Message, Reply
 
 KEY = "upstream-secret-0123"
-
-
-@pytest.fixture
-def recording(tmp_path):
-    return tmp_path / "recording.yaml"
 
 
 @pytest.fixture
@@ -31,7 +27,9 @@ def upstream(mock, recording, monkeypatch):
 
 @pytest.mark.parametrize("stream", [False, True])
 @pytest.mark.parametrize("api", APIS)
-def test_a_round_trip_recorded_on_one_api_replays_on_all(mock, upstream, recording, api, stream):
+def test_a_round_trip_recorded_loosely_on_one_api_replays_on_all(mock, upstream, recording, api, stream):
+    mock.record(recording, upstream.url, key_env="UPSTREAM_KEY", model="real", ignore=["api", "request"])
+
     def conversation(server, api):
         options = {"tools": [WEATHER], "stream": stream, "system": "Be brief."}
         return [ask(server, api, "Weather?", *rounds, **options) for rounds in ([], [({}, "rain")], [({}, "sun")])]
@@ -51,7 +49,7 @@ def test_a_round_trip_recorded_on_one_api_replays_on_all(mock, upstream, recordi
 def test_ollamas_own_api_is_recorded(recording, stream):
     with MockServer(environment=False) as upstream, MockServer(environment=False) as mock:
         upstream.reply("Looking.", calls=["get_weather"])
-        mock.record(recording, upstream.openai_url)
+        mock.record(recording, upstream.openai_url, match=["user", "tools"])
         body = {"model": "m", "stream": stream, "messages": [{"role": "user", "content": "hi"}]}
         body["tools"] = [{"type": "function", "function": WEATHER}]
         HTTP.post(f"{mock.url}/api/chat", json=body).raise_for_status()
@@ -89,6 +87,9 @@ def test_no_credential_is_recorded_even_where_it_is_echoed(mock, upstream, recor
     assert KEY in said(mock, f"Is {pasted} valid?", headers={"X-Api-Token": "other-secret"})
     assert not any(secret in recording.read_text() for secret in (KEY, mock.api_key, pasted, "other-secret"))
     assert said(mock, f"Is {pasted} valid?") == "Your keys: REDACTED REDACTED"
+    assert KEY in said(mock, "Is this valid?", stream=False) and len(upstream.requests) == 2
+    post(mock, "In pieces?", stream=True)
+    assert KEY[:8] not in recording.read_text()
     assert not {"x-api-token", mock.api_key} & {*upstream.requests[0].headers, *upstream.requests[0].headers.values()}
 
 
@@ -142,7 +143,7 @@ def test_an_edited_recording_is_read_again_and_never_damaged(mock, upstream, rec
 )
 def test_an_unfinished_or_odd_reply_is_not_taken_for_a_whole_one(api, body):
     with pytest.raises(ValueError, match="the reply"):
-        read_reply(api, "text/event-stream", body)
+        assembling.whole(formats.BY_NAME[api].path, "text/event-stream", body)
 
 
 def test_any_text_and_any_arguments_survive_being_written():
@@ -166,7 +167,7 @@ def test_any_text_and_any_arguments_survive_being_written():
         written = entry.reply.calls[0].arguments
         assert written is not UNSET
         assert (entry.when.user, entry.reply.text) == (user, text)
-        assert (json.loads(written) if isinstance(written, str) else written) == arguments
+        assert json.loads(written if isinstance(written, str) else encode(written)) == arguments
 
 
 def test_the_recorder_finds_the_real_key_in_a_variable_that_the_mock_has_taken(upstream, recording, monkeypatch):

@@ -8,6 +8,7 @@ features:
   truncation: openai-openapi
   refusal: openai-openapi
   text_with_calls: openai-openapi
+  empty_reply: openai-openapi
   full_schema: openai-openapi
   remote_images: openai-openapi
 # Set above what the vendors take, so that the mock refuses no request for its size that they would accept.
