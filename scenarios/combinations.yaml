@@ -95,6 +95,7 @@ scenarios:
 
   - id: choice-in-a-later-round
     covers: [wetware.choice.required]
+    elsewhere: tools.choice.required
     capability: forced-choice
     stream: false
     via: [http]
@@ -102,10 +103,12 @@ scenarios:
     operator: [{text: Mild., refused: true}, {calls: [*rome]}]
     accept:
       none:
+        elsewhere: tools.choice.none
         covers: [wetware.choice.none]
         tool_choice: none
         operator: [{calls: [*rome], refused: true}, {text: Mild.}]
       serial:
+        elsewhere: tools.parallel.off
         covers: [wetware.parallel.off]
         parallel_tool_calls: false
         operator: [{calls: [*oslo, *rome], refused: true}, {calls: [*rome]}]
@@ -162,6 +165,7 @@ scenarios:
 
   - id: history
     covers: [wetware.history.forms]
+    elsewhere: history.forms
     stream: false
     via: [http]
     send:
@@ -182,13 +186,15 @@ scenarios:
           - {result: "8", call_id: call_8}
           - calls: [{id: call_9, <<: *rome}]
           - {result: "9", call_id: call_9}
-      a-tool-that-is-gone: {covers: *usual, tools: [get_time]}
+      a-tool-that-is-gone: {elsewhere: history.forms, covers: *usual, tools: [get_time]}
       no-tools: {covers: *usual, tools: [], history: [*question]}
       whitespace:
+        elsewhere: content.exact
         covers: [wetware.exact]
         system: "\n Be brief. \n"
         history: [*question, *called, {result: "\n  18\t\r\n", call_id: call_1}, {user: "    indented\n"}]
       custom-whitespace:
+        elsewhere: tools.custom
         covers: [wetware.custom.exact]
         apis: [responses]
         tools: [apply_patch]
@@ -211,6 +217,7 @@ scenarios:
 
   - id: images
     covers: [wetware.images.inline]
+    elsewhere: images.input
     capability: images
     stream: false
     via: [http]
@@ -218,6 +225,7 @@ scenarios:
       history: [{user: [Look., {image: png}, {image: jpeg}]}, {assistant: Red.}, {user: And now?}]
     accept:
       jpeg-in-a-result:
+        elsewhere: images.results
         covers: [wetware.images.results]
         apis: [responses, messages]
         tools: [get_weather]

@@ -12,6 +12,7 @@ anchors:
 scenarios:
   - id: round-trip
     covers: [wetware.custom.call]
+    elsewhere: tools.custom
     apis: [responses]
     send: *ask
     operator: [{calls: [*patch]}]
@@ -23,6 +24,7 @@ scenarios:
 
   - id: streamed
     covers: [wetware.stream.custom]
+    elsewhere: tools.custom
     apis: [responses]
     stream: true
     scripted: true
@@ -33,6 +35,7 @@ scenarios:
 
   - id: exact-text
     covers: [wetware.custom.exact]
+    elsewhere: tools.custom
     apis: [responses]
     scripted: true
     send: *ask
@@ -56,6 +59,7 @@ scenarios:
 
   - id: named-choice
     covers: [wetware.custom.choice]
+    elsewhere: tools.custom
     capability: forced-choice
     apis: [responses]
     stream: false
@@ -68,6 +72,7 @@ scenarios:
 
   - id: history
     covers: [wetware.custom.history]
+    elsewhere: tools.custom
     apis: [responses]
     stream: false
     send:
@@ -99,6 +104,7 @@ scenarios:
 
   - id: grammar
     covers: [wetware.grammar.accepted]
+    elsewhere: tools.custom
     apis: [responses]
     stream: false
     send:

@@ -32,6 +32,7 @@ scenarios:
 
   - id: history-from-sdk-objects
     covers: [wetware.extras.sdk-history]
+    elsewhere: history.forms
     via: [openai, anthropic]
     send: {user: "What is the weather in Oslo?", tools: [get_weather], replay: sdk}
     operator: [{calls: [{name: get_weather, arguments: {city: Oslo}}]}]

@@ -9,6 +9,7 @@ anchors:
 scenarios:
   - id: text
     covers: [wetware.exact]
+    elsewhere: content.exact
     scripted: true
     via: [http]
     send: {user: &markup "100% of %s & $1 &amp; {{x}} <think>no</think> ```json\n{}\n``` \e[0m \\u0041 C:\\new"}
@@ -21,6 +22,7 @@ scenarios:
 
   - id: arguments
     covers: [wetware.exact]
+    elsewhere: content.exact
     scripted: true
     via: [http]
     send: {user: Call f., tools: *f}
@@ -42,6 +44,7 @@ scenarios:
 
   - id: charset
     covers: [wetware.exact]
+    elsewhere: content.exact
     stream: false
     via: [http]
     send: {user: Grüße, headers: {content-type: application/json; charset=utf-8}}
@@ -49,6 +52,7 @@ scenarios:
   # Python's json module writes every request so.
   - id: escapes
     covers: [wetware.exact]
+    elsewhere: content.exact
     apis: [chat]
     stream: false
     via: [http]
@@ -59,6 +63,7 @@ scenarios:
 
   - id: history
     covers: [wetware.history.forms]
+    elsewhere: history.forms
     stream: false
     via: [http]
     send:
@@ -76,12 +81,14 @@ scenarios:
           - *called
           - raw: {role: user, content: [{type: tool_result, tool_use_id: call_1, content: No., is_error: true}]}
       empty-result:
+        elsewhere: history.forms
         covers: [wetware.forms.usual]
         tools: [get_weather]
         history: [*question, *called, {result: "", call_id: call_1}]
 
   - id: long-history
     covers: [wetware.history.forms]
+    elsewhere: content.exact
     capability: long-prompts
     stream: false
     via: [http]
@@ -97,6 +104,7 @@ scenarios:
 
   - id: results-keep-their-calls
     covers: [wetware.exact]
+    elsewhere: content.exact
     stream: false
     via: [http]
     send:
@@ -119,7 +127,7 @@ scenarios:
       tools: [get_weather]
       history: [*question, *called, {result: "18", call_id: call_1}]
     accept:
-      image-alone: {history: [*question, {assistant: Show me.}, {user: [{image: png}]}]}
+      image-alone: {elsewhere: images.input, history: [*question, {assistant: Show me.}, {user: [{image: png}]}]}
       operator-is-checked:
         tools: [get_weather, get_time]
         tool_choice: {name: get_weather}

@@ -2,6 +2,7 @@
 scenarios:
   - id: custom-call
     covers: [wetware.custom.call]
+    elsewhere: tools.custom
     capability: forced-choice
     apis: [responses]
     via: [http]
@@ -12,6 +13,7 @@ scenarios:
 
   - id: namespace-call
     covers: [wetware.namespace.call]
+    elsewhere: tools.namespace
     capability: forced-choice
     apis: [responses]
     via: [http]
@@ -24,6 +26,7 @@ scenarios:
 
   - id: no-arguments
     covers: [wetware.exact]
+    elsewhere: tools.choice.named
     capability: forced-choice
     via: [http]
     send: {user: "What time is it?", tools: [get_time], tool_choice: {name: get_time}}

@@ -14,6 +14,7 @@ anchors:
 scenarios:
   - id: calls-after-results
     covers: [wetware.history.forms]
+    elsewhere: tools.round-trip
     via: [http]
     send: {<<: *question, tools: [get_weather], tool_choice: required}
     operator: &call [{calls: [*oslo]}]
@@ -23,6 +24,7 @@ scenarios:
 
   - id: results
     covers: [wetware.history.forms]
+    elsewhere: history.forms
     stream: false
     via: [http]
     send:
@@ -33,6 +35,7 @@ scenarios:
         apis: [messages]
         history: [*question, *called, {raw: {role: user, content: [*result-block, {type: text, text: Go on.}]}}]
       text-beside-the-call:
+        elsewhere: history.forms
         covers: *usual
         history: [*question, {<<: *called, assistant: Let me look.}, *answered]
     refuse:
@@ -58,7 +61,7 @@ scenarios:
       user: hello
       tools: [{name: f, parameters: {type: object, properties: {größe in m²: {type: number}}}}]
     accept:
-      no-parameters: {covers: *usual, apis: [chat, responses], tools: [{name: f}]}
+      no-parameters: {elsewhere: schemas.standard, covers: *usual, apis: [chat, responses], tools: [{name: f}]}
     refuse:
       strict-is-text:
         covers: [wetware.tools.malformed]
@@ -92,6 +95,7 @@ scenarios:
 
   - id: image-detail
     covers: *usual
+    elsewhere: images.input
     apis: [chat]
     stream: false
     via: [http]
@@ -113,6 +117,7 @@ scenarios:
 
   - id: system-blocks
     covers: [wetware.history.forms]
+    elsewhere: history.forms
     apis: [messages]
     stream: false
     via: [http]

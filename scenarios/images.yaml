@@ -14,6 +14,7 @@ anchors:
 scenarios:
   - id: inline
     covers: [wetware.images.inline]
+    elsewhere: images.input
     capability: images
     stream: false
     send: {user: [Describe this., {image: {media_type: image/png, data: *png}}]}
@@ -31,6 +32,7 @@ scenarios:
 
   - id: in-a-result
     covers: [wetware.images.results]
+    elsewhere: images.results
     capability: images
     apis: [responses, messages]
     stream: false

@@ -12,6 +12,7 @@ anchors:
 scenarios:
   - id: round-trip
     covers: [wetware.namespace.call, wetware.namespace.guidance]
+    elsewhere: tools.namespace
     apis: [responses]
     scripted: true
     send: *ask
@@ -30,6 +31,7 @@ scenarios:
 
   - id: routing
     covers: [wetware.namespace.call]
+    elsewhere: tools.namespace
     apis: [responses]
     stream: false
     send: {<<: *ask, tool_choice: required}

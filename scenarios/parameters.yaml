@@ -98,6 +98,4 @@ scenarios:
     send: {user: ["What colour is this?", {image: png}], max_tokens: 16}
     operator: [{text: Red.}]
     expect:
-      - status: [200, 400, 404, 415, 422]
-      - provided: {status: 200}
-        seen: {/messages/0/images/0/media_type: image/png}
+      seen: {/messages/0/images/0/media_type: image/png}

@@ -8,6 +8,7 @@ anchors:
 scenarios:
   - id: every-keyword
     covers: [wetware.schema.supported]
+    elsewhere: schemas.standard
     stream: false
     send:
       user: Book a room.
@@ -38,6 +39,7 @@ scenarios:
 
   - id: keywords-as-names
     covers: [wetware.schema.names]
+    elsewhere: schemas.standard
     stream: false
     send:
       user: hello
@@ -65,6 +67,7 @@ scenarios:
 
   - id: dialect
     covers: [wetware.schema.dialect]
+    elsewhere: schemas.standard
     stream: false
     send:
       user: hello

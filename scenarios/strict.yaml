@@ -26,6 +26,7 @@ scenarios:
 
   - id: rules
     covers: [wetware.strict.rules]
+    elsewhere: schemas.standard
     apis: [chat, responses]
     stream: false
     send: &strict
@@ -51,6 +52,7 @@ scenarios:
 
   - id: on-messages
     covers: [wetware.strict.messages]
+    elsewhere: schemas.standard
     apis: [messages]
     stream: false
     send: *strict

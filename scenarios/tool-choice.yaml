@@ -8,6 +8,7 @@ anchors:
 scenarios:
   - id: none
     covers: [wetware.choice.none]
+    elsewhere: tools.choice.none
     capability: forced-choice
     stream: false
     send: {<<: *ask, tool_choice: none}
@@ -17,6 +18,7 @@ scenarios:
 
   - id: required
     covers: [wetware.choice.required]
+    elsewhere: tools.choice.required
     capability: forced-choice
     stream: false
     send: {<<: *ask, tool_choice: required}
@@ -30,6 +32,7 @@ scenarios:
 
   - id: named
     covers: [wetware.choice.named]
+    elsewhere: tools.choice.named
     capability: forced-choice
     stream: false
     send: {<<: *ask, tool_choice: {name: get_weather}}
@@ -40,11 +43,13 @@ scenarios:
       not-another: {operator: [{calls: [*time], refused: true}, {calls: [*oslo]}]}
       not-with-another: {operator: [{calls: [*oslo, *time], refused: true}, {calls: [*oslo]}]}
       not-twice:
+        elsewhere: ""
         parallel_tool_calls: true
         operator: [{calls: [*oslo, *rome], refused: true}, {calls: [*oslo]}]
 
   - id: parallel-off
     covers: [wetware.parallel.off]
+    elsewhere: tools.parallel.off
     capability: parallel-tools
     stream: false
     send: {<<: *ask, parallel_tool_calls: false}
@@ -57,6 +62,7 @@ scenarios:
 
   - id: parallel-by-default
     covers: [wetware.parallel.default]
+    elsewhere: tools.parallel
     capability: parallel-tools
     stream: false
     scripted: true

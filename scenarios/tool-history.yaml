@@ -9,6 +9,7 @@ anchors:
 scenarios:
   - id: responses-sample
     covers: [wetware.tools.sample]
+    elsewhere: tools.round-trip
     apis: [responses]
     send:
       user: Use double_integer for 21, then report the result.
@@ -23,6 +24,7 @@ scenarios:
 
   - id: chat-sample
     covers: [wetware.tools.sample]
+    elsewhere: tools.round-trip
     apis: [chat]
     send:
       user: Use double_integer for 21, then report the result.
@@ -34,6 +36,7 @@ scenarios:
 
   - id: one-result-each
     covers: [wetware.history.one-result]
+    elsewhere: tools.round-trip
     stream: false
     via: [http, openai]  # the other libraries will not send all of these
     send:

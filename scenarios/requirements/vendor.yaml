@@ -85,6 +85,36 @@ requirements:
     harm: breaks
     source: "OpenAI and Anthropic API references"
     text: A model that can see accepts an image as base64 data.
+  - id: images.results
+    level: should
+    harm: breaks
+    source: "OpenAI API reference: Responses; Anthropic API reference: Messages"
+    text: A model that can see accepts an image in a tool's result.
+    effect: An agent cannot show the model a screenshot.
+  - id: content.exact
+    level: must
+    harm: corrupts
+    source: "OpenAI and Anthropic API references"
+    text: Text, arguments and results pass in both directions unchanged, however they are written.
+    effect: The model or the caller gets other content than was sent, or a valid request is refused.
+  - id: history.forms
+    level: should
+    harm: breaks
+    source: "OpenAI and Anthropic API references"
+    text: The less usual forms of a history are accepted, such as two user messages in a row or an empty result.
+    effect: A conversation that the vendor accepts cannot go on.
+  - id: tools.custom
+    level: should
+    harm: breaks
+    source: "OpenAI API reference: Responses"
+    text: A custom tool is offered, called with free text, and answered.
+    effect: Coding agents that edit files through a custom tool do not work.
+  - id: tools.namespace
+    level: should
+    harm: breaks
+    source: "OpenAI API reference: Responses"
+    text: A tool in a namespace is offered, called under that namespace, and answered.
+    effect: A client cannot tell which of its tools was called.
   - id: request.range
     level: should
     harm: lax

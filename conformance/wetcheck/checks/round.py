@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 
-from wetcheck.checks import console, disposition, error_causes, expectations, fidelity, model_replies
+from wetcheck.checks import console, disposition, error_causes, expectations, fidelity, model_replies, optional_features
 from wetcheck.checks.attempt import Attempt, RunFacts
 from wetcheck.checks.disposition import Disposition
 from wetcheck.checks.expectations import Observed
@@ -51,6 +51,8 @@ def check_round(attempt: Attempt, facts: RunFacts, earlier: Earlier) -> CheckedR
         judgement.breaches = [each for each in judgement.breaches if not each.requirement.startswith(_OF_THE_ANSWER)]
     if facts.scripted and markup.holds_markup(str(attempt.submissions)):
         judgement.breaches = [each for each in judgement.breaches if each.requirement != markup.REQUIREMENT]
+    if reason := optional_features.why_translation_hides_it(attempt):
+        return CheckedRound(judgement.reply, [], Disposition(inconclusive=reason))
     seen = attempt.seen[0] if attempt.seen and facts.sees_requests else None
     observed = Observed(attempt.trace.response, judgement.reply, earlier.reply, seen, facts.scripted)
     if attempt.hung_up or not observed.response.status:

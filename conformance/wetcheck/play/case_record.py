@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from wetcheck.catalog import capabilities
 from wetcheck.catalog.cases import Case
-from wetcheck.checks import optional_fields
+from wetcheck.checks import optional_features, optional_fields
 from wetcheck.checks.round import CheckedRound
 from wetcheck.drivers.sender import Trace
 from wetcheck.exchange import Exchange
@@ -126,13 +126,15 @@ def last_reason(rounds: Sequence[PlayedRound], kind: Literal["inconclusive", "bl
 
 
 def _excuse_refused_field(plan: Plan, case: Case, rounds: Sequence[PlayedRound], findings: list[Finding]) -> str:
-    """The case's note, if the model clearly refused an optional field. A person has no such limits."""
+    """The case's note, if the model clearly refused an optional field or feature. A person has no such limits."""
     for finding in [] if plan.profile.human else findings:
         if causes.wrong_status(finding) != "refused" or finding.excused == "unsupported":
             continue
-        if field := optional_fields.refused_field(case.scenario, case.api, rounds[finding.exchange].trace.exchange):
+        exchange = rounds[finding.exchange].trace.exchange
+        field = optional_fields.refused_field(case.scenario, case.api, exchange)
+        if refused := f"`{field}`" if field else optional_features.refused_feature(exchange):
             finding.excused = "unsupported"
-            return f"{blocking.MODEL_REFUSES} `{field}`"
+            return f"{blocking.MODEL_REFUSES} {refused}"
     return ""
 
 

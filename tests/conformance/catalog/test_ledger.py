@@ -13,7 +13,7 @@ WETWARE = profile.load("wetware")
 
 
 def test_each_requirement_has_a_scenario_a_check_or_a_stated_reason():
-    tried = {name for scenario in CATALOG.scenarios.values() for name in scenario.tries}
+    tried = {name for scenario in CATALOG.scenarios.values() for name in (*scenario.tries, scenario.elsewhere)}
     untried = [each.id for each in REQUIREMENTS if each.by == "scenario" and not each.unobservable]
     assert set(untried) - tried == set()
 
