@@ -133,7 +133,9 @@ def _excuse_refused_field(plan: Plan, case: Case, rounds: Sequence[PlayedRound],
         exchange = rounds[finding.exchange].trace.exchange
         field = optional_fields.refused_field(case.scenario, case.api, exchange)
         if refused := f"`{field}`" if field else optional_features.refused_feature(exchange):
-            finding.excused = "unsupported"
+            for each in findings:
+                if each.exchange == finding.exchange and each.where == "status":
+                    each.excused = "unsupported"
             return f"{blocking.MODEL_REFUSES} {refused}"
     return ""
 

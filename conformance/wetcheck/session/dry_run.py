@@ -14,12 +14,15 @@ from wetcheck.planning.plan import Plan
 from wetcheck.planning.target import EXAMPLE_KEY, Target
 from wetcheck.play import conditions
 from wetcheck.play.conversation import Conversation
+from wetcheck.play.experiments import EXPERIMENTS
+from wetcheck.play.experiments.trials import Words
 from wetcheck.play.player import MORE_TOKENS
 from wetcheck.session import health, preflight, probe
 from wetcheck_io.printable import one_line
 
 _IN_TROUBLE = (
     "A busy target is asked again. After an unexpected error, the checks, that case and one that passed are repeated."
+    " So is a stream that seems held back, and a long prompt that seems partly unread."
 )
 
 
@@ -83,8 +86,14 @@ def _of_cases(plan: Plan, target: Target, cases: Sequence[Case]) -> Iterator[_Pl
 
 
 def _of_case(plan: Plan, target: Target, case: Case, purpose: str) -> Iterator[_Planned]:
+    name = case.scenario.entry.experiment
+    for words in EXPERIMENTS[name].planned(plan) if name else [{}]:
+        yield from _of_trial(plan, target, case, purpose, words)
+
+
+def _of_trial(plan: Plan, target: Target, case: Case, purpose: str, words: Words) -> Iterator[_Planned]:
     try:
-        conversation = Conversation(case, plan, target, new_marker())
+        conversation = Conversation(case, plan, target, new_marker(), words)
     except UnstatedLimitError:
         return
     for round_ in case.scenario.rounds:

@@ -10,6 +10,9 @@ from wetcheck.checks.arrival import suspicious_silence
 from wetcheck.exchange import Piece, Response
 from wetcheck.judge.judgement import Reply
 from wetcheck.planning.options import Options
+from wetcheck.planning.plan import Plan
+from wetcheck.session import dry_run
+from wetcheck_io.errors import InputError
 from wetcheck_server.faults import LIBRARY
 
 EVERY_API = {"chat", "responses", "messages", "ollama"}
@@ -98,6 +101,18 @@ async def test_a_model_that_repeats_no_code_shows_nothing():
             return replace(ObligingOperator().answer(turn), text="Hello.", calls=())
 
     assert {case.outcome for case in await play("callers/text/in-the", operator=Terse())} == {"inconclusive"}
+
+
+def test_the_size_of_the_long_prompts_can_be_chosen(tmp_path):
+    def largest(**more):
+        plan = Plan(Options(base_url="http://127.0.0.1:1", **({"profile": "openai"} | more)))
+        lines = dry_run.lines(plan, [case for case in plan.cases if case.scenario.id.startswith("long-prompts/")])
+        return sum("bytes" in line and int(line.split()[2].replace(",", "")) // 40_000 for line in lines)
+
+    (tmp_path / "own.yaml").write_text("extends: openai\nlimits: {prompt_tokens: 32000}")
+    assert (largest(), largest(profile=str(tmp_path / "own.yaml")), largest(prompt_tokens=0)) == (4, 12, 0)
+    with pytest.raises(InputError, match="--prompt-tokens must be from 1,000"):
+        largest(prompt_tokens=5)
 
 
 def stream(times):
