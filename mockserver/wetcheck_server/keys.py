@@ -38,5 +38,10 @@ class FixedKeys:
 
 
 class AnyKey:
+    def __init__(self) -> None:
+        self._latest: tuple[str, Key] | None = None
+
     def find(self, secret: str) -> Key | None:
-        return Key(f"key_{digest(secret)[:12]}")
+        if self._latest is None or self._latest[0] != secret:
+            self._latest = secret, Key(f"key_{digest(secret)[:12]}")
+        return self._latest[1]

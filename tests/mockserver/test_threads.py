@@ -106,3 +106,6 @@ async def test_tools_are_added_and_removed_in_mid_conversation(running):
     for history, wanted in (([added, removed], ["triple"]), ([removed, restored], ["double"])):
         await running.post("messages", body("messages", history=history, tools=[tool("messages")]))
         assert [each.name for each in running.server.operator.turn.tools] == wanted
+    first = await send(running, "one", history=[removed], tools=[tool("messages")])
+    await send(running, "two", first, history=[restored])
+    assert [each.name for each in running.server.operator.turn.tools] == ["double"]

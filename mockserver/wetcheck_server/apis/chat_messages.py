@@ -65,6 +65,8 @@ def read(turn: Turn, sent: SentMessage, index: int) -> Message:
     role, content = sent.role, sent.content
     if type(content) is str:
         message = Message(role, content)
+        if role == "user" and sent.tool_calls is None:
+            return message
     elif isinstance(content, list):
         message = _from_parts(turn, role, content, f"messages[{index}].content")
     elif role == "assistant" and (sent.tool_calls or sent.refusal):
@@ -78,7 +80,7 @@ def read(turn: Turn, sent: SentMessage, index: int) -> Message:
             raise invalid("Only an assistant message has tool calls.", f"messages[{index}].tool_calls")
         message.calls = [
             Call(call.function.name, call.function.arguments, call.id)
-            if call.function and call.type == "function"
+            if call.function is not None and call.type == "function"
             else _custom_call(turn, call, f"messages[{index}].tool_calls[{place}]")
             for place, call in enumerate(sent.tool_calls)
         ]

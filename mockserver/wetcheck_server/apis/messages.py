@@ -65,7 +65,7 @@ class Messages(codec.Codec):
             raise fields.missing("max_tokens")
         if turn.thinking:
             _validate_thinking(turn, turn.max_tokens)
-        if isinstance(turn.continuation, Thread):
+        if turn.continuation and isinstance(turn.continuation, Thread):
             turn.continuation.hold()
 
     def count(self, turn: Turn) -> Encoded:

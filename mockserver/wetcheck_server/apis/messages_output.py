@@ -44,7 +44,7 @@ def write(turn: Turn, reply: Reply, message_id: str, blocks: list[Json], usage: 
     counted = {**usage, "output_tokens": 0 if turn.stream else made, **further["message_usage"]}
     if not turn.stream:
         return with_counting_header(turn, as_json({**head, "content": blocks, **ending, "usage": counted}))
-    opening = {**head, "content": (), **dict.fromkeys(ending), "usage": counted}
+    opening = {**head, "content": (), **ending, "stop_reason": None, "stop_sequence": None, "usage": counted}
     frames = [named_event({"type": "message_start", "message": opening})]
     for index, block in enumerate(blocks):
         frames += _block_events(index, block, reply)

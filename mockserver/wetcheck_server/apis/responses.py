@@ -1,14 +1,14 @@
 """Responses: a request, with what it has to do with stored state. `responses_output` writes the reply."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, cast
 
 from msgspec import Raw, Struct
 from msgspec.json import encode
 
 from wetcheck_server import tokens
 from wetcheck_server.apis import codec, compaction, formats, responses_items, responses_output, responses_tools
-from wetcheck_server.apis.responses_history import ResponseHistory
+from wetcheck_server.apis.responses_history import ResponseHistory, uses_storage
 from wetcheck_server.apis.responses_items import Item
 from wetcheck_server.apis.storage import Storage
 from wetcheck_server.encoded import JSON, Encoded, as_json
@@ -111,9 +111,9 @@ class Responses(codec.Codec):
                 if sent is None
                 else invalid("'input' must not be empty.", "input", "empty_array")
             )
-        own = [Item(None, None, "user", sent)] if isinstance(sent, str) else sent or []
+        own = [Item(role="user", content=sent)] if isinstance(sent, str) else sent or []
         items: Any = own
-        if "stored_responses" in turn.persona.endpoints:
+        if "stored_responses" in turn.persona.endpoints and uses_storage(turn, own):
             turn.continuation = history = ResponseHistory(self._storage)
             items = history.resolve(turn, own)
         turn.messages = [Message("developer", options["instructions"])] if options.get("instructions") else []
@@ -122,8 +122,8 @@ class Responses(codec.Codec):
             options["compaction_trigger"] = True
 
     def _write(self, turn: Turn, reply: Reply, ids: IdSource, output: list[Json] | None) -> Encoded:
-        response, history = responses_output.resource(turn, reply, ids, output), turn.continuation
-        assert history is None or isinstance(history, ResponseHistory)
+        response = responses_output.resource(turn, reply, ids, output)
+        history = cast("ResponseHistory | None", turn.continuation)
         if history and history.response_id:
             response["id"] = history.response_id
         body, in_background = encode(response), response["background"]

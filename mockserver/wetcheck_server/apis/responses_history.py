@@ -44,7 +44,7 @@ class ResponseHistory(Continuation):
             items = stored_items.find_conversation(self.storage, turn, self.conversation_id or "", True).items
             self.earlier, self.before = items[:], (items, len(items))
         own: Sequence[Item | Message] = sent
-        if any(item.is_reference for item in sent if item.role is None and item.id is not None):
+        if _has_references(sent):
             self.input = resolve_references(self.storage, turn, sent, stored_items.input_of(turn.body))
             pairs = zip(sent, self.input, strict=True)
             own = [stored.read(turn) if item.is_reference else item for item, stored in pairs]
@@ -140,6 +140,17 @@ class _OutputItem(msgspec.Struct):
 class _Identified(msgspec.Struct):
     id: str
     output: list[_OutputItem]
+
+
+def uses_storage(turn: Turn, sent: list[Item]) -> bool:
+    options = turn.options
+    if options.get("store", True) or turn.socket or options.get("background"):
+        return True
+    return "previous_response_id" in options or "conversation" in options or _has_references(sent)
+
+
+def _has_references(sent: list[Item]) -> bool:
+    return bool([item for item in sent if item.id is not None and item.is_reference])
 
 
 def resolve_references(storage: Storage, turn: Turn, sent: list[Item], items: list[StoredItem]) -> list[StoredItem]:

@@ -66,7 +66,8 @@ def read(turn: Turn, items: Sequence[Item | Message], first: int, messages: list
         if isinstance(item, Message):
             message = item
         elif (kind := item.type) == "message" or kind is None:
-            message = _message_item(turn, item, index)
+            messages.append(_message(turn, item.role, item.content, index))
+            continue
         elif kind == "function_call" or kind == "custom_tool_call":
             call = _call(item, index)
             kinds[call.id] = kind
@@ -98,7 +99,7 @@ def read(turn: Turn, items: Sequence[Item | Message], first: int, messages: list
 def read_once(turn: Turn, item: Item) -> Item | Message:
     """A stored item in the form that later requests share. Only an item that stands by itself becomes a message."""
     if item.type in (None, "message"):
-        return _message_item(turn, item, 0)
+        return _message(turn, item.role, item.content, 0)
     return _result(turn, item, 0) if item.type in _RESULTS else item
 
 
@@ -172,19 +173,17 @@ def _result(turn: Turn, item: Item, index: int) -> Message:
     return message
 
 
-def _message_item(turn: Turn, item: Item, index: int) -> Message:
-    if item.role is None or item.content is None:
-        raise fields.missing(f"input[{index}].{'content' if item.role else 'role'}")
-    return _message(turn, item.role, item.content, index)
-
-
-def _message(turn: Turn, role: str, content: str | list[Part], position: int) -> Message:
+def _message(turn: Turn, role: str | None, content: str | list[Part] | None, position: int) -> Message:
+    if role is None or content is None:
+        raise fields.missing(f"input[{position}].{'content' if role else 'role'}")
     if isinstance(content, str):
         return Message(role, content)
+    own_text = "output_text" if role == "assistant" else "input_text"
+    if len(content) == 1 and content[0].type == own_text and (text := content[0].text) is not None:
+        return Message(role, text)
     texts: list[str] = []
     pictures: list[Image] = []
     documents: list[Document] = []
-    own_text, other_text = ("output_text", "input_text") if role == "assistant" else ("input_text", "output_text")
     for index, part in enumerate(content):
         kind = part.type
         if part.text is not None and kind == own_text:
@@ -192,7 +191,7 @@ def _message(turn: Turn, role: str, content: str | list[Part], position: int) ->
             continue
         param = f"input[{position}].{'output' if role == 'tool' else 'content'}[{index}]"
         attaches = role in ("user", "tool")
-        if part.text is not None and kind == other_text:
+        if part.text is not None and kind in ("input_text", "output_text"):
             if turn.persona.has("strict_history"):
                 raise invalid(f"Text in a message of the role '{role}' has the type '{own_text}'.", param)
             texts.append(part.text)

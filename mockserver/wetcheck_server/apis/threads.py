@@ -27,6 +27,7 @@ class StoredTurn(Entry):
     is_whole: bool
     tools: Sequence[Tool]
     hosted: Sequence[str]
+    removed: dict[str, Tool]
     request: bytes
     content: bytes
     continued: bool = False
@@ -70,7 +71,15 @@ class Thread(Continuation):
         )
         size = 2 * (len(turn.body) + len(content)) + turn.unpacked_bytes + ENTRY_BYTES * (len(added) + 1)
         entry = StoredTurn(
-            added, is_whole, self.tools, self.hosted, turn.body, content, size=size, previous=self.previous
+            added,
+            is_whole,
+            self.tools,
+            self.hosted,
+            turn.options.get("removed_tools", {}),
+            turn.body,
+            content,
+            size=size,
+            previous=self.previous,
         )
         self._storage.put(turn.key, message_id, entry)
         if self._held:
@@ -110,6 +119,7 @@ class Thread(Continuation):
                 self.earlier.clear()
             self.earlier += stored.messages
         self.tools, self.hosted = self.turns[-1].tools, self.turns[-1].hosted
+        turn.options["removed_tools"] = self.turns[-1].removed.copy()
 
 
 def _error(status: int, code: str, message: str) -> ApiError:

@@ -42,7 +42,7 @@ def with_faults(state: ServerState, endpoint: Endpoint, exchange: Exchange, enco
     reply = exchange.reply
     if reply and reply.delivery and endpoint.codec:
         encoded = refusals.interrupt(endpoint.codec, exchange, encoded, reply.delivery)
-    encoded.headers[endpoint.format_for(exchange.headers).request_id_header] = exchange.id
+    encoded.headers[(endpoint.format or endpoint.format_for(exchange.headers)).request_id_header] = exchange.id
     for fault in state.faults_for(reply):
         encoded = fault.transform(exchange, encoded)
     return encoded
@@ -57,11 +57,12 @@ def tell_observers(state: ServerState, exchange: Exchange, status: int) -> None:
 async def _send(
     state: ServerState, request: web.BaseRequest, exchange: Exchange, encoded: Encoded
 ) -> web.StreamResponse:
-    # The date comes from the server's clock, which a script can fix.
-    if "date" not in map(str.lower, encoded.headers):
-        encoded.headers["Date"] = delivery.http_date(state.ids.now())
     turn, reply = exchange.turn, exchange.reply
     pacing = reply.delivery if reply else None
+    # The date comes from the server's clock, which a script can fix. An error or a fault may have its own.
+    is_unedited = reply and not (pacing or state.faults)
+    if is_unedited or "date" not in map(str.lower, encoded.headers):
+        encoded.headers["Date"] = delivery.http_date(int(state.ids.clock()))
     if pacing is None and not (encoded.drop or encoded.relays):
         return delivery.at_once(encoded)
     count = tokens.reply_tokens(turn, reply) if turn and reply else 0

@@ -13,7 +13,6 @@ LONGEST_CALL_ID = 64
 def validate(turn: Turn) -> None:
     """Each call has exactly one result, before the conversation goes on."""
     pending: set[str] = set()
-    seen: set[str] = set()
     param = turn.format.conversation_field
     is_vendor = turn.persona.has("full_schema")
     text_after_calls = turn.format.text_after_calls or (is_vendor and turn.format.vendor_merges_messages)
@@ -21,7 +20,7 @@ def validate(turn: Turn) -> None:
     roles_before_results = ("assistant", "tool") if text_after_calls else ()
     checks_arguments = turn.format.vendor_checks_past_calls or not is_vendor
     # A vendor takes an id again once its call has a result.
-    taken = pending if is_vendor else seen
+    taken: set[str] = pending if is_vendor else set()
     for message in turn.messages:
         if message.call_id is not None:
             if message.call_id not in pending:
@@ -34,7 +33,7 @@ def validate(turn: Turn) -> None:
             if not call.id or call.id in taken:
                 check_call_id(call.id, taken, param)
             pending.add(call.id)
-            seen.add(call.id)
+            taken.add(call.id)
             if checks_arguments:
                 check_past_arguments(call, param)
     check_calls_have_results(pending, param)

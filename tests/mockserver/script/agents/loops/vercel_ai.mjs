@@ -18,6 +18,6 @@ for (const generate of [generateText, streamText]) {
     messages.push({ role: "user", content: question });
     const result = await generate({ ...settings, messages, stopWhen: stepCountIs(5) });
     console.log(await result.text);
-    messages.push(...(await result.response).messages);
+    messages.push(...((await result.responseMessages) ?? (await result.response).messages));
   }
 }
