@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from types import MappingProxyType
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -207,7 +208,7 @@ class Turn(Struct, gc=False):
     stop: Sequence[str] = ()
     options: dict[str, Any] = {}
     """The optional fields that the persona honours, by their names in the request."""
-    parameters: Mapping[str, str] = {}
+    parameters: Mapping[str, str] = MappingProxyType({})
     """Those of the path; for an endpoint without a codec, also those of the query."""
     socket: Socket | None = None
     continuation: Continuation | None = None

@@ -34,7 +34,7 @@ async def serve(
     state: ServerState, endpoint: Endpoint, request: web.BaseRequest, exchange: Exchange, parameters: dict[str, str]
 ) -> Encoded | Takeover:
     """Raises ApiError for a request that is refused. `parameters` are those of the path."""
-    if exchange.method not in endpoint.methods:
+    if (exchange.method != "POST" or endpoint.codec is None) and exchange.method not in endpoint.methods:
         raise _no_route(exchange, endpoint)
     key = identify(state, endpoint, exchange.headers)
     state.availability.check_rate(key.id)
@@ -49,7 +49,9 @@ def identify(state: ServerState, endpoint: Endpoint, headers: Mapping[str, str])
         auth.require_key_header(headers, endpoint.key_format)
     if endpoint.on_azure and "api-key" in headers:
         headers = {"Authorization": f"Bearer {headers['api-key']}"}
-    return auth.identify(headers, endpoint.key_format or endpoint.format_for(headers), state.persona, state.keys)
+    return auth.identify(
+        headers, endpoint.key_format or endpoint.format or endpoint.format_for(headers), state.persona, state.keys
+    )
 
 
 async def answer(
@@ -61,7 +63,7 @@ async def answer(
     socket: Socket | None = None,
 ) -> Encoded | Takeover:
     headers, body = exchange.headers, exchange.body
-    wire_format = endpoint.format_for(headers)
+    wire_format = endpoint.format or endpoint.format_for(headers)
     if "deployment" in parameters:
         # On Azure the path names the model, whatever the body says.
         body = encode({**codec.decode(body, _BODY), "model": parameters["deployment"]})
