@@ -7,6 +7,8 @@ import anthropic
 import pytest
 
 from tests.mockserver.calls import body, result, tool
+from tests.mockserver.script.asking import anthropic_for
+from wetcheck import MockServer
 from wetcheck_server.errors import ApiError
 from wetcheck_server.turn import Call, Delivery, Reply
 
@@ -109,3 +111,14 @@ async def test_tools_are_added_and_removed_in_mid_conversation(running):
     first = await send(running, "one", history=[removed], tools=[tool("messages")])
     await send(running, "two", first, history=[restored])
     assert [each.name for each in running.server.operator.turn.tools] == ["double"]
+
+
+def test_a_thread_goes_on_after_a_call_with_broken_arguments():
+    with MockServer(environment=False) as mock:
+        mock.when(step=1).call("double", '{"value": ', misbehave=True)
+        mock.when(after_call="double").reply("Sorry.")
+        messages = anthropic_for(mock).beta.messages
+        events = list(messages.create(**body("messages", tools=[tool("messages")], thread=CREATE, stream=True)))
+        thread = {"type": "continue", "previous_message_id": events[0].message.id}
+        answer = result("messages", events[1].content_block.id)["content"]
+        assert messages.create(**body("messages", answer, thread=thread)).content[0].text == "Sorry."

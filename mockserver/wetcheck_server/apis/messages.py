@@ -107,7 +107,7 @@ class Messages(codec.Codec):
             usage = self._cache.usage(turn, usage["input_tokens"], ids.clock())
         message_id, blocks = ids.id("msg_"), blocks or messages_output.blocks_of(turn, reply)
         if turn.continuation and isinstance(turn.continuation, Thread) and reply.arrives:
-            turn.continuation.save(turn, message_id, encode(blocks))
+            turn.continuation.save(turn, message_id, blocks)
         return messages_output.write(turn, reply, message_id, blocks, usage)
 
     def error_event(self, turn: Turn, error: ApiError, position: int) -> bytes:

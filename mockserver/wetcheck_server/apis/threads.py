@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 
 from msgspec import Raw, Struct
-from msgspec.json import Decoder, decode, encode
+from msgspec.json import decode, encode
 
-from wetcheck_server.apis import codec, messages_blocks
+from wetcheck_server.apis import codec
 from wetcheck_server.apis.storage import ENTRY_BYTES, Entry, Storage
 from wetcheck_server.errors import ApiError, clip
 from wetcheck_server.turn import Call, Continuation, Message, Tool, Turn
 from wetcheck_server.wire_format import Json
 
-_BLOCKS = Decoder(list[messages_blocks.Block])
 _JOINED_FIELDS = ("text", "thinking", "signature", "content", "partial_json")
 
 
@@ -58,17 +57,23 @@ class Thread(Continuation):
         # The turn stays in a journal, and must not keep alive what the storage has forgotten.
         self._held, self.turns, self.earlier = None, [], []
 
-    def save(self, turn: Turn, message_id: str, content: bytes) -> None:
+    def save(self, turn: Turn, message_id: str, blocks: list[Json]) -> None:
         known = len(self.earlier)
         is_whole = not (0 < known <= len(turn.messages) and turn.messages[known - 1] is self.earlier[-1])
         added = list(turn.messages if is_whole else turn.messages[known:])
-        blocks = codec.decode(content, _BLOCKS)
-        # A reply is not read like a request, because a model may say what a caller may not.
-        text = "\n".join(block.text or "" for block in blocks if block.type == "text")
-        uses = [block for block in blocks if block.type == "tool_use"]
-        added.append(
-            Message("assistant", text, (), [Call(u.name or "", str(u.input, "utf-8"), u.id or "") for u in uses])
-        )
+        # A reply is not read like a request, because a model may say what a caller may not, such as broken arguments.
+        text = "\n".join(block.get("text", "") for block in blocks if block.get("type") == "text")
+        calls, valid = [], []
+        for block in blocks:
+            if block.get("type") == "tool_use":
+                arguments = encode(block.get("input", {})).decode()
+                if (value := codec.object_in(arguments)) == {}:
+                    arguments = "{}"
+                calls.append(Call(block.get("name", ""), arguments, block.get("id", "")))
+                block = block | {"input": value}
+            valid.append(block)
+        added.append(Message("assistant", text, (), calls))
+        content = encode(valid)
         size = 2 * (len(turn.body) + len(content)) + turn.unpacked_bytes + ENTRY_BYTES * (len(added) + 1)
         entry = StoredTurn(
             added,
@@ -101,7 +106,7 @@ class Thread(Continuation):
     def keep(self, turn: Turn, response: bytes) -> None:
         message = _assembled(codec.events_in(response))
         if isinstance(message.get("id"), str) and isinstance(message.get("content"), list):
-            self.save(turn, message["id"], encode(message["content"]))
+            self.save(turn, message["id"], [block for block in message["content"] if isinstance(block, dict)])
 
     def _load(self, turn: Turn) -> None:
         self.previous = previous = turn.options["thread"].get("previous_message_id") or ""
