@@ -13,6 +13,7 @@ import servers
 from wetcheck import results
 from wetcheck.catalog import profile
 from wetcheck.outcome import stored
+from wetcheck.report.causes import causes
 
 FOLDER = Path(__file__).resolve().parent
 TITLES = {
@@ -72,15 +73,13 @@ def without_local_paths(text: str) -> str:
 
 
 def trimmed(run: results.Results) -> results.Results:
-    """Without the exchanges of cases that only repeat an earlier case's findings. All findings stay."""
-    shown: set[tuple[str, bool, str, str]] = set()
+    """Keeps the exchanges of each cause's clearest case, and of the cases that are about their own finding."""
+    names = {finding.cause for case in run.cases for finding in case.findings}
+    clearest = {id(cause.case) for name in names for cause in causes(run, name.__eq__)}
     for case in run.cases:
-        causes = {(case.api, case.stream, finding.requirement, finding.message) for finding in case.findings}
-        is_about_them = any(finding.requirement in case.covers for finding in case.findings)
-        # The portability table reads the statuses of these two topics.
-        if causes <= shown and not is_about_them and case.topic not in ("endpoints", "fields"):
+        is_about_it = any(finding.requirement in case.covers for finding in case.findings)
+        if id(case) not in clearest and not is_about_it and case.outcome != "unsupported":
             case.evidence = []
-        shown |= causes
     return run
 
 

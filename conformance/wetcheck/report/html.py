@@ -5,6 +5,7 @@ script draws only those in view.
 """
 
 import hashlib
+import re
 from base64 import b64encode
 from collections.abc import Sequence
 from importlib.resources import files
@@ -34,7 +35,7 @@ def render(results: Sequence[Results], not_measured: Sequence[NotMeasured] = (),
     faults = [shared for group in groups.values() for shared in group]
     numbers = {cause: number for number, shared in enumerate(faults) for cause in shared.values()}
     measured = portability.measure(results, not_measured)
-    script = "\n".join((_PAGE / name).read_text(encoding="utf-8") for name in _SCRIPTS)
+    script = _script()
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True, finalize=_visible
     )
@@ -62,6 +63,12 @@ def render(results: Sequence[Results], not_measured: Sequence[NotMeasured] = (),
         script=script,
         script_hash=b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
+
+
+def _script() -> str:
+    """The modules as one, because a single file cannot import. Each comes after those that it uses."""
+    modules = "\n".join((_PAGE / name).read_text(encoding="utf-8") for name in _SCRIPTS)
+    return re.sub(r"^import [^;]*;\n|^export ", "", modules, flags=re.MULTILINE)
 
 
 def _changed(changes: difference.Changes) -> dict[str, list[Shared]]:

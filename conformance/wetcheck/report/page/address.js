@@ -1,9 +1,15 @@
 // The address holds the page's state: the filters, the section in view (`at`), and the open case (`case` and `in`,
 // with `finding` for its cause). Each control changes the address and the page follows, so Back and reload work.
+/** @import { Row, State } from "./data.js" */
+import { controls, draw, filters, focusCell, form, setFilters, table } from "./cases.js";
+import { all, button, byId, causes, copyButton, rows, runs } from "./data.js";
+import { panel, showEvidence } from "./evidence.js";
+
 const firstFilters = filters();
 
 /** @returns {State} */
-const address = () => Object.fromEntries(new URLSearchParams(location.hash.includes("=") ? location.hash.slice(1) : ""));
+const address = () =>
+  Object.fromEntries(new URLSearchParams(location.hash.includes("=") ? location.hash.slice(1) : ""));
 
 /** @type {{row: Row, column: number, returnTo: Element | null} | undefined} */
 let opened;
@@ -42,8 +48,11 @@ function follow() {
   const shown = row?.cells[column].find((one) => one.id === state.case);
   if (row && shown) {
     opened = { row, column, returnTo: opened ? opened.returnTo : document.activeElement };
-    const drivers = row.cells[column].filter((one) => one !== shown).map((one) => button(
-      one.id.replace(/^.*\[[^,]*, [^,]*, |\]$/g, ""), () => openCase(one.id, column), `mark ${one.outcome}`));
+    const drivers = row.cells[column]
+      .filter((one) => one !== shown)
+      .map((one) =>
+        button(one.id.replace(/^.*\[[^,]*, [^,]*, |\]$/g, ""), () => openCase(one.id, column), `mark ${one.outcome}`),
+      );
     showEvidence(shown, column, drivers, state.finding ? Number(state.finding) : undefined);
   } else if (opened) {
     panel.close();
@@ -75,8 +84,13 @@ for (const shortcut of all("button[data-run]")) {
   const clearest = causes[Number(wanted.cause)]?.in[column];
   if (issue !== undefined) shortcut.replaceWith(copyButton("Copy as an issue", clearest.issue));
   else if (opens !== undefined) shortcut.onclick = () => openCase(clearest.id, column, wanted.cause);
-  else shortcut.onclick = () => showCases(Object.fromEntries(
-    Object.entries(wanted).filter(([key, value]) => value && (key !== "run" || runs.length > 1))));
+  else
+    shortcut.onclick = () =>
+      showCases(
+        Object.fromEntries(
+          Object.entries(wanted).filter(([key, value]) => value && (key !== "run" || runs.length > 1)),
+        ),
+      );
 }
 
 for (const link of all("nav a")) {
@@ -89,6 +103,10 @@ for (const link of all("nav a")) {
   };
 }
 
+table.onclick = (event) => {
+  const { dataset } = /** @type {HTMLElement} */ (event.target);
+  if (dataset.case !== undefined) openCase(dataset.case, Number(dataset.in), filters().cause);
+};
 form.oninput = () => {
   draw();
   go(filters(), "replaceState");

@@ -1,14 +1,24 @@
 // The table of cases and its filters.
+/** @import { Case, Row, State } from "./data.js" */
+import { all, byId, causes, findingsOf, make, outcomes, pool, rows, runs, visible } from "./data.js";
+
 const PAGE = 100;
-const form = /** @type {HTMLFormElement} */ (byId("filters"));
-const controls = /** @type {HTMLInputElement[]} */ (all("#filters [name]"));
-const table = /** @type {HTMLTableSectionElement} */ (byId("rows"));
+export const form = /** @type {HTMLFormElement} */ (byId("filters"));
+export const controls = /** @type {HTMLInputElement[]} */ (all("#filters [name]"));
+export const table = /** @type {HTMLTableSectionElement} */ (byId("rows"));
 const GRAVITY = outcomes.flatMap((outcome) => (outcome === "warn" ? [outcome, "known"] : [outcome]));
 
 /** @param {Row} row */
 const gravity = (row) => Math.min(...row.cells.flat().map((one) => GRAVITY.indexOf(one.outcome)));
 /** @param {Row} row */
-const worstCause = (row) => Math.min(causes.length, ...row.cells.flat().flatMap(findingsOf).map((one) => one.number ?? Infinity));
+const worstCause = (row) =>
+  Math.min(
+    causes.length,
+    ...row.cells
+      .flat()
+      .flatMap(findingsOf)
+      .map((one) => one.number ?? Infinity),
+  );
 const gravestFirst = rows
   .map((row) => ({ row, gravity: gravity(row), cause: worstCause(row) }))
   .sort((a, b) => a.gravity - b.gravity || a.cause - b.cause)
@@ -18,14 +28,26 @@ const gravestFirst = rows
 let matching = [];
 
 /** @returns {State} */
-const filters = () => Object.fromEntries([...new FormData(form)].filter(([, value]) => value).map(([key, value]) => [key, String(value)]));
+export const filters = () =>
+  Object.fromEntries([...new FormData(form)].filter(([, value]) => value).map(([key, value]) => [key, String(value)]));
 
 /** @param {Case} one */
 function wordsOf(one) {
   one.words ??= [
-    one.id, one.note, ...pool[one.about].covers,
-    ...findingsOf(one).flatMap((each) => [each.requirement, each.cause, each.message, each.where, each.required, each.got]),
-  ].join(" ").toLowerCase();
+    one.id,
+    one.note,
+    ...pool[one.about].covers,
+    ...findingsOf(one).flatMap((each) => [
+      each.requirement,
+      each.cause,
+      each.message,
+      each.where,
+      each.required,
+      each.got,
+    ]),
+  ]
+    .join(" ")
+    .toLowerCase();
   return one.words;
 }
 
@@ -34,11 +56,17 @@ function wordsOf(one) {
  * @param {State} wanted
  */
 function caseMatches(one, wanted) {
-  return (!wanted.outcome || one.outcome === wanted.outcome)
-    && (!wanted.via || visible(one.via) === wanted.via)
-    && (!wanted.harm || findingsOf(one).some((each) => each.harm === wanted.harm))
-    && (!wanted.cause || findingsOf(one).some((each) => each.number === Number(wanted.cause)))
-    && (!wanted.search || wanted.search.toLowerCase().split(/\s+/).every((word) => wordsOf(one).includes(word)));
+  return (
+    (!wanted.outcome || one.outcome === wanted.outcome) &&
+    (!wanted.via || visible(one.via) === wanted.via) &&
+    (!wanted.harm || findingsOf(one).some((each) => each.harm === wanted.harm)) &&
+    (!wanted.cause || findingsOf(one).some((each) => each.number === Number(wanted.cause))) &&
+    (!wanted.search ||
+      wanted.search
+        .toLowerCase()
+        .split(/\s+/)
+        .every((word) => wordsOf(one).includes(word)))
+  );
 }
 
 /**
@@ -47,11 +75,13 @@ function caseMatches(one, wanted) {
  */
 function rowMatches(row, wanted) {
   const cases = wanted.run ? row.cells[Number(wanted.run)] : row.cells.flat();
-  return (!wanted.topic || wanted.topic === visible(row.topic))
-    && (!wanted.api || wanted.api === visible(row.api))
-    && (!wanted.works || row.works.map(visible).includes(wanted.works))
-    && (!wanted.differs || row.differs)
-    && cases.some((one) => caseMatches(one, wanted));
+  return (
+    (!wanted.topic || wanted.topic === visible(row.topic)) &&
+    (!wanted.api || wanted.api === visible(row.api)) &&
+    (!wanted.works || row.works.map(visible).includes(wanted.works)) &&
+    (!wanted.differs || row.differs) &&
+    cases.some((one) => caseMatches(one, wanted))
+  );
 }
 
 /**
@@ -64,7 +94,8 @@ function rowView(row, wanted) {
     const shown = cases.find((one) => caseMatches(one, wanted)) ?? cases[0];
     if (!shown) return make("td", "", Object.assign(make("span", "quiet", "not run"), { tabIndex: -1 }));
     const label = shown.outcome === "known" ? "known failure" : shown.outcome;
-    const opener = button(label, () => openCase(shown.id, column, wanted.cause), `mark ${shown.outcome}`);
+    const opener = make("button", `mark ${shown.outcome}`, label);
+    Object.assign(opener.dataset, { case: shown.id, in: column });
     return make("td", "", opener);
   });
   const [scenario, ...labels] = row.name.split(/(?= \[)/);
@@ -82,7 +113,7 @@ function showMore() {
   byId("shown").textContent = `${count}${rows.length} case${rows.length === 1 ? "" : "s"}, gravest first${rest}`;
 }
 
-function draw() {
+export function draw() {
   const wanted = filters();
   matching = gravestFirst.filter((row) => rowMatches(row, wanted));
   table.replaceChildren();
@@ -90,7 +121,7 @@ function draw() {
 }
 
 /** @param {State} wanted */
-function setFilters(wanted) {
+export function setFilters(wanted) {
   const before = JSON.stringify(filters());
   for (const control of controls) {
     if (control.type === "checkbox") control.checked = Boolean(wanted[control.name]);
@@ -104,7 +135,7 @@ function setFilters(wanted) {
  * @param {Row} row
  * @param {number} column
  */
-function focusCell(row, column) {
+export function focusCell(row, column) {
   if (!matching.includes(row)) setFilters({});
   const index = matching.indexOf(row);
   while (table.rows.length <= index) showMore();
@@ -142,9 +173,20 @@ offer("works", distinct(rows.flatMap((row) => row.works)));
 offer("topic", distinct(rows.map((row) => row.topic)));
 offer("api", distinct(rows.map((row) => row.api)));
 offer("via", distinct(allCases.map((one) => one.via)));
-offer("outcome", GRAVITY.filter((outcome) => outcome !== "known" || allCases.some((one) => one.outcome === outcome)));
-offer("run", runs.map((run) => run.title), true);
-offer("cause", causes.map((cause) => cause.title), true);
+offer(
+  "outcome",
+  GRAVITY.filter((outcome) => outcome !== "known" || allCases.some((one) => one.outcome === outcome)),
+);
+offer(
+  "run",
+  runs.map((run) => run.title),
+  true,
+);
+offer(
+  "cause",
+  causes.map((cause) => cause.title),
+  true,
+);
 byId("more").onclick = showMore;
 table.onkeydown = moveInTable;
 draw();

@@ -28,28 +28,37 @@
  */
 
 /** @param {string} id */
-const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
 /** @type {{outcomes: string[], runs: Run[], causes: Cause[], rows: Row[], pool: any[]}} */
-const { outcomes, runs, causes, rows, pool } = JSON.parse(byId("data").textContent ?? "");
+export const { outcomes, runs, causes, rows, pool } = JSON.parse(byId("data").textContent ?? "");
 
 const INVISIBLE = /(?![\t\n])[\p{Cc}\u2028-\u202e\u2066-\u2069\ufeff]/gu;
 
-/** @param {string} text */
-const visible = (text) => text.replace(INVISIBLE, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`);
+/**
+ * Escapes as Python does, so that a name reads the same here and in the plain HTML.
+ * @param {string} text
+ */
+export function visible(text) {
+  return text.replace(INVISIBLE, (character) => {
+    const code = character.charCodeAt(0).toString(16);
+    if (character === "\r") return "\\r";
+    return code.length > 2 ? `\\u${code}` : `\\x${code.padStart(2, "0")}`;
+  });
+}
 
 /** @type {(shown: Case) => Finding[]} */
-const findingsOf = (shown) => shown.findings.map((index) => pool[index]);
+export const findingsOf = (shown) => shown.findings.map((index) => pool[index]);
 
 /** @param {string} selector */
-const all = (selector) => /** @type {HTMLElement[]} */ ([...document.querySelectorAll(selector)]);
+export const all = (selector) => /** @type {HTMLElement[]} */ ([...document.querySelectorAll(selector)]);
 
 /**
  * @param {string} tag
  * @param {string} className
  * @param {...(Node | string | false | 0 | null | undefined)} children those that are not truthy are left out
  */
-function make(tag, className, ...children) {
+export function make(tag, className, ...children) {
   const element = document.createElement(tag);
   if (className) element.className = className;
   for (const child of children) {
@@ -62,7 +71,7 @@ function make(tag, className, ...children) {
  * @param {string} label
  * @param {() => unknown} onclick
  */
-function button(label, onclick, className = "") {
+export function button(label, onclick, className = "") {
   return Object.assign(make("button", className, label), { onclick });
 }
 
@@ -71,7 +80,7 @@ function button(label, onclick, className = "") {
  * @param {string} label
  * @param {string} text
  */
-function copyButton(label, text) {
+export function copyButton(label, text) {
   const copy = button(label, async () => {
     try {
       await navigator.clipboard.writeText(text);
