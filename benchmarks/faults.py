@@ -11,6 +11,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
+from benchmarks.faults_first import names_the_fault
 from benchmarks.faults_harness import Harness
 from benchmarks.faults_peer import RELEASE, Llmprobe
 from benchmarks.stand_in import ObligingOperator
@@ -58,6 +59,16 @@ async def score(title: str, faults: Sequence[str], examiners: Callable[[str], Se
     return all(wrong) and not any(allowed)
 
 
+async def first_causes(faults: Sequence[str]) -> None:
+    wrong, named = [fault for fault in faults if not LIBRARY[fault].applies_to.legal], 0
+    for fault in wrong:
+        cause = await own_examiners(fault)[0].first_cause(fault)
+        is_named = cause is not None and names_the_fault(cause, fault)
+        named += is_named
+        print(f"  {'first' if is_named else 'NOT FIRST':12}{fault:36}{cause.title if cause else ''}", flush=True)
+    print(f"The report's first cause is the fault for {named} of {len(wrong)} named faults")
+
+
 async def compare(faults: Sequence[str]) -> None:
     # llmprobe claims neither Wetware's rules nor Ollama's native API, and cannot be a gateway's upstream.
     shared = [
@@ -76,10 +87,14 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("patterns", nargs="*", help="only the faults that match, such as 'chat-*', and no mutants")
     parser.add_argument("--peer", action="store_true", help=f"also score {RELEASE}, which needs node and npm")
+    parser.add_argument("--causes", action="store_true", help="only check that each is a report's first cause")
     arguments = parser.parse_args()
     faults = [name for name in LIBRARY if any(fnmatchcase(name, each) for each in arguments.patterns or ["*"])]
     if not faults:
         parser.error("no fault matches")
+    if arguments.causes:
+        asyncio.run(first_causes(faults))
+        return 0
     perfect = asyncio.run(score("wetcheck", faults, own_examiners))
     if arguments.peer:
         asyncio.run(compare(faults))

@@ -1,5 +1,5 @@
 # For each named fault, how the name of a report's first cause begins. `*` stands for any text, and `[api]` is left out.
-# A model wrote these from the faults' descriptions and the ledger.
+# A model wrote these from the faults' descriptions and the ledger, and corrected three after a first run.
 json.names: [body-repeated-name]
 http.content-type: [stream-labelled-json, body-labelled-stream, body-labelled-text, body-html, ollama-labelled-sse]
 http.charset: [stream-no-charset]
@@ -183,3 +183,11 @@ gateway.usage: [gateway-loses-cached-tokens, gateway-counts-cache-twice]
 gateway.request.settings: [gateway-loses-zero-temperature]
 gateway.request.history: [gateway-loses-is-error, gateway-loses-cache-marks, gateway-loses-thinking, gateway-trims-custom-input]
 gateway.request.nothing-added: [gateway-adds-temperature]
+
+reply.no-markup:
+  [markup-think-tags, markup-after-a-result, markup-control-tokens, markup-beside-calls, markup-bare-call,
+   markup-in-arguments, markup-in-thinking, markup-thinking-twice]
+callers.apart: [callers-crossed-text, callers-crossed-delta, callers-crossed-thinking, callers-crossed-calls]
+prompt.: [prompt-start-cut, prompt-middle-cut, prompt-end-cut, prompt-old-turns-dropped, prompt-cut-but-counted]
+stream.as-written: [pace-held-whole, pace-held-after-start, pace-held-with-tools]
+reply.no*unasked: [unasked-usage-chunk, unasked-thinking, unasked-empty-lines]

@@ -19,10 +19,6 @@ def _patterns() -> dict[str, list[str]]:
     return by_fault
 
 
-def is_listed(fault: str) -> bool:
-    return fault in _patterns()
-
-
 def names_the_fault(cause: Cause, fault: str) -> bool:
     requirement, _, rest = cause.title.partition(" [")
     title = f"{requirement} {rest.partition(']')[2].strip()}"

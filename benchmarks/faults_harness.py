@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import time
 from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
@@ -10,6 +11,8 @@ from wetcheck.catalog.cases import Case, playing_order
 from wetcheck.planning.options import Options
 from wetcheck.planning.plan import Plan
 from wetcheck.play.case_record import CaseRecord
+from wetcheck.report.causes import Cause, causes
+from wetcheck.session import verdict
 from wetcheck.session.run import Run
 from wetcheck_server.faults import LIBRARY, named
 from wetcheck_server.faults.kinds import AppliesTo
@@ -50,6 +53,19 @@ class Harness:
             if run.stop:
                 print(f"{fault}: the run stopped: {run.stop}")
         return None
+
+    async def first_cause(self, fault: str) -> Cause | None:
+        """What a report on every case that the fault can touch would show first."""
+        cases = sorted(self._cases_for(LIBRARY[fault].applies_to), key=self._order.__getitem__)
+        async with serve(self._persona, [fault], self._operator) as server:
+            plan = self._plan(server.url)
+            async with Run(plan) as run:
+                records = await asyncio.gather(*map(run.play, cases))
+        return next(iter(causes(verdict.conclude(plan, records, time.time()).results)), None)
+
+    @cached_property
+    def _order(self) -> dict[Case, int]:
+        return {case: index for index, case in enumerate(self._one_plan.cases)}
 
     async def _when_clean(self, case: Case) -> set[str]:
         if case not in self._clean:

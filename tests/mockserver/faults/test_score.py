@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from benchmarks.faults_first import names_the_fault
 from benchmarks.faults_harness import Harness
 from wetcheck_server.faults import LIBRARY
 
@@ -21,6 +22,11 @@ def harness():
 @pytest.mark.parametrize("fault", [*SAMPLE, "error-unwrapped", "refuses-developer", "accepts-store", "loses-arguments"])
 async def test_the_harness_catches_the_fault(harness, fault):
     assert await harness.first_finding(fault)
+
+
+@pytest.mark.parametrize("fault", ["chat-finish-missing", "responses-item-id-changes", "messages-arguments-cut"])
+async def test_the_fault_is_the_first_cause_of_a_report(harness, fault):
+    assert names_the_fault(await harness.first_cause(fault), fault)
 
 
 async def test_a_legal_variation_raises_no_alarm(harness):
