@@ -9,6 +9,7 @@ from itertools import product
 from typing import Any, Literal, get_args
 
 from wetcheck.catalog import BUNDLED
+from wetcheck.catalog.basics import PLAIN
 from wetcheck.catalog.drivers import DRIVERS, LIBRARIES, RAW
 from wetcheck.catalog.files import Catalog
 from wetcheck.catalog.profile import Profile
@@ -84,12 +85,14 @@ def _why_left_out(scenario: Scenario, api: Api, catalog: Catalog, profile: Profi
     return "none of this run's drivers can send it (--via)"
 
 
-def playing_order(case: Case) -> str:
+def playing_order(case: Case) -> tuple[str, bool]:
     """Cases that change the whole target come last, and those that need the same state stand together.
 
     A gateway may rest an upstream that has failed, so those cases come after the ones that need it to answer.
+    The plain requests come first, so that a later case can tell that one of them blocks it.
     """
-    return case.scenario.entry.given or "after a failure" * any(each.upstream_fails for each in case.scenario.rounds)
+    state = case.scenario.entry.given or "after a failure" * any(each.upstream_fails for each in case.scenario.rounds)
+    return state, case.scenario.id not in PLAIN
 
 
 def exists(case_id: str, catalog: Catalog) -> bool:

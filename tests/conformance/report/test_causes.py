@@ -1,6 +1,7 @@
 """One fault is one cause, and the worst comes first."""
 
 import json
+import re
 
 import pytest
 from aiohttp import web
@@ -132,3 +133,21 @@ async def test_if_only_streams_fail_no_field_is_blamed(front, judged, own, tmp_p
     assert (row.endpoints[0].words, row.notes) == ("not streamed (documented: yes)", [])
     table = works.table(results, causes(results))
     assert [table[Place(name, "chat")].state for name in ("text", "streaming")] == ["works", "broken"]
+
+
+async def test_pytest_fails_the_plain_request_and_skips_the_items_that_it_blocks(server, front, command):
+    async def refuses(request, forward):
+        return refusal("max_tokens is required")
+
+    options = {
+        "base-url": await front(refuses),
+        "api-key": server.key,
+        "operator": "model",
+        "api": "chat",
+        "via": "http",
+    }
+    flags = [f"--wetcheck-{name}={value}" for name, value in options.items()]
+    ran = await command(
+        "--wetcheck", *flags, "-k", "endpoints/ or text/system or arguments/each-call or auth/no-key", module="pytest"
+    )
+    assert re.findall(r"^FAILED \S+::(\S+)", ran.output, re.MULTILINE) == ["endpoints/chat"]
