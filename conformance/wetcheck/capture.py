@@ -50,12 +50,14 @@ class Capture:
         """One caller's key may stand in the reply to another. `add` calls this too."""
         self._keys.add(credentials.of_the_caller(request))
 
-    def add(self, number: int, exchange: Exchange, missing: str = "", location: str = "") -> CaseResult | None:
-        """None if it is no request to an API. `missing` says what the capture lacks of it, if anything."""
+    def add(
+        self, number: int, exchange: Exchange, missing: str = "", location: str = "", judgement: Judgement | None = None
+    ) -> None:
+        """It is left out if it is no request to an API. `missing` says what the capture lacks of it, if anything."""
         if not (api := _api(exchange, self._profile)):
-            return None
+            return
         self.learn_keys(exchange.request)
-        judgement, name = judge(exchange, self._profile.limits), f"{api}/entry-{number}"
+        judgement, name = judgement or judge(exchange, self._profile.limits), f"{api}/entry-{number}"
         case_id = f"{name} [{api}{', stream' * judgement.streamed}, {self._via}]"
         case = CaseResult(case_id, api, self._via, "skipped", [], name, judgement.streamed, location=location)
         case.note, case.seconds = (
@@ -67,8 +69,10 @@ class Capture:
             case.findings = self._grader.findings(case.id, api, [(0, breach) for breach in judgement.breaches])
             case.outcome = self._grader.outcome(case.findings)
             self._count(case, exchange.response, judgement)
-        self._cases.append(self._without_secrets(case, exchange, judgement) if case.findings or missing else case)
-        return self._cases[-1]
+        self.keep(case, exchange, judgement)
+
+    def keep(self, case: CaseResult, exchange: Exchange, judgement: Judgement) -> None:
+        self._cases.append(self._without_secrets(case, exchange, judgement) if case.findings or case.note else case)
 
     def results(self, name: str) -> Results:
         # A key may have become known only after a reply had shown it.

@@ -14,6 +14,8 @@ COMMANDS = {
     "run": "Judge a server against the catalog.",
     "serve": "Start the reference server.",
     "judge": "Judge the traffic in a HAR file.",
+    "proxy": "Judge the traffic between an application and its server.",
+    "client": "Judge a client against the reference server.",
     "report": "Render results as HTML, Markdown or a badge.",
     "list": "List scenarios, requirements or profiles.",
     "explain": "Explain a requirement.",

@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Self
 
 import msgspec
@@ -33,8 +33,8 @@ class Adapter:
     def bundled(cls, name: str) -> Self:
         return cls(name, install.command(name), is_isolated=True)
 
-    async def do(self, job: Job, seconds: float) -> Ended:
-        """Raises ClientUnavailableError if the adapter ends, or prints something else, before its first result."""
+    async def do(self, job: Job, seconds: float, has_sent: Callable[[], bool]) -> Ended:
+        """Raises ClientUnavailableError if the adapter fails before it has sent a request or given a result."""
         seconds += 0 if self._process else min(START_SECONDS, 10 * seconds)
         process = self._process = self._process or await self._start()
         assert process.stdin and process.stdout
@@ -57,7 +57,7 @@ class Adapter:
             await self.close()
             raise
         await self.close()
-        if self._has_answered:
+        if self._has_answered or has_sent():
             return Ended("no result", f"it {problem}")
         raise ClientUnavailableError(f"the adapter of {self.name} {problem}")
 
@@ -107,6 +107,7 @@ class Adapter:
         return environment | {"DO_NOT_TRACK": "1", "LANGSMITH_TRACING": "false", "no_proxy": "*"}
 
     def _last_words(self) -> str:
-        self._complaints.seek(max(0, self._complaints.seek(0, os.SEEK_END) - 500))
-        words = " ".join(self._complaints.read().decode(errors="replace").split())
-        return f"; its last words: {one_line(words, 500)}" if words else ""
+        self._complaints.seek(max(0, self._complaints.seek(0, os.SEEK_END) - 4000))
+        lines = self._complaints.read().decode(errors="replace").strip().splitlines()
+        telling = [line for line in lines if "error" in line.lower() and not line.startswith(" ")] or lines
+        return f": {one_line(telling[-1], 400)}" if telling else ""

@@ -38,7 +38,9 @@ async def watch(adapter: Adapter, job: Job, upstream: Upstream, seconds: float) 
 
     proxy = Proxy(upstream, keep, passes_redirects=False)
     async with proxy.listening() as url:
-        doing = asyncio.create_task(adapter.do(replace(job, base_url=url + job.base_url), seconds))
+        doing = asyncio.create_task(
+            adapter.do(replace(job, base_url=url + job.base_url), seconds, lambda: bool(copies))
+        )
         try:
             await asyncio.wait([doing, too_many], return_when=asyncio.FIRST_COMPLETED)
         finally:

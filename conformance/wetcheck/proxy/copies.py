@@ -109,6 +109,8 @@ class ResponseReader(_Message):
             return
         exchange = self.waiting[0].exchange
         exchange.response = Response(status, self.headers, b"", head_seconds=time.time() - exchange.started)
+        if status == 101:
+            self.waiting[0].missing = "the proxy passes a WebSocket on, and does not read it"
         if exchange.request.method == "HEAD":
             # No body follows, whatever the headers announce. The parser cannot know that.
             self._parser = httptools.HttpResponseParser(self)

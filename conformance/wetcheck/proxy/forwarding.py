@@ -7,6 +7,7 @@ connections. Of a request, only the path's prefix and the Host header change.
 import asyncio
 import contextlib
 import re
+import socket
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, field
 from http import HTTPStatus
@@ -27,6 +28,10 @@ _UPGRADE = re.compile(rb"\r\n(?:upgrade|http2-settings):[^\r]*", re.IGNORECASE)
 _WEBSOCKET = re.compile(rb"\r\nupgrade: *websocket", re.IGNORECASE)
 
 
+def bind(port: int) -> socket.socket:
+    return socket.create_server(("127.0.0.1", port))
+
+
 @dataclass
 class Proxy:
     upstream: Upstream
@@ -36,17 +41,18 @@ class Proxy:
     _serving: "dict[asyncio.Task[None], _Connection]" = field(default_factory=dict, init=False)
 
     @contextlib.asynccontextmanager
-    async def listening(self, port: int = 0) -> AsyncIterator[str]:
+    async def listening(self, listener: socket.socket | None = None) -> AsyncIterator[str]:
         """Gives the proxy's URL. At the end, exchanges that are still under way are handed out as they are."""
-        serving = self._serving
+        serving, listener = self._serving, listener or bind(0)
 
         def accept(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+            writer.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
             connection = _Connection(self, reader, writer)
             task = asyncio.create_task(connection.serve())
             serving[task] = connection
             task.add_done_callback(serving.pop)
 
-        server = await asyncio.start_server(accept, "127.0.0.1", port, limit=MAX_HEAD_BYTES, backlog=1024)
+        server = await asyncio.start_server(accept, sock=listener, limit=MAX_HEAD_BYTES, backlog=1024)
         try:
             yield f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
         finally:

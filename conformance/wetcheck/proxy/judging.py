@@ -3,27 +3,37 @@
 import re
 from collections.abc import Mapping
 
-from wetcheck.judge import judge
+from msgspec.structs import replace
+
+from wetcheck.judge import frames, judge
 from wetcheck.judge.judgement import Judgement
 from wetcheck.proxy.copies import Copy
 
-_WHOLE_EVENTS = re.compile(rb".*(?:\n\r?\n|\r\r|}\n)", re.DOTALL)
+_WHOLE_EVENTS = re.compile(rb"\s*(?:data|event|id|:).*(?:\n\r?\n|\r\r)", re.DOTALL)
 
 
 def judged(copy: Copy, limits: Mapping[str, int]) -> Judgement:
     """Afterwards `copy.missing` says why the copy shows nothing, and `caller_left` whether it shows only a part."""
     copy.decompress()
-    response = copy.exchange.response
-    if copy.caller_left and (whole := _WHOLE_EVENTS.match(response.body)):
-        response.body, response.ending = whole[0], "complete"
-    judgement = judge(copy.exchange, limits)
-    if copy.caller_left:
-        # The server is not to blame for the end that nobody waited for. A fault in an event before it still counts.
-        in_events = [breach for breach in judgement.breaches if breach.event]
-        copy.caller_left = in_events != judgement.breaches
-        judgement.breaches = in_events
-        if copy.caller_left and not in_events:
-            copy.missing = "the caller left before the response had ended"
+    judgement = _of_a_part(copy, limits) if copy.caller_left else judge(copy.exchange, limits)
+    if copy.caller_left and not judgement.breaches:
+        copy.missing = "the caller left before the response had ended"
     if copy.missing:
         judgement.breaches = []
+    return judgement
+
+
+def _of_a_part(copy: Copy, limits: Mapping[str, int]) -> Judgement:
+    """The server is not to blame for the end that nobody waited for. A fault in an event before it still counts."""
+    whole = _WHOLE_EVENTS.match(copy.exchange.response.body)
+    if not whole:
+        return replace(judge(copy.exchange, limits), breaches=[])
+    # The judge puts what is missing at the last event. A comment takes that place.
+    response = replace(copy.exchange.response, body=whole[0] + b": the caller left\n\n", ending="complete")
+    judgement, end = judge(replace(copy.exchange, response=response), limits), len(frames(response))
+    copy.caller_left = any(breach.event == end for breach in judgement.breaches)
+    if copy.caller_left:
+        judgement.breaches = [breach for breach in judgement.breaches if breach.event and breach.event < end]
+    else:
+        copy.exchange.response.ending = "complete"
     return judgement

@@ -3,10 +3,12 @@
 export const MAX_STEPS = 4;
 
 const LENGTH = ["length", "max_tokens", "max_output_tokens", "model_context_window_exceeded"];
+const BROKEN = ["error", "failed", "incomplete", "interrupted"];
 const FILTERED = ["content_filter", "content-filter", "refusal"];
 
 // A call is its name and its arguments. `reason` is the library's word for why the reply ended.
 export function result(text, calls, reason) {
+  if (BROKEN.includes(reason)) throw new Error(`the reply ended with \`${reason}\``);
   const whole = calls.length ? "calls" : "stop";
   return {
     text: text ?? "",

@@ -16,6 +16,8 @@ _FINISHES = {
 
 def result(text: str | None, calls: list[tuple[str, Any]], reason: str | None) -> Json:
     """A call is its name and its arguments. `reason` is the library's word for why the reply ended."""
+    if reason in ("error", "failed", "incomplete", "interrupted"):
+        raise RuntimeError(f"the reply ended with `{reason}`")
     listed = [{"name": name, "arguments": text_of(arguments)} for name, arguments in calls]
     return {"text": text or "", "calls": listed, "finish": _FINISHES.get(reason or "", "calls" if calls else "stop")}
 

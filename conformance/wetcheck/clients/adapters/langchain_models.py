@@ -39,10 +39,8 @@ class Conversation:
         self.messages.append(message)
         if message.invalid_tool_calls:
             raise ValueError(f"invalid_tool_calls: {message.invalid_tool_calls}")
-        about = message.response_metadata
-        reason = (
-            about.get("finish_reason") or about.get("stop_reason") or about.get("incomplete_details", {}).get("reason")
-        )
+        about = message.response_metadata | (message.response_metadata.get("incomplete_details") or {})
+        reason = next(filter(None, map(about.get, ("reason", "finish_reason", "stop_reason", "status"))), None)
         return result(str(message.text), [(call["name"], call["args"]) for call in message.tool_calls], reason)
 
 

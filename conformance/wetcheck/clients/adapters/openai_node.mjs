@@ -49,7 +49,7 @@ class Responses {
     request.input.push(...response.output);
     this.calls = response.output.filter((item) => item.type === "function_call");
     const calls = this.calls.map((call) => [call.name, call.arguments]);
-    return result(response.output_text, calls, response.incomplete_details?.reason);
+    return result(response.output_text, calls, response.incomplete_details?.reason ?? response.status);
   }
 }
 

@@ -62,7 +62,7 @@ class Responses:
             response = self.client.responses.create(**self.request)
         self.items += response.output
         self.calls: list[Any] = [item for item in response.output if item.type == "function_call"]
-        reason = response.incomplete_details and response.incomplete_details.reason
+        reason = response.incomplete_details.reason if response.incomplete_details else response.status
         return result(response.output_text, [(call.name, call.arguments) for call in self.calls], reason)
 
 

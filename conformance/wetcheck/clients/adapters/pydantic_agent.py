@@ -48,7 +48,8 @@ class Conversation:
                 reply = stream.get()
         else:
             reply = await model_request(self.model, messages, model_request_parameters=offered)
-        return result(reply.text, [(c.tool_name, c.args_as_json_str()) for c in reply.tool_calls], reply.finish_reason)
+        calls = [(call.tool_name, call.args_as_json_str()) for call in reply.tool_calls]
+        return result(reply.text, calls, reply.finish_reason or reply.state)
 
     async def _run_agent(self, text: str) -> Json:
         output_type = StructuredDict(self.job["schema"]) if "schema" in self.job else str
@@ -57,7 +58,7 @@ class Conversation:
         # With a handler for its events, the agent streams.
         run = await agent.run(text, event_stream_handler=_read_all if self.job["stream"] else None, **settings)
         self.history = run.all_messages()
-        return result(text_of(run.output), self.calls, run.response.finish_reason)
+        return result(text_of(run.output), self.calls, run.response.finish_reason or run.response.state)
 
 
 async def _read_all(context: Any, events: Any) -> None:

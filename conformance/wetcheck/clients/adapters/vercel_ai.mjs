@@ -34,7 +34,6 @@ class Conversation {
     const calls = (await reply.steps).flatMap((step) => step.toolCalls);
     for (const call of calls) if (call.invalid) throw call.error;
     const reason = await reply.finishReason;
-    if (reason === "error") throw new Error("finishReason is `error`");
     request.messages.push(...(await reply.response).messages);
     const text = request.output ? JSON.stringify(await reply.output) : await reply.text;
     return result(text, calls.map((call) => [call.toolName, call.input]), reason);

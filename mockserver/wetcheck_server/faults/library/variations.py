@@ -77,6 +77,19 @@ def _interleaved_calls(events: list[Event]) -> list[Event]:
     return [*before, *filter(None, chain.from_iterable(zip_longest(*calls))), *after]
 
 
+def _interleaved_items(events: list[Event]) -> list[Event]:
+    calls: dict[int, list[Event]] = {}
+    for event in events:
+        if event.matches("*.function_call_arguments.*") or event.data.get("item", {}).get("type") == "function_call":
+            calls.setdefault(event.data["output_index"], []).append(event)
+    others = [event for event in events if event.data.get("output_index") not in calls]
+    return [*others[:-1], *filter(None, chain.from_iterable(zip_longest(*calls.values()))), others[-1]]
+
+
+def _unknown_event(delta: Event, rest: list[Event]) -> list[Event]:
+    return [delta, Event({"type": "response.note", "sequence_number": 0}, "response.note"), *rest]
+
+
 def _usage_repeated(response: EditableResponse) -> None:
     if response.exchange.api == "messages":
         opening = response.values("message_start/message/usage")[0]
@@ -146,6 +159,8 @@ FAULTS: dict[str, LibraryFault] = {
     ),
     "legal-whole-calls": Editing(CHAT, "All calls come whole, in one chunk.", rearrange(_whole_calls)),
     "legal-interleaved-calls": Editing(CHAT, "The deltas of parallel calls take turns.", rearrange(_interleaved_calls)),
+    "legal-interleaved-items": Editing(RESPONSES, "Parallel calls take turns.", rearrange(_interleaved_items)),
+    "legal-unknown-event": Editing(RESPONSES, "An unknown event follows a delta.", at_first("*.delta", _unknown_event)),
     "legal-usage-repeated": Editing(COUNTED, "The usage so far is sent more than once.", _usage_repeated),
     "legal-usage-with-finish": Editing(COUNTED, "All the usage comes with the finish reason.", _usage_with_finish),
     "legal-usage-details": Editing(replace(COUNTED, form="reply"), "The usage has more details.", _usage_details),

@@ -1,0 +1,1 @@
+"""`wetcheck proxy`: one process passes the traffic on, and another judges the copies."""

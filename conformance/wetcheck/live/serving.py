@@ -1,0 +1,61 @@
+"""The proxy's own process. It never waits for the judge: a copy goes into a pipe, or is counted as left out."""
+
+import asyncio
+import signal
+import socket
+import sys
+from collections.abc import Callable
+
+import msgspec
+
+from wetcheck.proxy.copies import Copy
+from wetcheck.proxy.forwarding import Proxy
+from wetcheck.proxy.upstream import Upstream
+
+MAX_BACKLOG_BYTES = 64 * 1024 * 1024
+_SETTLE_SECONDS = 1
+
+
+class _Pipe:
+    """Each message is its length in four bytes, and then a copy or the count of those that were left out."""
+
+    def __init__(self, writer: asyncio.StreamWriter) -> None:
+        self._writer, self._left_out = writer, 0
+
+    def send(self, copy: Copy) -> None:
+        if self._writer.transport.get_write_buffer_size() > MAX_BACKLOG_BYTES:
+            self._left_out += 1
+        else:
+            self._write(copy)
+
+    def close(self) -> None:
+        self._write(self._left_out)
+        self._writer.close()
+
+    def _write(self, message: Copy | int) -> None:
+        if not self._writer.is_closing():
+            data = msgspec.msgpack.encode(message)
+            self._writer.write(len(data).to_bytes(4) + data)
+
+
+async def serve(
+    upstream: Upstream, listener: socket.socket, judge_arguments: list[str], announce: Callable[[str], None]
+) -> int:
+    """Runs until a signal comes or the judge fails, and gives the judge's exit status."""
+    loop, stopping = asyncio.get_running_loop(), asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopping.set))
+    # In its own session the judge gets no Ctrl-C. It writes the results when its input ends, even if we are killed.
+    command = [sys.executable, "-P", "-m", "wetcheck.live.judging", *judge_arguments]
+    judge = await asyncio.create_subprocess_exec(*command, stdin=asyncio.subprocess.PIPE, start_new_session=True)
+    assert judge.stdin
+    pipe = _Pipe(judge.stdin)
+    proxy = Proxy(upstream, pipe.send)
+    async with proxy.listening(listener) as url:
+        announce(url)
+        ends = [asyncio.create_task(stopping.wait()), asyncio.create_task(judge.wait())]
+        await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
+        await proxy.settled(_SETTLE_SECONDS)
+    pipe.close()
+    status = await judge.wait()
+    return status if status >= 0 else 3

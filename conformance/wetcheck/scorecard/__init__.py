@@ -1,0 +1,1 @@
+"""`wetcheck client`: judges a client against our own server."""
