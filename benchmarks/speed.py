@@ -11,6 +11,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 ROWS = {
     "server": ("speed_server", "throughput"),
     "waiting": ("speed_server", "waiting"),
+    "proxy": ("speed_proxy", "measure"),
     "harness": ("speed_harness", "measure"),
     "client": ("speed_client", "measure"),
     "start": ("speed_start", "measure"),

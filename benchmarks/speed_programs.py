@@ -65,19 +65,27 @@ def run(command: Sequence[object], folder: Path, statuses: Sequence[int] = (0,))
 @contextmanager
 def listening(command: Sequence[object]) -> Iterator[Served]:
     """Runs a server on one core and a free port."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     command = [*SERVER_CORE, *map(str, command), "--host", "127.0.0.1", "--port", str(port)]
     with subprocess.Popen(command, env=ENVIRONMENT, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as process:
         try:
-            deadline = time.monotonic() + START_SECONDS
-            while not _accepts(port):
-                if process.poll() is not None or time.monotonic() > deadline:
-                    sys.exit(f"{command} did not start")
-                time.sleep(0.002)
+            wait_for_port(port, process)
             yield Served(process.pid, port)
         finally:
             process.kill()
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def wait_for_port(port: int, process: subprocess.Popen) -> None:
+    deadline = time.monotonic() + START_SECONDS
+    while not _accepts(port):
+        if process.poll() is not None or time.monotonic() > deadline:
+            sys.exit(f"{process.args} did not start")
+        time.sleep(0.002)
 
 
 def _accepts(port: int) -> bool:

@@ -1,5 +1,6 @@
 """The real clients that each cause was seen to break or mislead."""
 
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import cache
 
@@ -16,16 +17,18 @@ def measured() -> dict[str, list[str]]:
     return yamlfile.read(PATH, dict[str, list[str]]).value
 
 
-def by_cause(cause: str) -> list[str]:
+def by_causes(causes: Iterable[str]) -> list[str]:
     """A cause may name several fields, as in `chat.shape [chat] /created|/id`."""
-    head, _, place = cause.partition("] ")
-    single = [f"{head}] {field}" for field in place.split("|")]
-    names = {name for listed, names in measured().items() if _is_among(listed, [cause, *single]) for name in names}
-    return [name for name in CLIENTS if name in names]
+    parts = [cause.partition("] ") for cause in causes]
+    single = [f"{head}{between}{field}" for head, between, place in parts for field in place.split("|")]
+    harmed = {name for listed, names in measured().items() if _is_among(listed, single) for name in names}
+    return [name for name in CLIENTS if name in harmed]
 
 
 def _is_among(listed: str, causes: list[str]) -> bool:
-    return listed in causes or (listed.endswith("refused") and fnmatchcase(causes[0], listed.replace("[", "[[]")))
+    if listed.endswith("refused"):
+        return any(fnmatchcase(cause, listed.replace("[", "[[]")) for cause in causes)
+    return listed in causes
 
 
 def by_requirement(requirement: str) -> dict[str, list[str]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from wetcheck.catalog import harmed_clients
 from wetcheck.catalog import profile as profile_files
 from wetcheck.catalog.cases import Case
 from wetcheck.catalog.files import Catalog
@@ -61,6 +62,8 @@ def explanation(name: str, catalog: Catalog, profile: Profile) -> str:
     lines.append(f"Level: {level}; {_LEVELS[level]}." if level else f"The profile {profile.name} does not require it.")
     lines.append(f"Harm: {harm}. {requirement.effect or HARM_MEANINGS[harm]}")
     lines += [f"  At {', '.join(fields)} it is: {other}." for other, fields in requirement.harm_at.items()]
+    for cause, clients in harmed_clients.by_requirement(name).items():
+        lines.append(f"  Measured: {cause.partition(' ')[2]} breaks {', '.join(clients)}.")
     lines += [f"Unsupported by {profile.title}: {gap.text} ({gap.source}; {gap.basis})"] if gap else []
     lines += [f"No caller can observe it: {requirement.unobservable}"] if requirement.unobservable else []
     lines += [f"Tested on the reference server by {requirement.test}"] if requirement.test else []

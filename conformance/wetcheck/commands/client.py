@@ -66,7 +66,7 @@ def command(
         options = " ".join([*(f"--api {api}" for api in apis), *([f"-k {printable(part)}"] if part else [])])
         results.complete, results.selection = False, f"{options}: {len(cases)} of {len(every)} cases"
     files.save(results)
-    terminal.show(results)
+    terminal.show(results, files.folder)
     sys.exit(EXIT_STATUS[results.verdict])
 
 

@@ -25,12 +25,12 @@ def command(upstream: str, port: int, **values: str | None) -> None:
     from wetcheck.catalog import profile
     from wetcheck.drivers.sender import UnreachableError
     from wetcheck.live import serving
-    from wetcheck.planning.plan import _root
+    from wetcheck.planning.plan import checked_root
     from wetcheck.proxy import forwarding
     from wetcheck.proxy.upstream import Upstream
     from wetcheck.session.outputs import RunFiles
 
-    options, url = click_options.options_from(values), _root("--upstream", upstream, "")
+    options, url = click_options.options_from(values), checked_root("--upstream", upstream, "")
     profile.load(options.profile)
     try:
         server, listener = Upstream(url), forwarding.bind(port)

@@ -2,10 +2,12 @@
 
 import contextlib
 import os
+import re
 import sys
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from wetcheck.capture import Capture
 from wetcheck.catalog import profile as profiles
@@ -65,8 +67,8 @@ class LiveCapture(Capture):
     def _print(self, case: CaseResult, causes: set[str]) -> None:
         findings = [finding for finding in case.findings if finding.cause in causes and not finding.excused]
         if findings:
-            label = "FAIL" if any(map(self._grader.fails, findings)) else "WARN"
-            terminal.say(terminal.explained(case, findings, label) + "\n")
+            shown = replace(case, findings=findings, outcome=self._grader.outcome(findings))
+            terminal.say(re.sub("^PASS", "NOTE", terminal.explained(shown)) + "\n")
 
     def results(self, name: str) -> Results:
         run_results = super().results(name)
@@ -92,7 +94,7 @@ def main(profile: str, out: str, name: str) -> int:
                 capture.take(message)
     run_results = capture.results(name)
     RunFiles(Path(out)).save(run_results)
-    terminal.show(run_results)
+    terminal.show(run_results, out)
     return EXIT_STATUS[run_results.verdict]
 
 

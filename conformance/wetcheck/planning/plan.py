@@ -42,8 +42,10 @@ class Plan:
         self.embedded = options.base_url is None
         self.profile = profiles.load(options.profile)
         self.catalog = files.load(options.scenarios)
-        self.root = _root("--base-url", options.base_url, self.profile.prefix) if options.base_url is not None else ""
-        self.control_url = _root("--control-url", options.control_url, "") if options.control_url else self.root
+        self.root = (
+            checked_root("--base-url", options.base_url, self.profile.prefix) if options.base_url is not None else ""
+        )
+        self.control_url = checked_root("--control-url", options.control_url, "") if options.control_url else self.root
         self.mode = self._mode()
         self.adapter = self._adapter()
         self.limits = (self.profile.reference_limits if self.embedded else {}) | self.profile.limits
@@ -210,7 +212,7 @@ def _chosen(flag: str, given: tuple[str, ...], known: tuple[str, ...]) -> tuple[
     return words
 
 
-def _root(flag: str, given: str, prefix: str) -> str:
+def checked_root(flag: str, given: str, prefix: str) -> str:
     # No message repeats the URL, because a key may have been typed into it.
     try:
         url = URL(given.strip())

@@ -1,5 +1,6 @@
 """Findings and causes as plain text: what was broken, where, what was required, what came, and how to see it again."""
 
+from wetcheck.catalog import harmed_clients
 from wetcheck.report.causes import Cause
 from wetcheck.report.summary import plural
 from wetcheck.results import CaseResult, Evidence, Finding
@@ -33,5 +34,6 @@ def reach(cause: Cause) -> str:
     blocked = sum(case.outcome == "blocked" for case in cause.cases)
     parts = [f"shows in {plural(len(cause.cases) - blocked, 'case')}"] if blocked < len(cause.cases) else []
     parts += [f"blocks {plural(blocked, 'case')}"] if blocked else []
-    parts += [f"breaks {', '.join(cause.clients)}"] if cause.clients else []
+    clients = dict.fromkeys([*cause.clients, *harmed_clients.by_causes(cause.names)])
+    parts += [f"breaks {', '.join(clients)}"] if clients else []
     return f"It {', and '.join(parts)}."
