@@ -174,12 +174,12 @@ scenarios:
   - id: tools
     covers: [gateway.request.history]
     send:
-      tools: [get_weather, double_integer]
+      tools: [get_weather, get_time]
       history:
         - *question
         - assistant: Let me look.
           calls:
-            - {id: call_1, name: get_weather, arguments: {city: Oslo, day: 9007199254740993, note: "", all: [], at: null}}
+            - {id: call_1, name: get_weather, arguments: {city: Oslo, note: "", all: [], at: null}}
             - {id: call_2, name: get_weather, arguments: {city: 北京}}
         - {result: '{"degrees": 18.0}', call_id: call_1}
         - {result: [Warm., Windy.], call_id: call_2}
@@ -187,6 +187,12 @@ scenarios:
     upstream: {text: Hello.}
     expect: {arrives: whole}
     accept:
+      strict: {history: [*question], tools: [get_weather, double_integer]}
+      large-number:
+        history:
+          - *question
+          - calls: [{id: call_1, name: get_weather, arguments: {city: Oslo, day: 9007199254740993}}]
+          - {result: "18", call_id: call_1}
       rich-schema:
         history: [*question]
         tools:

@@ -53,7 +53,7 @@ scenarios:
       whole-calls: {tools: [get_weather], upstream: {<<: *with-calls, delta_size: 1000, faults: [legal-whole-calls]}}
       interleaved-calls: {tools: [get_weather], upstream: {<<: *with-calls, faults: [legal-interleaved-calls]}}
       single-characters: {upstream: {text: "a  b\n\n\tc 0 .", delta_size: 1}}
-      many-events: {max_tokens: 4096, upstream: {text: {$make: text, size: 4000, of: "ha, "}}}
+      many-events: {max_tokens: 4096, upstream: {text: {$make: text, size: 4000, of: "and, "}}}
       megabyte-event: {upstream: {faults: [legal-large-event]}}
 
   - id: content

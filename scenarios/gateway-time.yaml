@@ -2,7 +2,7 @@
 anchors:
   # Each event has four characters, so here each ends in a letter. A gateway may wait to see what follows a space.
   - &text "Red, one two six ten and now the end."
-  - &long {$make: text, size: 480, of: " and"}
+  - &long {$make: text, size: 480, of: "and, "}
   - &oslo {name: get_weather, arguments: '{"city":"Oslo,Norway"}'}
 
 scenarios:
@@ -16,7 +16,7 @@ scenarios:
         headers: {accept: application/json, accept-encoding: "gzip, deflate", user-agent: OpenAI/Python 2.54.0, x-stainless-lang: python}
       browser:
         headers: {accept: "*/*", accept-encoding: "gzip, deflate, br, zstd", user-agent: Mozilla/5.0, origin: "http://localhost"}
-      event-source: {headers: {accept: text/event-stream, cache-control: no-cache, connection: close}}
+      event-source: {headers: {accept: text/event-stream, cache-control: no-cache}}
       with-usage: {apis: [chat], chat: {stream_options: {include_usage: true}}}
       crlf: {upstream: {faults: [legal-crlf]}}
       compressed: {headers: {accept-encoding: gzip}, upstream: {faults: [legal-gzip]}}

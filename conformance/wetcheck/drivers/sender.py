@@ -21,8 +21,6 @@ _POLL_SECONDS = 0.25
 _NOT_CONNECTED = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError)
 # aiohttp sets these itself, or they would not be true of what it sends.
 _HOP_HEADERS = {"host", "content-length", "connection", "accept-encoding", "transfer-encoding"}
-# A scenario may set these two. What a client library sets is left out, so that every driver gets the same bytes.
-_SCENARIOS_HEADERS = {"connection", "accept-encoding"}
 
 
 class UnreachableError(Exception):
@@ -45,7 +43,6 @@ class Trace:
     reused_connection: bool = False
     is_raw: bool = False  # the request was written by a scenario, not by a client library
     began: float = 0  # `started`, on the monotonic clock
-    arrival: asyncio.Event = field(default_factory=asyncio.Event, compare=False)  # set by each piece
 
     @property
     def exchange(self) -> Exchange:
@@ -121,7 +118,8 @@ class Sender:
                     return None
 
     async def _attempt(self, request: Request, trace: Trace) -> None:
-        left_out = _HOP_HEADERS - _SCENARIOS_HEADERS if trace.is_raw else _HOP_HEADERS
+        # A scenario may ask for compression. A client library may not, so that every driver gets the same bytes.
+        left_out = _HOP_HEADERS - {"accept-encoding"} if trace.is_raw else _HOP_HEADERS
         headers = {name: value for name, value in request.headers.items() if name not in left_out}
         data: bytes | AsyncIterator[bytes] | None = request.body or None
         if trace.transfer == "gzip":
@@ -147,7 +145,6 @@ class Sender:
                     return
                 trace.chunks.append(chunk)
                 trace.response.pieces.append(Piece(time.monotonic() - trace.began, size))
-                trace.arrival.set()
                 if len(trace.chunks) <= self._tokens and b"{" in chunk and b"ping" not in chunk:
                     trace.progressed = min(time.monotonic(), max(head_at, self._last_answer) + 2 * self._body_seconds)
 

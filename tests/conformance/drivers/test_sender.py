@@ -49,8 +49,8 @@ async def test_an_exchange_records_when_each_piece_came():
         response = web.StreamResponse()
         await response.prepare(request)
         await response.write(b"one")
-        await trace.arrival.wait()
-        assert trace.so_far.body == b"one"
+        while trace.so_far.body != b"one":
+            await asyncio.sleep(0.005)
         await asyncio.sleep(0.05)
         await response.write(b"two!")
         return response

@@ -36,7 +36,7 @@ SETTINGS = {
     "top_p": Setting("/top_p", "/top_p", "/top_p", "/options/top_p", 1),
     "top_k": Setting(messages="/top_k", ollama="/options/top_k"),
     "seed": Setting("/seed", ollama="/options/seed"),
-    "stop sequences": Setting("/stop", "", "/stop_sequences", "/options/stop"),
+    "list of stop sequences": Setting("/stop", "", "/stop_sequences", "/options/stop"),
     "frequency penalty": Setting("/frequency_penalty", default=0),
     "presence penalty": Setting("/presence_penalty", default=0),
     "token limit": Setting(
