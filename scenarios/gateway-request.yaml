@@ -19,6 +19,9 @@ scenarios:
     send: {user: Say hello.}
     upstream: {text: Hello.}
     expect: {arrives: exactly}
+    accept:
+      conversation: {system: Be brief., history: [{user: One.}, {assistant: Two.}]}
+      tools: {tools: [get_weather]}
 
   - id: settings
     covers: [gateway.request.settings]
@@ -50,6 +53,10 @@ scenarios:
         chat: {reasoning_effort: high}
         responses: {reasoning: {effort: high}}
         messages: {output_config: {effort: low}}
+      no-thinking:
+        apis: [chat, messages]
+        chat: {reasoning_effort: none}
+        messages: {thinking: {type: disabled}}
       reasoning-summary:
         apis: [responses]
         responses: {reasoning: {effort: low, summary: detailed}, include: [reasoning.encrypted_content], store: false}
@@ -62,6 +69,8 @@ scenarios:
       verbosity: {apis: [chat, responses], chat: {verbosity: low}, responses: {text: {verbosity: low}}}
       service-tier: {chat: {service_tier: flex}, responses: {service_tier: flex}, messages: {service_tier: standard_only}}
       prompt-cache: {apis: [chat, responses], body: {prompt_cache_key: shop-7, prompt_cache_retention: 24h}}
+      automatic-cache: {apis: [messages], messages: {cache_control: *cache, inference_geo: us}}
+      web-search: {apis: [chat], chat: {web_search_options: {search_context_size: low}}}
       prediction: {apis: [chat], chat: {prediction: {type: content, content: Hello there.}}}
       truncation: {apis: [responses], responses: {truncation: auto, max_tool_calls: 3}}
       beta-features:
@@ -83,6 +92,8 @@ scenarios:
         upstream: {text: '{"say": "hello"}'}
       with-tools: {tools: [get_weather], parallel_tool_calls: false, body: {temperature: 0.35}}
       no-calls: {tools: [get_weather], tool_choice: none}
+      any-call: {tools: [get_weather], tool_choice: required, parallel_tool_calls: false, upstream: &calls {text: "", <<: *called}}
+      named-call: {tools: [get_time, get_weather], tool_choice: {name: get_weather}, upstream: *calls}
       sampling-extensions:
         covers: [gateway.request.extensions]
         apis: [chat]
@@ -100,6 +111,7 @@ scenarios:
       later-instructions:
         apis: [chat, responses]
         history: [{developer: Be polite.}, {user: One.}, {assistant: Two.}, {system: Be kind.}, {user: Three.}]
+      outer-whitespace: {system: "  Be brief.\n", history: [{user: "\tOne. "}, {assistant: " Two.\n"}, {user: "    Three.\n\n"}]}
       named-speaker: {apis: [chat], history: [{raw: {role: user, name: ada, content: One.}}, {user: Two.}]}
       prefill: {apis: [messages], history: [{user: One.}, {assistant: "The answer is"}]}
       long:
@@ -245,6 +257,27 @@ scenarios:
           - user: Mend it.
           - raw: {type: custom_tool_call, call_id: call_1, name: apply_patch, input: *patch}
           - raw: {type: custom_tool_call_output, call_id: call_1, output: Applied.}
+      custom-reply:
+        apis: [responses]
+        history: [{user: Mend it.}]
+        tools: [apply_patch]
+        upstream: {text: "", calls: [{name: apply_patch, input: *patch}]}
+      namespace:
+        apis: [responses]
+        tools: null
+        history: [*question]
+        responses:
+          tools: [{type: namespace, name: sky, description: The sky., tools: [{type: function, name: look, parameters: {type: object}}]}]
+      examples:
+        apis: [messages]
+        history: [*question]
+        tools: [{name: f, parameters: {type: object}, extra: {input_examples: [{city: Oslo}]}}]
+      results-in-another-order:
+        history:
+          - *question
+          - calls: [{id: call_1, name: get_weather, arguments: {city: Oslo}}, {id: call_2, name: get_weather, arguments: {city: Rome}}]
+          - {result: Hot., call_id: call_2}
+          - {result: Cold., call_id: call_1}
       hosted-tool:
         apis: [responses, messages]
         tools: null

@@ -2,6 +2,7 @@
 group: gateway
 requirements:
   - id: gateway.time.prompt
+    one_cause: true
     level: must
     harm: breaks
     source: "OpenAI and Anthropic API references: Streaming"
@@ -39,6 +40,7 @@ requirements:
     text: Clients retry a failure if they would have retried it directly, and a rate limit stays a 429.
     effect: Clients give up on a passing failure, or keep sending a request that cannot succeed.
   - id: gateway.failure.wait
+    one_cause: true
     level: must
     harm: breaks
     by: harness
@@ -53,6 +55,7 @@ requirements:
     text: An error keeps its status. 503 and 529 mean the same, and a 500 may become a 502.
     effect: The SDKs raise another class of exception, so a program's handler does not run.
   - id: gateway.failure.cause
+    one_cause: true
     level: should
     harm: breaks
     by: harness
@@ -79,12 +82,14 @@ requirements:
     text: Thinking reaches the caller, with its signature, where both APIs have a place for it.
     effect: The model loses its thinking between turns, or the next request is refused.
   - id: gateway.usage
+    one_cause: true
     level: must
     harm: corrupts
     source: "OpenAI and Anthropic API references: usage"
     text: Input, output, cached and reasoning tokens are the upstream's counts, added up as the caller's API does.
     effect: Costs and the size of the context are reported wrongly.
   - id: gateway.usage.details
+    one_cause: true
     level: should
     harm: corrupts
     by: harness

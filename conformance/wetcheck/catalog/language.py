@@ -253,6 +253,7 @@ class Requirement(YamlStruct):
     harm_at: dict[Harm, list[str]] = {}  # patterns of fields that have another harm
     effect: str = ""  # what goes wrong for a user, in a sentence
     by: Literal["scenario", "judge", "harness", "fuzz"] = "scenario"
+    one_cause: bool = False  # it has one cause for each API and field, whichever scenarios show it
     unobservable: str = ""
     test: str = ""
 

@@ -104,6 +104,7 @@ class Scenario:
         """Whether it needs an operator that we control. A model cannot play it."""
         return (self.entry.scripted and not self.twin) or any(
             round_.operator in ("silent", "caller-hangs-up")
+            or round_.upstream is not None
             or any(each.refused or each.after for each in round_.submissions)
             for round_ in self.rounds
         )

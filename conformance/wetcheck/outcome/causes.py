@@ -41,7 +41,11 @@ def findings(scenario: str, api: str, breaches: Iterable[tuple[int, Level, Breac
         requirement = ledger[breach.requirement].requirement if breach.requirement in ledger else None
         details = breach.where, exchange, breach.event, breach.required, breach.got
         finding = Finding(breach.requirement, level, breach.message, "breaks", *details)
-        is_on_the_wire = requirement is not None and requirement.by == "judge" and not wrong_status(finding)
+        is_on_the_wire = (
+            requirement is not None
+            and (requirement.by == "judge" or requirement.one_cause)
+            and not wrong_status(finding)
+        )
         finding.cause = name(finding, api, "" if is_on_the_wire else scenario)
         finding.harm = _harm(finding, api, requirement) if requirement else "breaks"
         found.append(Placed(finding, _pointers(finding, api), not is_on_the_wire, wrong_status(finding)))

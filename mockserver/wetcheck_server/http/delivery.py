@@ -55,7 +55,7 @@ async def _send(
         None if delivery.stall_after is None else min(delivery.stall_after, len(frames) - (delivery.drop_after is None))
     )
     progress.status, progress.headers = encoded.status, encoded.headers
-    response = _head(encoded)
+    response = _head(encoded, is_chunked=encoded.streamed or isinstance(delivery.split, int))
     if encoded.status:
         await response.prepare(request)
     loop = asyncio.get_running_loop()
@@ -97,12 +97,12 @@ async def as_messages(
     return delivery.drop_after is None
 
 
-def _head(encoded: Encoded) -> web.StreamResponse:
+def _head(encoded: Encoded, is_chunked: bool) -> web.StreamResponse:
     status, headers = encoded.status, encoded.headers
     for relay in encoded.relays:
         status, headers = relay.head(status, dict(headers))
     response = web.StreamResponse(status=status or 500, headers=headers)
-    if not (encoded.streamed or encoded.relays):
+    if not (is_chunked or encoded.relays):
         # A dropped body must fall short of its announced length, or the caller could not tell.
         response.content_length = sum(map(len, encoded.frames)) + encoded.drop
     return response

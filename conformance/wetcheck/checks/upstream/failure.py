@@ -78,6 +78,10 @@ def breaches(upstream: Side, caller: Side, times: int) -> Iterator[Breach]:
         yield Breach(RETRY, "a cut connection becomes a final error", "retry", None, required, caller.summary)
     if upstream.error and caller.error and upstream.judgement.reply.document:
         yield from _cause(upstream, upstream.error, caller, caller.error)
+    elif upstream.error and not caller.error:
+        yield Breach(
+            CAUSE, "the error is lost, and the connection cut", "error", None, upstream.summary, caller.summary
+        )
     if times > 1:
         yield from _repeats(upstream, caller, times)
 
@@ -144,10 +148,13 @@ def _cause(upstream: Side, sent: ApiError, caller: Side, got: ApiError) -> Itera
     if sent.code and apis <= {"chat", "responses"} and sent.code not in (got.code, got.type):
         lost.append(("code", sent.code, got.code))
     blames_request = got.type == "invalid_request_error" != sent.type and not 400 <= status < 500
-    if (apis == {"messages"} and sent.type != got.type) or blames_request:
+    # The type counts where no status or code says the same.
+    only_type_tells = status < 400 and not sent.code
+    fits_status = apis == {"messages"} and status == caller.response.status and sent.type != "invalid_request_error"
+    if (len(apis) == 1 and (only_type_tells or fits_status) and sent.type and sent.type != got.type) or blames_request:
         lost.append(("type", sent.type, got.type))
     for name, before, after in lost:
-        yield Breach(CAUSE, f"the error's {name} is lost", f"error {name}", None, shown(before), shown(after))
+        yield Breach(CAUSE, f"the error's {name} is lost", f"/error/{name}", None, shown(before), shown(after))
 
 
 def _repeats(upstream: Side, caller: Side, times: int) -> Iterator[Breach]:
@@ -157,5 +164,5 @@ def _repeats(upstream: Side, caller: Side, times: int) -> Iterator[Breach]:
         message = "the request is retried in mid-stream, so the caller gets content twice"
         yield Breach(TOLD, message, "repeat", None, one_line(sent[doubled]), one_line(got[doubled]))
     is_too_long = upstream.error is not None and "context" in upstream.error.message  # a larger model may take it
-    if upstream.response.status == 400 and not upstream.is_retried and not is_too_long:
+    if upstream.response.status in (400, 422) and not upstream.is_retried and not is_too_long:
         yield Breach(REPEATED, "an invalid request is sent again", "repeat", None, "1 request", f"{times} requests")

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import Any
 
+from wetcheck.catalog.language import Json
 from wetcheck.checks.matching import ABSENT, nodes, parsed, same, shown
 from wetcheck.checks.upstream.settings import SETTINGS
 from wetcheck.exchange import Request
@@ -47,16 +48,28 @@ def additions(api: str, sent: Request, transcript: Transcript, seen: Seen) -> It
         # Messages demands a token limit, and a cache key changes no answer.
         is_harmless = (name, transcript.api) == ("token limit", "messages") or name == "prompt cache key"
         found = setting.find(transcript.api, arrived)
-        if found and found[1] not in (setting.default, False) and not setting.find(api, body) and not is_harmless:
+        if found and found[1] not in setting.defaults and not setting.find(api, body) and not is_harmless:
             yield Breach(
                 ADDED, f"the {name} is set, although the caller set none", found[0], None, "nothing", shown(found[1])
             )
-    strings = list(_strings(body))
-    for message in seen.messages:
-        if not any(message.text.strip() in string for string in strings):
-            yield Breach(
-                ADDED, f"the {message.role} text is not the caller's", "history", None, "nothing", shown(message.text)
-            )
+    written = "".join(value for pointer, value in nodes(body) if _is_content(pointer, value))
+    texts = [message.text for message in seen.messages]
+    if len("".join("".join(texts).split())) > len("".join(written.split())):
+        yield Breach(
+            ADDED, "the conversation has more text than the caller's", "history", None, shown(written), shown(texts)
+        )
+
+
+def swapped_results(requirement: str, history: list[Json], seen: Seen) -> Iterator[Breach]:
+    """A gateway may give the calls other ids, so a call is known by its place among them."""
+    sent_ids = [call.get("id") for entry in history for call in entry.get("calls", [])]
+    seen_ids = [call.id for message in seen.messages for call in message.calls]
+    renamed = dict(zip(sent_ids, seen_ids, strict=False))
+    results = {message.call_id: message.text for message in seen.messages if message.call_id}
+    for entry in history if len(sent_ids) == len(seen_ids) else []:
+        wanted, got = entry.get("result"), results.get(renamed.get(entry.get("call_id"), ""), "")
+        if isinstance(wanted, str) and wanted.strip() not in got:
+            yield Breach(requirement, "a call has another call's result", "history", None, shown(wanted), shown(got))
 
 
 # What was lost, where it stood, its value, and what arrived in its place.
@@ -66,7 +79,7 @@ _Loss = tuple[str, str, Any, Any]
 def _settings(api: str, body: Any, upstream_api: str, arrived: Any) -> Iterator[_Loss]:
     for name, setting in SETTINGS.items():
         found = setting.find(api, body)
-        if not found or not setting.patterns(upstream_api) or same(found[1], setting.default):
+        if not found or not setting.patterns(upstream_api) or found[1] in setting.defaults:
             continue
         pointer, wanted = found
         if (name == "output schema" and pointer.startswith("/tools/")) or (

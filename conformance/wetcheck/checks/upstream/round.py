@@ -1,5 +1,6 @@
 """Checks one round that has an `upstream` block. Like `checks.round`, it is a pure function."""
 
+import dataclasses
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -13,6 +14,8 @@ from wetcheck.checks.observations import Observations
 from wetcheck.checks.round import CheckedRound, Earlier
 from wetcheck.checks.upstream import failure, reply, request, usage
 from wetcheck.checks.upstream.failure import Side
+from wetcheck.drivers.dialects.shared_fields import role_of
+from wetcheck.drivers.outgoing import Outgoing
 from wetcheck.exchange import Exchange
 from wetcheck.judge import judge
 from wetcheck.judge.judgement import Breach, Reply
@@ -79,15 +82,15 @@ def _never_arrived(attempt: Attempt, facts: RunFacts, observations: Observations
     if not_ready := disposition.when_not_ready(attempt, facts, observed.status_line):
         return CheckedRound(got, [], not_ready)
     refused = observations.refused[-1] if observations.refused else None
-    if any(expect.arrives for expect in attempt.expects):
-        if refused and refused.api == attempt.outgoing.api:
-            message = "a valid request is changed into one that the upstream refuses"
-            breach = Breach(attempt.requirement, message, "request", None, "the request as it was", refused.refusal)
-            return CheckedRound(got, [breach], Disposition())
-        if 400 <= status < 500 and status != 401:
-            return CheckedRound(got, [], Disposition())  # a refusal loses nothing in silence
-    if attempt.round_.upstream_fails:
-        # A gateway may rest an upstream that has just failed.
+    if refused and refused.api == attempt.outgoing.api:
+        message = "a valid request is changed into one that the upstream refuses"
+        breach = Breach(attempt.requirement, message, "request", None, "the request as it was", refused.refusal)
+        return CheckedRound(got, [breach], Disposition())
+    is_refused = status in (400, 413, 422)
+    if is_refused and any(expect.arrives for expect in attempt.expects):
+        return CheckedRound(got, [], Disposition())  # a refusal loses nothing in silence
+    # Other scenarios check what a gateway must accept. And it may rest an upstream that has just failed.
+    if is_refused or attempt.round_.upstream_fails:
         return CheckedRound(
             got, [], Disposition(inconclusive=f"the upstream never got the request ({observed.status_line})")
         )
@@ -106,13 +109,30 @@ def _after_hang_up(attempt: Attempt, transcript: Transcript) -> CheckedRound:
 
 
 def _request(attempt: Attempt, facts: RunFacts, transcript: Transcript) -> Iterator[Breach]:
-    arrives, sent = {expect.arrives for expect in attempt.expects} - {None}, attempt.trace.exchange.request
+    arrives, sent = next((expect for expect in attempt.expects if expect.arrives), None), attempt.trace.exchange.request
     if arrives or attempt.accepted_submission is None:
-        yield from fidelity.to_operator(attempt.outgoing, attempt.seen[-1], facts.grader.profile.gap)
+        outgoing = _as_the_upstream_can_take_it(attempt.outgoing, transcript.api)
+        yield from fidelity.to_operator(outgoing, attempt.seen[-1], facts.grader.profile.gap)
     if arrives:
-        yield from request.losses(attempt.requirement, attempt.outgoing.api, sent, transcript)
-    if "exactly" in arrives:
+        requirement = arrives.requirement or attempt.requirement
+        yield from request.swapped_results(requirement, attempt.outgoing.send["history"], attempt.seen[-1])
+        yield from request.losses(requirement, attempt.outgoing.api, sent, transcript)
+    if arrives and arrives.arrives == "exactly":
         yield from request.additions(attempt.outgoing.api, sent, transcript, attempt.seen[-1])
+
+
+def _as_the_upstream_can_take_it(outgoing: Outgoing, upstream_api: str) -> Outgoing:
+    """Leaves out of the history what may arrive in another place. `request.losses` checks that it arrives at all."""
+    history = outgoing.send["history"]
+    if upstream_api == "messages":  # it has instructions only at the start
+        first = next((index for index, entry in enumerate(history) if "user" in entry), 0)
+        history = history[:first] + [
+            entry for entry in history[first:] if role_of(entry) not in ("system", "developer")
+        ]
+    call_ids = [entry["call_id"] for entry in history if "result" in entry]
+    if call_ids != [call.get("id") for entry in history for call in entry.get("calls", [])]:
+        history = [entry for entry in history if "result" not in entry]  # they may be put in the order of their calls
+    return dataclasses.replace(outgoing, send=outgoing.send | {"history": history})
 
 
 def _own_wire_breaches(upstream: Side, caller: Side) -> list[Breach]:

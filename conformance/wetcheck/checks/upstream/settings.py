@@ -13,7 +13,7 @@ class Setting(NamedTuple):
     responses: str = ""
     messages: str = ""
     ollama: str = ""
-    default: Any = None  # a value that means the same as none
+    defaults: tuple[Any, ...] = ()  # values that mean the same as none
     by_value: bool = True  # False if the APIs have different scales, so that any value will do
 
     def patterns(self, api: str) -> list[str]:
@@ -27,18 +27,18 @@ class Setting(NamedTuple):
         return None
 
 
-def _on_openai(pointer: str, default: Any = None) -> Setting:
-    return Setting(pointer, pointer, default=default)
+def _on_openai(pointer: str, *defaults: Any) -> Setting:
+    return Setting(pointer, pointer, defaults=defaults)
 
 
 SETTINGS = {
-    "temperature": Setting("/temperature", "/temperature", "/temperature", "/options/temperature", 1),
-    "top_p": Setting("/top_p", "/top_p", "/top_p", "/options/top_p", 1),
+    "temperature": Setting("/temperature", "/temperature", "/temperature", "/options/temperature", (1,)),
+    "top_p": Setting("/top_p", "/top_p", "/top_p", "/options/top_p", (1,)),
     "top_k": Setting(messages="/top_k", ollama="/options/top_k"),
     "seed": Setting("/seed", ollama="/options/seed"),
     "list of stop sequences": Setting("/stop", "", "/stop_sequences", "/options/stop"),
-    "frequency penalty": Setting("/frequency_penalty", default=0),
-    "presence penalty": Setting("/presence_penalty", default=0),
+    "frequency penalty": Setting("/frequency_penalty", defaults=(0,)),
+    "presence penalty": Setting("/presence_penalty", defaults=(0,)),
     "token limit": Setting(
         "/max_tokens /max_completion_tokens", "/max_output_tokens", "/max_tokens", "/options/num_predict"
     ),
@@ -48,9 +48,10 @@ SETTINGS = {
         "/reasoning",
         "/thinking /output_config/effort",
         "/think",
+        ("none", {"type": "disabled"}, False),
         by_value=False,
     ),
-    "verbosity": Setting("/verbosity", "/text/verbosity", default="medium"),
+    "verbosity": Setting("/verbosity", "/text/verbosity", defaults=("medium",)),
     "service tier": _on_openai("/service_tier", "auto"),
     "prompt cache key": _on_openai("/prompt_cache_key"),
     "prompt cache retention": _on_openai("/prompt_cache_retention"),
@@ -61,7 +62,11 @@ SETTINGS = {
         "/output_config/format/schema /output_format/schema /tools/0/input_schema",
         "/format",
     ),
-    "strictness of the output": Setting("/response_format/json_schema/strict", "/text/format/strict", default=False),
-    "strictness of a tool": Setting("/tools/?/function/strict", "/tools/?/strict", "/tools/?/strict", default=False),
-    "detail of an image": Setting("/messages/*/image_url/detail", "/input/*/detail", default="auto"),
+    "strictness of the output": Setting(
+        "/response_format/json_schema/strict", "/text/format/strict", defaults=(False,)
+    ),
+    "strictness of a tool": Setting(
+        "/tools/?/function/strict", "/tools/?/strict", "/tools/?/strict", defaults=(False,)
+    ),
+    "detail of an image": Setting("/messages/*/image_url/detail", "/input/*/detail", defaults=("auto",)),
 }

@@ -1,0 +1,56 @@
+"""Gateways that do nothing wrong."""
+
+import asyncio
+import contextlib
+import random
+
+import aiohttp
+from aiohttp import test_utils, web
+from yarl import URL
+
+
+@contextlib.asynccontextmanager
+async def byte_for_byte(upstream, jitter=0.0):
+    """With `jitter`, it waits up to so many seconds before each write, and cuts what it read at a random place."""
+    chance, connections = random.Random(7), set()
+
+    async def copy(reader, writer):
+        with contextlib.suppress(ConnectionError), contextlib.closing(writer):
+            while data := await reader.read(1 << 16):
+                cut = chance.randrange(len(data)) if jitter else 0
+                for piece in filter(None, (data[:cut], data[cut:])):
+                    await asyncio.sleep(chance.uniform(0, jitter))
+                    writer.write(piece)
+                    await writer.drain()
+
+    async def connect(from_caller, to_caller):
+        connections.add(asyncio.current_task())
+        from_upstream, to_upstream = await asyncio.open_connection(URL(upstream).host, URL(upstream).port)
+        with contextlib.suppress(asyncio.CancelledError):
+            await asyncio.gather(copy(from_caller, to_upstream), copy(from_upstream, to_caller))
+
+    listener = await asyncio.start_server(connect, "127.0.0.1", 0)
+    with contextlib.closing(listener):
+        try:
+            yield f"http://127.0.0.1:{listener.sockets[0].getsockname()[1]}"
+        finally:
+            for task in connections:
+                task.cancel()
+            await asyncio.gather(*connections, return_exceptions=True)
+
+
+@contextlib.asynccontextmanager
+async def retrying(upstream, statuses):
+    """Sends a request up to three times while it gets one of these statuses. It passes on no stream as it comes."""
+
+    async def forward(request):
+        body, headers = await request.read(), {name: value for name, value in request.headers.items() if name != "Host"}
+        for _ in range(3):
+            async with session.request(request.method, upstream + request.path, data=body, headers=headers) as response:
+                content = await response.read()
+            if response.status not in statuses:
+                break
+        return web.Response(status=response.status, body=content, headers=response.headers)
+
+    async with aiohttp.ClientSession(auto_decompress=False) as session, test_utils.RawTestServer(forward) as server:
+        yield str(server.make_url(""))
