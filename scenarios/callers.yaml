@@ -1,7 +1,7 @@
 # Several callers send the same request at once, except for `{code}`. Its place varies, as the keys of caches do.
 anchors:
-  - &example {user: "Say this three times: OK"}
-  - &answer {assistant: OK OK OK}
+  # A small model repeats a code only after it has seen how.
+  - &examples [{user: "Repeat: AEIOUYE"}, {assistant: AEIOUYE}, {user: "Repeat: OYUAIEO"}, {assistant: OYUAIEO}]
   - &thrice "{code} {code} {code}"
 
 scenarios:
@@ -9,19 +9,21 @@ scenarios:
     covers: [callers.apart]
     experiment: callers
     apis: [chat, responses, messages, ollama]
-    send: {history: [*example, *answer], user: "Say this three times: {code}"}
+    send: {history: *examples, user: "Repeat: {code}"}
     operator: [{text: *thrice}]
     accept:
-      in-the-system-prompt: {system: "The code is {code}.", history: [], user: "What is the code?"}
+      in-the-system-prompt: {system: "Your name is {code}.", history: [], user: "What is your name?"}
       in-a-call:
         history:
-          - user: Save OK.
-          - calls: [{id: callSave1, name: save, arguments: {code: OK}}]
-          - {result: Saved. The next code is GO., call_id: callSave1}
-          - calls: [{id: callSave2, name: save, arguments: {code: GO}}]
-          - {result: "Saved. The next code is {code}.", call_id: callSave2}
+          - user: "Save: AEIOUYE"
+          - calls: [{id: callSave1, name: save, arguments: {code: AEIOUYE}}]
+          - {result: Saved., call_id: callSave1}
           - assistant: Done.
-        user: Save the next code.
+          - user: "Save: OYUAIEO"
+          - calls: [{id: callSave2, name: save, arguments: {code: OYUAIEO}}]
+          - {result: Saved., call_id: callSave2}
+          - assistant: Done.
+        user: "Save: {code}"
         tools: [{name: save, parameters: {type: object, properties: {code: {type: string}}, required: [code]}}]
         operator: [{calls: [{name: save, arguments: {code: *thrice}}]}]
 
@@ -32,8 +34,8 @@ scenarios:
     apis: [chat, responses, messages, ollama]
     stream: true
     send:
-      history: [*example, *answer]
-      user: "Say this three times: {code}"
+      history: *examples
+      user: "Repeat: {code}"
       chat: {reasoning_effort: low}
       responses: {reasoning: {effort: low, summary: auto}}
       messages: {max_tokens: 1100, thinking: {type: enabled, budget_tokens: 1024}}
