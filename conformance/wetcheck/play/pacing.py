@@ -19,6 +19,7 @@ class Pacer:
         self._ceiling = self._slots = capacity
         self._busy_seconds = busy_seconds
         self._in_flight = self._successes = 0
+        self._sending = 0  # also the requests that take no capacity; a lax target may still give them to its model
         self._freed = asyncio.Condition()
         self._alone: asyncio.Task[object] | None = None
         self._turns = asyncio.Lock()
@@ -27,29 +28,35 @@ class Pacer:
 
     @contextlib.asynccontextmanager
     async def slot(self, takes_capacity: bool) -> AsyncIterator[None]:
-        if takes_capacity:
-            task = asyncio.current_task()
+        task = asyncio.current_task()
+
+        def may_send() -> bool:
+            return self._alone in (None, task) and (not takes_capacity or self._in_flight < self._slots)
+
+        if takes_capacity or self._alone:
             async with self._freed:
-                await self._freed.wait_for(lambda: self._in_flight < self._slots and self._alone in (None, task))
-                self._in_flight += 1
+                await self._freed.wait_for(may_send)
+        self._in_flight += takes_capacity
+        self._sending += 1
         try:
             while (pause := self._resume_at - time.monotonic()) > 0:
                 await asyncio.sleep(pause)
             yield
         finally:
-            if takes_capacity:
-                self._in_flight -= 1
+            self._in_flight -= takes_capacity
+            self._sending -= 1
+            if takes_capacity or self._alone:
                 async with self._freed:
                     self._freed.notify(sys.maxsize if self._alone else max(self._slots - self._in_flight, 0))
 
     @contextlib.asynccontextmanager
     async def alone(self) -> AsyncIterator[None]:
-        """Waits for the requests in flight. Inside the block, only this task gets a slot."""
+        """Waits for the requests in flight. Inside the block, only this task may send."""
         async with self._turns:
             self._alone = asyncio.current_task()
             try:
                 async with self._freed:
-                    await self._freed.wait_for(lambda: not self._in_flight)
+                    await self._freed.wait_for(lambda: not self._sending)
                 yield
             finally:
                 self._alone = None

@@ -157,7 +157,9 @@ class Player:
         case, context = self._case, self._context
         waits = sum(submission.after for submission in round_.submissions)
         waits += 2 * self._plan.timeouts[0] if has_more_tokens else 0
-        waits += long_prompt.reading_seconds(self._words or {}) if self._plan.mode == "model" else 0
+        if self._words is not None and self._plan.mode == "model":
+            # An experiment gives a model several requests at once, or a long one.
+            waits += self._plan.timeouts[0] + long_prompt.reading_seconds(self._words)
         deadline = context.conditions.deadline if case.scenario.entry.given == "short-deadline" else 0
         trace = Trace(outgoing.send.get("transfer", "plain"), waits + deadline)
         submissions, expects = conversation.submissions(round_), conversation.expects(round_, outgoing.api)

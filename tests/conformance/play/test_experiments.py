@@ -1,5 +1,7 @@
 """Each kind of fault around a model is found on every API, and a model that is small, slow or odd raises no alarm."""
 
+import asyncio
+
 import pytest
 from msgspec.structs import replace
 
@@ -11,6 +13,7 @@ from wetcheck.exchange import Piece, Response
 from wetcheck.judge.judgement import Reply
 from wetcheck.planning.options import Options
 from wetcheck.planning.plan import Plan
+from wetcheck.play.pacing import Pacer
 from wetcheck.session import dry_run
 from wetcheck_io.errors import InputError
 from wetcheck_server.faults import LIBRARY
@@ -141,3 +144,20 @@ WRITTEN = [0.1 + 0.02 * token for token in range(100)]
 )
 def test_only_a_wait_that_text_has_piled_up_behind_is_suspicious(times, is_suspicious):
     assert bool(suspicious_silence(stream(times), Reply(text="word"))) is is_suspicious
+
+
+async def test_a_task_that_sends_alone_waits_for_the_others_and_they_wait_for_it():
+    pacer, order = Pacer(8, 1), []
+
+    async def send(name, takes_capacity):
+        async with pacer.slot(takes_capacity):
+            order.append(name)
+            await asyncio.sleep(0.01)
+            order.append(name)
+
+    async def send_alone():
+        async with pacer.alone():
+            await send("alone", True)
+
+    await asyncio.gather(send("before", False), send_alone(), send("after", False), send("after", True))
+    assert order == ["before"] * 2 + ["alone"] * 2 + ["after"] * 4

@@ -27,13 +27,19 @@ async def run(trials: Trials) -> list[PlayedRound]:
     if not is_answered(first):
         return [inconclusive(first, "no reply came")]
     played, silence = [first], _suspicious(first)
-    if silence:
-        usual = await _usual_wait(trials, silence, played)
-        if usual is not None and (silence.exceeds(usual) or usual > _QUEUE_SECONDS):
-            async with trials.context.pacer.alone():
-                if await _confirm(trials, silence, played):
-                    return played
+    if silence and await _needs_a_closer_look(trials, silence, played):
+        async with trials.context.pacer.alone():
+            if await _confirm(trials, silence, played):
+                return played
     return played if is_spread_out(first.trace.response) else [inconclusive(first, _TOO_FAST), *played[1:]]
+
+
+async def _needs_a_closer_look(trials: Trials, silence: Silence, played: list[PlayedRound]) -> bool:
+    """Most waits at the start are the model's own. One short reply shows that, without stopping the other cases."""
+    if not silence.is_at_start:
+        return True
+    usual = await _usual_wait(trials, silence, played)
+    return usual is not None and (silence.exceeds(usual) or usual > _QUEUE_SECONDS)
 
 
 async def _confirm(trials: Trials, first: Silence, played: list[PlayedRound]) -> bool:
