@@ -75,7 +75,9 @@ class CaseItem(pytest.Item):
         return attributed
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
-        return str(excinfo.value) if isinstance(excinfo.value, NotConformingError) else super().repr_failure(excinfo)
+        # pytest also asks for the traceback of an expected failure, which costs many times more than the case itself.
+        is_outcome = isinstance(excinfo.value, NotConformingError | pytest.xfail.Exception)
+        return str(excinfo.value) if is_outcome else super().repr_failure(excinfo)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self.case.scenario.line - 1, self.name
