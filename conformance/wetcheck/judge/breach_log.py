@@ -8,7 +8,7 @@ from typing import Any
 from wetcheck.judge.judgement import Breach
 from wetcheck.judge.values import dump
 
-MAX_PER_REQUIREMENT = 8
+MAX_PER_REQUIREMENT = 32  # so that the faults in a baseline leave room for a new one
 _SHOWN = 160
 _CONTEXT = 40  # characters shown before the first difference
 

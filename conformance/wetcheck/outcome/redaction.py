@@ -21,7 +21,10 @@ _NEEDLE = _PIECE // 2
 _MOST_NEEDLES = 600
 # A key such as "x" or "ollama" is a placeholder. Removing it would damage ordinary text. "sk-1234" is none.
 _IS_SECRET = re.compile(r".{8}|(?=.*\d)(?=.*[A-Za-z]).{5}", re.S)
-_ESCAPE = re.compile(r"(?:\\+u00|\\+x|%(?:25)*|&#x)([0-9a-fA-F]{2})|&#(\d{2,3})|\\+[nrt]|<br\b|&[a-z]{2,6};")
+# Each alternative begins with a plain character, which makes the search many times quicker.
+_ESCAPE = re.compile(
+    r"\\\\*(?:(?:u00|x)([0-9a-fA-F]{2})|[nrt])|%(?:25)*([0-9a-fA-F]{2})|&(?:#x([0-9a-fA-F]{2})|#(\d{2,3})|[a-z]{2,6};)|<br\b"
+)
 _UNIT = re.compile(f"{_ESCAPE.pattern}|[A-Za-z0-9]")
 _PUNCTUATION = bytes(set(range(256)) - set((string.ascii_letters + string.digits).encode()))
 
@@ -99,7 +102,8 @@ def _letters(text: str) -> bytes:
 
 
 def _unescaped(escape: re.Match[str]) -> str:
-    return chr(int(escape[1], 16)) if escape[1] else chr(int(escape[2])) if escape[2] else ""
+    group = escape.lastindex
+    return chr(int(escape[group], 10 if group == 4 else 16)) if group else ""
 
 
 def _windows(letters: bytes, length: int) -> Iterator[bytes]:

@@ -33,6 +33,7 @@ class CaseRecord(Struct, omit_defaults=True):
     outage: str = ""  # why what it saw is no evidence
     model: str = ""
     responses: list[str] = []  # the kind of response that each round got
+    ids: list[str] = []  # of its replies
     symptom: int | None = None  # the first round whose findings an outage could explain
     is_unsteady: bool = False  # its error did not come again
     has_reply: bool = False  # some round got a whole reply
@@ -102,6 +103,7 @@ def from_rounds(
     )
     record.blocked, record.cut_short = bool(blocked), bool(note)
     record.responses = [redactor.text(kind_of_response(each.trace.response, each.checked.reply)) for each in rounds]
+    record.ids = [name for each in rounds for name in each.checked.ids]
     replied = [is_whole_reply(each.trace.response, each.checked.reply) for each in rounds]
     record.symptom = next((finding.exchange for finding in findings if not replied[finding.exchange]), None)
     record.has_reply, record.reached_person = any(replied), any(each.is_unwanted for each in rounds)

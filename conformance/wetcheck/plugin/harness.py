@@ -16,6 +16,8 @@ import pytest
 
 from wetcheck import har, results
 from wetcheck.catalog.cases import playing_order
+from wetcheck.judge import repeated_ids
+from wetcheck.judge.judgement import Reply
 from wetcheck.operators.control import ControlOperator
 from wetcheck.operators.dispatcher import OperatorFailedError
 from wetcheck.operators.seat import ControlSeat
@@ -42,6 +44,7 @@ class Harness:
         self.run_results: results.Results | None = None
         self.last_words = ""  # on the baseline, or on a file that could not be written
         self._records: dict[str, CaseRecord] = {}
+        self._reply_ids: set[str] = set()
         self._began = time.time()
         self._stop = ""
         self._lock_folder: tempfile.TemporaryDirectory[str] | None = None
@@ -99,15 +102,28 @@ class Harness:
         report = yield
         if call.when == "call" and item.record:
             # xdist carries a report's attributes to the controller.
-            report.wetcheck = msgspec.json.encode(item.record).decode()
+            report.wetcheck = msgspec.json.encode(item.record).decode() if _is_worker(item.config) else item.record
         return report
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if hasattr(report, "wetcheck"):
-            record = msgspec.json.decode(report.wetcheck, type=CaseRecord)
+            record = report.wetcheck
+            if isinstance(record, str):
+                record = msgspec.json.decode(record, type=CaseRecord)
+                self._check_ids_across_workers(record)
             self._records[record.result.id] = record
         elif report.failed:
             self._stop = f"{report.nodeid}: {report.longreprtext[-500:]}"
+
+    def _check_ids_across_workers(self, record: CaseRecord) -> None:
+        """A worker knows only the ids of its own cases."""
+        result, grader = record.result, self.plan.grader
+        breaches = [(0, breach) for breach in repeated_ids(Reply(ids=record.ids), self._reply_ids)]
+        self._reply_ids.update(record.ids)
+        found = [self.plan.redactor.value(each) for each in grader.findings(result.id, result.api, breaches)]
+        if found and result.is_judged and all(each.requirement != found[0].requirement for each in result.findings):
+            result.findings = [*result.findings, *found]
+            result.outcome = grader.outcome(result.findings)
 
     def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
         self._stop = f"an error of wetcheck's own: {excinfo.exconly()}"

@@ -134,7 +134,7 @@ def _stops(records: Sequence[CaseRecord], stop: str) -> list[str]:
 
 
 def _leaves_a_must_open(plan: Plan, record: CaseRecord) -> bool:
-    return record.is_unsteady or (record.blocked and plan.grader.level(record.result.covers[0]) == "must")
+    return record.is_unsteady or (record.blocked and "must" in map(plan.grader.level, record.result.covers))
 
 
 def _requirements(plan: Plan, case_results: Sequence[CaseResult]) -> dict[str, Requirement]:

@@ -98,6 +98,16 @@ async def test_xdist_workers_share_a_target_named_in_the_environment(command, se
     assert len(written()["cases"]) > 5
 
 
+async def test_an_id_that_two_workers_each_get_once_is_repeated(command, front, server, own, written):
+    async def one_id(request, forward):
+        return web.json_response(json.loads((await forward()).body) | {"id": "same"})
+
+    own("".join(f"- {{id: {name}, covers: [own.rule], apis: [chat], stream: false}}\n" for name in "ab"))
+    target = ["--base-url", await front(one_id), "--api-key", server.key, "--operator", "model"]
+    assert (await command("run", *target, *OWN, "-n", "2")).status == 1
+    assert [each["requirement"] for case in written()["cases"] for each in case["findings"]] == ["ids.unique"]
+
+
 async def test_pytest_itself_runs_the_catalog_with_file_and_line(command, own):
     own(GOOD + BAD)
     flags = ["--wetcheck", "--wetcheck-scenarios", "own.yaml", "--wetcheck-via=http", "-k", "own.rule"]
