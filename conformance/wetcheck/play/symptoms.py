@@ -10,7 +10,7 @@ _OF_AN_API = ("application/json", "text/event-stream", "application/x-ndjson")
 
 def is_whole_reply(response: Response, reply: Reply) -> bool:
     """Only a target that works can give one. An outage can give any other response."""
-    return 200 <= response.status < 300 and response.ending == "complete" and not reply.error and bool(reply.finish)
+    return 200 <= response.status < 300 and response.ending == "complete" and not reply.error and _has_answer(reply)
 
 
 def kind_of_response(response: Response, reply: Reply) -> str:
@@ -22,6 +22,10 @@ def kind_of_response(response: Response, reply: Reply) -> str:
         words.append(f"as {one_line(media, 60)}" if media else "with no content type")
     elif reply.error and (name := reply.error.code or reply.error.type):
         words.append(f"({one_line(name, 60)})")
-    elif response.status < 300 and not reply.finish:
+    elif response.status < 300 and not _has_answer(reply):
         words.append(f"with {'other content' if reply.document else 'no content'}")
     return " ".join(words + ["that ends early"] * (response.ending != "complete"))
+
+
+def _has_answer(reply: Reply) -> bool:
+    return bool(reply.finish and (reply.ids or reply.text or reply.calls))

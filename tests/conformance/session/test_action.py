@@ -32,7 +32,7 @@ def test_actionlint_takes_the_action_as_the_manual_uses_it(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the step is a bash script")
-@pytest.mark.parametrize(("key", "status", "said"), [(None, 0, "Conforms"), ("mistyped", 3, "refused the API key")])
+@pytest.mark.parametrize(("key", "status", "said"), [(None, 0, "--api models"), ("mistyped", 3, "refused the API key")])
 async def test_the_actions_step_judges_and_writes_the_summary(server, tmp_path, key, status, said):
     inputs = {name: spec.get("default", "") for name, spec in ACTION["inputs"].items()}
     inputs |= {"base-url": server.url, "api-key": key or server.key, "operator": "none", "via": "http"}

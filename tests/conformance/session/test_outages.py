@@ -11,6 +11,7 @@ from aiohttp import web
 from wetcheck_server.faults import named
 
 CASES = ("endpoints/", "requests/missing", "requests/role", "schemas/rejected/ref", "availability/offline")
+FOR_EVER = 10**9
 STATUSES = (
     200,
     201,
@@ -57,11 +58,15 @@ async def reset(request):
     return web.Response()
 
 
+async def other_json(request):
+    return web.json_response({"status": "maintenance"})
+
+
 async def silence(request):
     await asyncio.Event().wait()
 
 
-def failing(way, first, count=10**9, counts=lambda request, body: True):
+def failing(way, first, count=FOR_EVER, counts=lambda request, body: True):
     """A proxy's handler. Of the requests that it `counts`, `count` fail, from number `first` on."""
     numbers = itertools.count(1)
 
@@ -81,8 +86,9 @@ async def test_an_outage_never_fails_a_conforming_target_or_passes_a_faulty_one(
     status, operator = chance.choice(STATUSES), chance.choice(["control", "control", "none", "model"])
     way = [error(status), error(status), page(status), error(status), reset, silence][seed % 6]
     first = chance.choice([chance.randint(1, 6), chance.randint(1, 30), chance.randint(1, 70)])
-    count = chance.choice([10**9, 10**9, chance.randint(1, 20)])
-    for faults, wrong_verdict in ([], "fails"), (["accepts-references"], "conforms"):
+    # An outage may also end. Then a lost request looks like one that waits, and a 400 like the refusal that is due.
+    brief = chance.randint(1, 20) if seed % 4 == 0 and way is not silence else FOR_EVER
+    for faults, count, wrong_verdict in ([], brief, "fails"), (["accepts-references"], FOR_EVER, "conforms"):
         server.faults = named(faults)
         url = await front(failing(way, first, count), everything=True)
         control_url = chance.choice([url, server.url])
@@ -136,10 +142,12 @@ async def test_a_server_that_is_down_behind_a_live_front_from_the_start_is_not_j
     )
 
 
-async def test_an_error_that_does_not_come_again_is_no_failure_and_no_pass(judged, front):
-    results = await judged("endpoints/", base_url=await front(failing(page(502), 2, count=1)))
+@pytest.mark.parametrize("way", [page(502), error(400), other_json])
+async def test_an_error_that_does_not_come_again_is_no_failure_and_no_pass(judged, front, way):
+    url = await front(failing(way, 1, count=1))
+    results = await judged("endpoints/responses", base_url=url)
     assert results.verdict == "unjudged"
-    assert re.search(r"unsteady: at .* UTC a request got 502 as text/html, then 200", results.reasons[0])
+    assert re.search(r"unsteady: at .* UTC a request got .*, then 200", results.reasons[0])
 
 
 async def test_an_error_that_one_request_always_gets_is_a_fault(judged, front):
