@@ -15,6 +15,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 import msgspec.inspect as types
 
+from wetcheck_io import yamlcomments
 from wetcheck_io.errors import InputError
 from wetcheck_io.yamltree import MAX_DEPTH, Node, Tree
 
@@ -25,7 +26,6 @@ MAX_BYTES = 64 * 1024 * 1024
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _SWITCHES = {"yes": True, "on": True, "no": False, "off": False}
 _NUMBER = re.compile(r"[-+]?(0|[1-9][0-9]{0,400})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
-_JOINED_HASH = re.compile(r" #+[^\s#]")  # as in `Order #12`
 _type_info: Callable[[Any], types.Type] = cache(types.type_info)
 _ANY = types.AnyType()
 _ANY_MAPPING = types.DictType(_ANY, _ANY)
@@ -39,8 +39,7 @@ class Document(Generic[T]):
 
     def __init__(self, name: str, source: bytes | str, target: type[T], numbers_as_typed: bool = False) -> None:
         self.name = name
-        self.commented: list[tuple[str, Node]] = []
-        """Keys whose text is followed by what may be a comment, or may be more of the text: one space and `# `."""
+        self.warnings: list[str] = []
         self._numbers_as_typed = numbers_as_typed
         self._tree = Tree(name, source)
         plain = self._build(self._tree.root, _type_info(target))
@@ -76,20 +75,19 @@ class Document(Generic[T]):
     def error_at(self, cause: str, *location: str | int) -> InputError:
         return self._tree.error_at(self.line(*location), cause)
 
-    def _build(self, node: Node, wanted: types.Type, depth: int = 0) -> Any:
+    def _build(self, node: Node, wanted: types.Type, depth: int = 0, field: str = "") -> Any:
         if depth > MAX_DEPTH:
             raise self._tree.error_at(node.line, f"nested more than {MAX_DEPTH} deep")
         options = _options(wanted)
         if isinstance(node.value, str):
             value = self._scalar(node, node.value, options)
-            if node.comment and (isinstance(value, str) or not node.value) and _JOINED_HASH.match(node.comment):
-                typed = f"{node.value}{node.comment}".strip()[:80]
-                cause = f"YAML ends `{typed}` at the #; put text in quotes, or a space after the # of a comment"
-                raise self._tree.error_at(node.line, cause)
+            if node.comment.startswith(" #") and (isinstance(value, str) or not node.value):
+                any_value = any(type(kind) is types.AnyType for kind in options)
+                self.warnings += yamlcomments.check(self._tree, node, field, any_value)
             return value
         if isinstance(node.value, list):
             item = next((kind.item_type for kind in options if isinstance(kind, types.CollectionType)), _ANY)
-            return [self._build(child, item, depth + 1) for child in node.value]
+            return [self._build(child, item, depth + 1, field) for child in node.value]
         struct = next((kind for kind in options if isinstance(kind, types.StructType)), None)
         if struct is None:
             mapping = next((kind for kind in options if isinstance(kind, types.DictType)), _ANY_MAPPING)
@@ -104,9 +102,10 @@ class Document(Generic[T]):
                 raise self._tree.error_at(child.line, f"unknown key `{key}`{suggestion(name, fields)}")
             if name in built:
                 raise self._tree.error_at(child.line, f"the key `{name}` stands twice")
-            built[name] = self._build(child, fields[name], depth + 1)
-            if child.comment.startswith(" #") and isinstance(built[name], str):
-                self.commented.append((name, child))
+            kinds = {type(kind) for kind in _options(fields[name])} if self._tree.is_json and child.plain else None
+            if kinds and child.value == "null" and not kinds & {types.NoneType, types.AnyType}:
+                continue  # programs write null for a value that they leave out, and never mean the word
+            built[name] = self._build(child, fields[name], depth + 1, name)
         return built
 
     def _key(self, key: str, line: int, wanted: types.Type) -> Any:
@@ -118,8 +117,11 @@ class Document(Generic[T]):
         kinds = {type(kind) for kind in options}
         if node.plain:
             value = plain_value(text)
-            if types.AnyType in kinds and self._numbers_as_typed and type(value) in (int, float):
-                return typed_number(text)
+            if types.AnyType in kinds and type(value) in (int, float):
+                # JSON has no `+4712345678`, so that is text.
+                return text if text.startswith("+") else typed_number(text) if self._numbers_as_typed else value
+            if type(value) is float and types.IntType in kinds and not kinds & {types.FloatType, types.StrType}:
+                return int(value) if value.is_integer() else value
             if types.AnyType in kinds or kinds & _ACCEPTS.get(type(value), set()):
                 return value
             if types.BoolType in kinds and text.lower() in _SWITCHES:
@@ -173,9 +175,9 @@ def plain_value(text: str) -> Any:
 
 
 def typed_number(text: str) -> Any:
-    """A number that is encoded as it was typed, so `1.10` stays `1.10`. JSON has no `+47`, so that is text."""
+    """A number that is encoded as it was typed, so `1.10` stays `1.10`."""
     value = plain_value(text)
-    return text if text.startswith("+") else value if repr(value) == text else msgspec.Raw(text)
+    return value if repr(value) == text else msgspec.Raw(text)
 
 
 def _options(wanted: types.Type) -> tuple[types.Type, ...]:

@@ -14,6 +14,7 @@ MAX_DEPTH = 200
 MAX_VALUES = 5_000_000  # with aliases expanded
 
 _PASTED_SPACE = re.compile(r"(^[ -]*|:)\xa0")
+_FOREIGN_LINE = re.compile(r"(?:\A|\n[ \t]*(?=/))(```|//|/\*)")  # a Markdown fence, or a comment of JavaScript
 _COMMENT = re.compile(r"[ \t]+#.*")
 _LINE_BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
 
@@ -38,10 +39,13 @@ class Tree:
         # The parser often reports the line after the cause, so look at both.
         if any(map(_PASTED_SPACE.search, source.split("\n", line)[max(line - 2, 0) : line])):
             cause += " (a no-break space stands here where a space belongs)"
+        elif "not valid YAML" in cause and (foreign := _FOREIGN_LINE.search(source)):
+            cause += f" (a line starts with {foreign[1]}, which is neither YAML nor JSON)"
         return InputError(f"{self._name}:{line}: {cause}")
 
     def _parse(self, source: bytes | str) -> Node:
         as_json = jsontree.events(source)
+        self.is_json = as_json is not None
         next_event = as_json.__next__ if as_json else yaml.CBaseLoader(source).get_event
         self._comment_lines = {} if as_json else _lines_with_hash(source)
         roots: list[Node] = []

@@ -129,6 +129,7 @@ class Record(_Strict, kw_only=True):
     model: Annotated[str, Meta(description="The model to ask for, in place of the caller's.")] | None = None
     match: Annotated[tuple[Recordable, ...], Meta(min_length=1)] = RECORDABLE
     ignore: Annotated[tuple[str, ...], Meta(description="Conditions and request fields that may differ.")] = ()
+    each_time: Annotated[bool, Meta(description="Records a repeated request again, and replays in order.")] = False
     replay_only: Annotated[bool, Meta(description="Forwards nothing. The default where CI is set.")] | None = None
 
 

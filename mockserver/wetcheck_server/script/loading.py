@@ -8,13 +8,10 @@ import msgspec
 
 from wetcheck_io import yamlfile
 from wetcheck_io.errors import InputError
-from wetcheck_server.errors import clip
 from wetcheck_server.script.format import VERSION, InvalidRule, Script
 from wetcheck_server.script.rule import Rule
 
 MAX_BYTES = 256 * 1024 * 1024  # above that of other YAML files, because recordings hold whole responses
-# People write sentences under these keys, so a `#` may be part of the text.
-_PROSE = {"reply", "template", "text", "thinking", "refusal", "message", "user", "system", "earlier", "tool_result"}
 _JSON = msgspec.json.Decoder(float_hook=yamlfile.typed_number)
 
 Location = tuple[str | int, ...]
@@ -56,13 +53,7 @@ def _from_document(document: yamlfile.Document[Script], folder: Path, lines_befo
     def place(location: Location) -> str:
         return f"{document.name}:{lines_before + document.line(*location)}"
 
-    advice = "put text that holds a `#` in quotes, or two spaces before a comment"
-    warnings = [
-        f"{document.name}:{node.line}: `{clip(node.comment.strip())}` is read as a comment; {advice}"
-        for key, node in document.commented
-        if key in _PROSE or key in ("equals", "contains")
-    ]
-    return _loaded(document.value, place, folder)._replace(warnings=warnings)
+    return _loaded(document.value, place, folder)._replace(warnings=document.warnings)
 
 
 def _loaded(script: Script, place: Callable[[Location], str], folder: Path) -> LoadedScript:

@@ -53,6 +53,9 @@ class Recorder:
             return TO_PERSON  # its conversations were recorded with the persona's vectors and counts
         return rule_index.answer(turn, random.random, partial(self._take_over, rule_index))
 
+    def rewind(self) -> None:
+        self._recording.rewind()
+
     def _take_over(self, rule_index: RuleIndex, turn: Turn) -> Takeover:
         if self._replay_only:
             missing = "" if self._recording.path.exists() else f" There is no file {self._recording.path}."

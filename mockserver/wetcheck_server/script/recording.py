@@ -52,6 +52,10 @@ class Recording:
                 raise InputError(f"{self.path}: cannot read: {error}") from None
         return self._rule_index
 
+    def rewind(self) -> None:
+        for rule in self._rule_index.limited:
+            rule.uses = 0
+
     def check_appendable(self) -> None:
         """Appending is safe only if a trial rule at the end of the text is read as one more rule."""
         count = len(self.rule_index().rules)
@@ -82,6 +86,7 @@ class Recording:
                     replace_file(self.path, _VERSION_LINE.sub(rb"\g<1>%d" % VERSION, before, 1) + added)
                 self._catch_up()
                 self._appendable = True
+                self._rule_index.rules[-1].uses = 1  # its caller has had the response
         except OSError as error:
             raise InputError(f"{self.path}: cannot write: {error}") from None
 
@@ -122,8 +127,8 @@ class Recording:
 def shared(path: Path) -> Recording:
     """Each test opens the recording anew. They share what was read, or a suite would read it once for every test."""
     recording = _shared(path, os.path.realpath(path), os.getpid())
-    for rule in recording.rule_index().limited:
-        rule.uses = 0
+    recording.rule_index()
+    recording.rewind()
     return recording
 
 

@@ -13,7 +13,7 @@ from msgspec import UNSET, UnsetType
 from wetcheck_io.errors import InputError
 from wetcheck_server.errors import ApiError, script_error
 from wetcheck_server.operators import delivery_options
-from wetcheck_server.script import content, fault_fit, matching, replaying
+from wetcheck_server.script import content, fault_fit, matching
 from wetcheck_server.script.format import SIDE_APIS, Content, InvalidRule, RuleEntry
 from wetcheck_server.script.request import Request
 from wetcheck_server.turn import Reply, Turn
@@ -57,7 +57,7 @@ class Rule:
         self._content = Content(text=given) if isinstance(given, str) else given
         self._check()
         self._apis = self._served_apis()
-        self._unedited = entry.recorded and entry.recorded.reply == replaying.reply_digest(entry.reply)
+        self._unedited = entry.recorded and entry.recorded.reply == content.reply_digest(entry.reply)
         self._ready: Reply | None = None
         """A reply that is the same for every request is made once."""
 
@@ -156,6 +156,8 @@ class Rule:
             raise ValueError("an `embedding` answers no conversation")
         reply = content.to_reply(given, turn, entry.misbehave or bool(self._unedited))
         if entry.recorded and self._unedited and entry.recorded.path == turn.format.path:
+            from wetcheck_server.script import replaying  # it imports ai_client, which is slow
+
             try:
                 reply.recorded = replaying.replay(entry.recorded, entry.response or "", turn, reply)
             except ValueError as error:

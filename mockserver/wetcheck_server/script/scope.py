@@ -32,7 +32,7 @@ class Scope:
         self.journal = Journal()
         self.otherwise: Operator | None = None
         self.online = True
-        self._records = False
+        self._recorder: Recorder | None = None
         self._random = random.Random()
         self._seed: int | None = None
         self._console = console
@@ -41,14 +41,15 @@ class Scope:
     def load(self, loaded: LoadedScript, *, replace: bool = False, first: bool = False) -> list[str]:
         """Adds a script's rules, or replaces all rules. Returns warnings; an InputError changes nothing."""
         script = loaded.script
-        otherwise: Operator | None = self._recorder(loaded) or (AutoOperator() if script.otherwise == "auto" else None)
+        recorder = self._new_recorder(loaded)
+        otherwise: Operator | None = recorder or (AutoOperator() if script.otherwise == "auto" else None)
         if script.otherwise == "console" and not (otherwise := self._console):
             raise InputError(f"{loaded.place(('otherwise',))}: `otherwise: console` needs `wetcheck serve --console`")
         rule_index = RuleIndex() if replace else self.rule_index
         warnings = [rule_index.add(rule, first) for rule in (reversed(loaded.rules) if first else loaded.rules)]
         self.rule_index = rule_index
         if replace or otherwise:
-            self.otherwise, self._records = otherwise, script.record is not None
+            self.otherwise, self._recorder = otherwise, recorder
         if replace or script.seed is not None:
             self.seed(script.seed)
         return [*loaded.warnings, *filter(None, warnings)]
@@ -62,17 +63,19 @@ class Scope:
         self.seed(self._seed)
         for rule in self.rule_index.rules:
             rule.uses = 0
+        if self._recorder:
+            self._recorder.rewind()
 
     def answer(self, turn: Turn) -> Answer | Awaitable[Answer]:
         otherwise = self.otherwise
-        if turn.api in SIDE_APIS and not self._records:
+        if turn.api in SIDE_APIS and not self._recorder:
             # The persona answers, except beside recorded ones: its vectors would not fit them.
             otherwise = None if turn.format.path in self.rule_index.recorded_paths and not otherwise else TO_PERSON
         if not self.online and turn.api != "count_tokens":
             raise unavailable(turn.model)
         return self.rule_index.answer(turn, self._random.random, otherwise.answer if otherwise else None)
 
-    def _recorder(self, loaded: LoadedScript) -> "Recorder | None":
+    def _new_recorder(self, loaded: LoadedScript) -> "Recorder | None":
         if loaded.script.record is None:
             return None
         from wetcheck_server.script.recorder import Recorder

@@ -27,9 +27,11 @@ from wetcheck_server.script import loading
         ("reply: a\n    delay: 500ms", 4, "`delay`"),
         ("reply: a\n    stall: 3", 4, "needs `stall_after`"),
         ("reply: a\n    faults: [chat-no-don]", 4, "chat-no-done"),
-        ("reply: Order #12 shipped", 3, "YAML ends `Order #12 shipped` at the #"),
-        ("reply: #1 choice", 3, "put text in quotes"),
-        ("reply:\n      json:\n        colour: #fff", 5, "put text in quotes"),
+        ("reply: Order #12 shipped", 3, "`#12 shipped` is read as a comment"),
+        ("reply: I love #python", 3, "in quotes"),
+        ("reply: a\n    name: Case #2", 4, "in quotes"),
+        ("reply: #1 choice", 3, "in quotes"),
+        ("reply:\n      json:\n        colour: #fff", 5, "in quotes"),
         ("reply: &amp more", 3, "read as an anchor"),
         ('reply: a\n    when: {user: {regex: "\\bhi"}}', 4, "backspace"),
         ("reply: {text: a, usage: {input: 1, cached: 2}}", 3, "`input` includes `cached`"),
@@ -109,7 +111,7 @@ def test_numbers_are_sent_as_they_were_typed(mock, key):
 
 def test_a_hash_that_may_be_text_or_a_comment_draws_a_warning(mock):
     with pytest.warns(UserWarning, match="script:2: `# to go on` is read as a comment"):
-        mock.load("rules:\n  - reply: Press # to go on\n    times: 1 #once\n")
+        mock.load("rules:\n  - reply: Press # to go on\n    times: 1 #once\n    name: phone #mine\n")
     mock.load("rules:\n  - reply: C# it is  #a comment\n")
     assert [said(mock, "a"), said(mock, "b")] == ["Press", "C# it is"]
 
@@ -142,3 +144,23 @@ def test_a_recording_of_version_1_replays_and_takes_new_rules(vendors, canned, r
     post(vendors, "Something new?")
     assert recording.read_bytes().startswith(old.replace(b"version: 1", b"version: 2"))
     assert (conversation(), said(vendors, "Something new?"), len(canned.received)) == (expected, "new", 1)
+
+
+def test_a_programs_null_is_left_out_and_its_whole_float_is_a_count(mock, tmp_path):
+    rule = {"times": 1.0, "reply": {"text": None, "calls": ["get_weather"]}}
+    (tmp_path / "s.json").write_text(json.dumps({"rules": [rule]}))
+    mock.load(tmp_path / "s.json")
+    assert ask(mock, "chat", "hi", tools=[WEATHER]).text == "" and mock.rules[0].used_up
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        ("```yaml\nrules: []\n```\n", "a line starts with ```"),
+        ('{\n  // why\n  "seed": 1,\n  "rules": []\n}', "a line starts with //"),
+        ("seed: 2.5\n", "got `float`"),
+    ],
+)
+def test_a_pasting_error_is_named(mock, script, cause):
+    with pytest.raises(InputError, match=re.escape(cause)):
+        mock.load(script)

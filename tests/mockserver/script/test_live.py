@@ -126,7 +126,7 @@ def test_a_conversation_recorded_from_ollama_replays_with_ollama_stopped(tmp_pat
 @pytest.mark.parametrize("bad", [{"city": 5}, '{"city": "Os'], ids=["wrong type", "broken JSON"])
 @pytest.mark.parametrize("agent", ["instructor_retry", "pydantic_ai_retry"])
 def test_a_library_recovers_from_scripted_bad_arguments(run, agent, bad):
-    python = program("WETCHECK_RETRY_PYTHON")
+    python = program("WETCHECK_AGENTS_PYTHON")
     with MockServer(environment=False) as mock:
         mock.call("Place", bad, misbehave=True, times=1)
         mock.call("Place", {"city": "Oslo"})
@@ -136,13 +136,14 @@ def test_a_library_recovers_from_scripted_bad_arguments(run, agent, bad):
 
 
 def test_the_manuals_vitest_example_passes(run, tmp_path):
-    (tmp_path / "node_modules").symlink_to(Path(program("WETCHECK_VITEST"), "node_modules"))
+    (tmp_path / "node_modules").symlink_to(program("WETCHECK_NODE_MODULES"))
     (tmp_path / "greeting.test.mjs").write_text(example := blocks("docs/script-control.md", "js")[0])
     vitest = ["node", "node_modules/vitest/vitest.mjs", "run", "--no-cache", "--no-color"]
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     assert "1 passed" in run(*vitest, PATH=path)
     # A request that no rule matches fails the test, although the application swallows the error.
-    swallowed = 'await client.responses.create({ model: "m", input: "other" }).catch(() => {});\n  const response'
-    (tmp_path / "greeting.test.mjs").write_text(example.replace("const response", swallowed))
+    line = "const response = await client"
+    swallowed = f'await client.responses.create({{ model: "m", input: "other" }}).catch(() => {{}}); {line}'
+    (tmp_path / "greeting.test.mjs").write_text(example.replace(line, swallowed))
     with pytest.raises(AssertionError, match="No rule matches the user message 'other'"):
         run(*vitest, PATH=path)

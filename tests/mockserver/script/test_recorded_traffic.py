@@ -1,7 +1,6 @@
 """Real providers' traffic, served from loopback, recorded and then replayed with the upstream gone."""
 
 import gzip
-import itertools
 import json
 import os
 import warnings
@@ -56,35 +55,28 @@ def content(text):
 
 
 @pytest.mark.parametrize("provider", EXPECTED)
-def test_each_caller_gets_the_original_content_again(provider, tmp_path, request):
+def test_each_caller_gets_the_original_content_again(provider, recording, request):
     entries, outcomes = exchanges(provider), Counter()
     mock = MockServer(persona=provider, environment=False, models=models(entries)).start()
     request.addfinalizer(mock.stop)
     with canned_upstream() as upstream, warnings.catch_warnings(record=True):
-        # A recording has one reply for a request, so a request that comes again goes into the next recording.
-        for number in itertools.count():
-            mock.reset()
-            mock.record(file := tmp_path / f"{number}.yaml", upstream.url)
-            recorded, repeated = [], []
-            for entry in entries:
-                original, asked = entry["response"]["content"], len(upstream.received)
-                upstream.sends(original["text"], original["mimeType"])
-                got = send(mock, entry)
-                if got.status_code != 200:
-                    outcomes["stored" if "not found" in got.text else got.text] += 1
-                elif len(upstream.received) == asked:
-                    repeated.append(entry)
-                else:
-                    assert got.text == original["text"]
-                    recorded.append(entry)
-            mock.reset()
-            mock.load(file)
-            for entry in recorded:
-                if (got := send(mock, entry)).status_code == 200:
-                    assert content(got.text) == content(entry["response"]["content"]["text"]), entry["comment"]
-                outcomes["same" if got.status_code == 200 else "error"] += 1
-            if not (entries := repeated):
-                break
+        # The sample has requests that came several times, with several replies.
+        mock.record(recording, upstream.url, each_time=True)
+        recorded = []
+        for entry in entries:
+            original = entry["response"]["content"]
+            upstream.sends(original["text"], original["mimeType"])
+            if (got := send(mock, entry)).status_code == 200:
+                assert got.text == original["text"]
+                recorded.append(entry)
+            else:
+                outcomes["stored" if "not found" in got.text else got.text] += 1
+    mock.reset()
+    mock.load(recording)
+    for entry in recorded:
+        if (got := send(mock, entry)).status_code == 200:
+            assert content(got.text) == content(entry["response"]["content"]["text"]), entry["comment"]
+        outcomes["same" if got.status_code == 200 else "error"] += 1
     assert outcomes == EXPECTED[provider]
 
 

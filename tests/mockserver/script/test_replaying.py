@@ -120,6 +120,19 @@ def test_the_user_chooses_what_may_differ(vendors, canned, recording):
     assert "`temperature`" in asked("It is Monday.", seed=1, temperature=0)
 
 
+def test_a_repeated_request_has_one_reply_unless_each_time_is_recorded(recorder, canned, recording):
+    def twice(user):
+        for text in ("first", "second"):
+            canned.sends(completion(text))
+            yield said(recorder, user)
+
+    assert list(twice("once")) == ["first", "first"]
+    for options in ({"each_time": True}, {"replay_only": True}, {"replay_only": True}):
+        recorder.record(recording, canned.url, **options)
+        assert list(twice("again")) == ["first", "second"]
+    assert len(canned.received) == 3 and "used up" in said(recorder, "again")
+
+
 def test_a_prompt_of_keys_answers_no_other_prompt(recorder, recording):
     keys = " ".join(f"sk-{letter * 30}" for letter in "ab")
     post(recorder, keys)

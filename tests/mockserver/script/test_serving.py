@@ -177,3 +177,10 @@ async def test_loading_a_seed_again_never_gives_out_the_id_of_a_waiting_request(
     for request_id, waiting in list(pending.waiting.items()):
         pending.submit(request_id, Reply(waiting.turn.messages[0].text))
     assert await asyncio.gather(*callers) == ["a", "b"]
+
+
+async def test_rules_over_http_may_misbehave(serve):
+    client = await serve()
+    rules = [{"misbehave": True, "when": {"user": "nothing"}, "reply": ""}, {"reply": "hi 😀"}]
+    assert (await client.put("/control/rules", content=json.dumps({"rules": rules}))).is_success
+    assert [await said(client, user) for user in ("nothing", "other")] == ["", "hi 😀"]
