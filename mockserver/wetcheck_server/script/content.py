@@ -1,6 +1,5 @@
 """Turns what a rule says into the server's Reply."""
 
-import hashlib
 from collections.abc import Callable
 from typing import Any
 
@@ -49,11 +48,6 @@ def _changed(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value, list | tuple):
         return [_changed(item, change) for item in value]
     return change(value) if isinstance(value, str) else value
-
-
-def reply_digest(reply: str | Content | msgspec.UnsetType) -> str:
-    """Tells whether someone has edited a recorded rule's `reply`."""
-    return hashlib.sha256(b"" if reply is UNSET else msgspec.json.encode(reply)).hexdigest()[:12]
 
 
 def says_something(content: Content) -> bool:

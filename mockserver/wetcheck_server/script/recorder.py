@@ -134,8 +134,14 @@ class Recorder:
 
     def _keep(self, turn: Turn, key: str, content_type: str, body: bytes) -> str | None:
         """Returns why the response is not recorded, if it is not."""
+        settings = self._settings
+        if turn.api == "completions" and "request" in set(settings.match).difference(settings.ignore):
+            # A list of prompts is asked about one at a time, and the one response answers them all.
+            settings = msgspec.structs.replace(settings, ignore=(*settings.ignore, "user"))
         try:
-            rule = rule_yaml(turn, self._settings, key, content_type, body)
+            rule = rule_yaml(turn, settings, key, content_type, body)
+            if settings.each_time:
+                rule = f"  - times: 1\n    {rule.removeprefix('  - ')}"
             turn.keep(body)
             if turn.api == "responses" and turn.options.get("store", True):
                 self._stored_upstream.add(str(assembling.whole(turn.format.path, content_type, body).get("id")))

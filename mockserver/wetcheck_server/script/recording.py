@@ -21,7 +21,7 @@ from wetcheck_server.script.rule_index import RuleIndex
 from wetcheck_server.script.writing import HEADER
 
 _PROBE = b"\n  - reply: probe\n"
-_RULE_START = b"  - when:"
+_RULE_START = b"  - "
 _OUTSIDE_RULES = re.compile(rb"\n[^ \n]")
 _COMPARED_BYTES = 4096
 _VERSION_LINE = re.compile(rb"^(\W{,3}version *: *)\S+", re.MULTILINE | re.IGNORECASE)

@@ -1,11 +1,15 @@
 """Sends a recorded response again: as it came, or changed between a stream and a whole body."""
 
+import hashlib
 import re
+
+import msgspec
+from msgspec import UNSET, UnsetType
 
 from wetcheck_server import tokens
 from wetcheck_server.encoded import JSON, SSE, Encoded, as_json
 from wetcheck_server.script import assembling, streaming
-from wetcheck_server.script.format import Form, Recorded
+from wetcheck_server.script.format import Content, Form, Recorded
 from wetcheck_server.turn import Reply, Turn
 
 
@@ -13,6 +17,11 @@ def form(turn: Turn) -> Form:
     if turn.stream and (turn.options.get("stream_options") or {}).get("include_usage"):
         return "stream with usage"
     return "stream" if turn.stream else "whole"
+
+
+def reply_digest(reply: str | Content | UnsetType) -> str:
+    """Tells whether someone has edited a recorded rule's `reply`."""
+    return hashlib.sha256(b"" if reply is UNSET else msgspec.json.encode(reply)).hexdigest()[:12]
 
 
 def replay(recorded: Recorded, response: str, turn: Turn, reply: Reply) -> Encoded:

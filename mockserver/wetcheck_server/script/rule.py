@@ -57,7 +57,11 @@ class Rule:
         self._content = Content(text=given) if isinstance(given, str) else given
         self._check()
         self._apis = self._served_apis()
-        self._unedited = entry.recorded and entry.recorded.reply == content.reply_digest(entry.reply)
+        self._unedited = False
+        if entry.recorded:
+            from wetcheck_server.script import replaying  # it imports ai_client, which is slow
+
+            self._unedited = entry.recorded.reply == replaying.reply_digest(entry.reply)
         self._ready: Reply | None = None
         """A reply that is the same for every request is made once."""
 
@@ -154,9 +158,9 @@ class Rule:
             raise ValueError(f"a request to {turn.path} takes no text or calls")
         if turn.api not in SIDE_APIS and given.embedding is not UNSET:
             raise ValueError("an `embedding` answers no conversation")
-        reply = content.to_reply(given, turn, entry.misbehave or bool(self._unedited))
+        reply = content.to_reply(given, turn, entry.misbehave or self._unedited)
         if entry.recorded and self._unedited and entry.recorded.path == turn.format.path:
-            from wetcheck_server.script import replaying  # it imports ai_client, which is slow
+            from wetcheck_server.script import replaying
 
             try:
                 reply.recorded = replaying.replay(entry.recorded, entry.response or "", turn, reply)

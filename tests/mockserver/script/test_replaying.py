@@ -196,7 +196,7 @@ def test_history_that_the_server_stored_is_recorded_and_compared(recording, link
 @pytest.mark.parametrize("path", ["/v1/completions", "/api/generate"])
 def test_prompts_without_messages_are_recorded(vendors, recording, path, stream):
     def sent(stream):
-        body = {"model": "m", "prompt": "Once", "stream": stream}
+        body = {"model": "m", "prompt": "Once" if "api" in path else ["Once", "Twice"], "stream": stream}
         return HTTP.post(vendors.url + path, json=body, headers={"Authorization": "Bearer k"}).text
 
     with MockServer(environment=False) as upstream:
