@@ -41,6 +41,7 @@ class CheckedRound:
     disposition: Disposition
     status_as_expected: bool | None = None  # None if the round does not show it
     ids: tuple[str, ...] = ()  # that later replies must not repeat
+    was_relayed: bool = False  # whether the request reached us as the upstream of a gateway
     in_full: bool = False  # whether every check ran, so that later rounds can build on the reply
 
 

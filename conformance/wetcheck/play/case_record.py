@@ -105,7 +105,9 @@ def from_rounds(
     record.responses = [redactor.text(kind_of_response(each.trace.response, each.checked.reply)) for each in rounds]
     record.ids = [name for each in rounds for name in each.checked.ids]
     replied = [is_whole_reply(each.trace.response, each.checked.reply) for each in rounds]
-    record.symptom = next((finding.exchange for finding in findings if not replied[finding.exchange]), None)
+    # A gateway that passed the request on to us was at work, whatever it then answered.
+    worked = [whole or each.checked.was_relayed for whole, each in zip(replied, rounds, strict=True)]
+    record.symptom = next((finding.exchange for finding in findings if not worked[finding.exchange]), None)
     record.has_reply, record.reached_person = any(replied), any(each.is_unwanted for each in rounds)
     result = record.result
     result.via, result.findings = via, findings
@@ -155,7 +157,8 @@ def _evidence(
     context: RunContext, case: Case, result: CaseResult, index: int, exchange: Exchange, transfer: str
 ) -> Evidence:
     command = ""
-    curl_cannot_repeat = len(exchange.request.body) > MAX_BODY or transfer != "plain" or case.scenario.entry.given
+    needs_more_than_curl = case.scenario.entry.given or case.scenario.needs_upstream
+    curl_cannot_repeat = len(exchange.request.body) > MAX_BODY or transfer != "plain" or needs_more_than_curl
     if curl_cannot_repeat or any(round_.send.get("key") == "other" for round_ in case.scenario.rounds):
         command = rerun.command(context.plan, "--api", case.api, "--via", result.via, "-k", case.scenario.id)
     offending_events = {finding.event for finding in result.findings if finding.exchange == index}

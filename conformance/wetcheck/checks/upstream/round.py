@@ -24,6 +24,10 @@ from wetcheck_io.printable import one_line
 
 
 def check_relayed(attempt: Attempt, facts: RunFacts, earlier: Earlier) -> CheckedRound:
+    return dataclasses.replace(_check(attempt, facts, earlier), was_relayed=bool(attempt.seen))
+
+
+def _check(attempt: Attempt, facts: RunFacts, earlier: Earlier) -> CheckedRound:
     observations, fails = attempt.observations, attempt.round_.upstream_fails
     assert observations
     caller, transcript = _side(attempt.trace.exchange, attempt.trace.response.ending == "cut"), observations.transcript
