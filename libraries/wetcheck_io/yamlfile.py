@@ -83,7 +83,7 @@ class Document(Generic[T]):
             value = self._scalar(node, node.value, options)
             if node.comment.startswith(" #") and (isinstance(value, str) or not node.value):
                 any_value = any(type(kind) is types.AnyType for kind in options)
-                self.warnings += yamlcomments.check(self._tree, node, field, any_value)
+                self.warnings += yamlcomments.check(self.name, node, field, any_value)
             return value
         if isinstance(node.value, list):
             item = next((kind.item_type for kind in options if isinstance(kind, types.CollectionType)), _ANY)

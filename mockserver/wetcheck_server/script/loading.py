@@ -63,6 +63,9 @@ def _loaded(script: Script, place: Callable[[Location], str], folder: Path) -> L
         )
     if script.record and script.otherwise:
         raise InputError(f"{place(('otherwise',))}: `record` and `otherwise` both take what no rule matches; keep one")
+    if (record := script.record) and "request" in set(record.match).difference(record.ignore):
+        for name in set(record.ignore) & {"user", "earlier", "turn", "after_call", "tool_result", "extras"}:
+            raise InputError(f"{place(('record', 'ignore'))}: `request` tests `{name}` too, so ignore both")
     rules = []
     for index, entry in enumerate(script.rules or ()):
         try:

@@ -60,6 +60,7 @@ def test_an_error_is_reported_with_its_file_and_line(tmp_path, rule, line, cause
         ("otherwise: auto\nrecord: {upstream: 'http://127.0.0.1', file: a}\n", "keep one"),
         ("record: {upstream: 'localhost:1', file: a}\n", "http://"),
         ("record: {upstream: 'http://me:pw@127.0.0.1', file: a}\n", "no credentials"),
+        ("record: {upstream: 'http://127.0.0.1', file: a, ignore: [tool_result]}\n", "ignore both"),
         (Path("no-such-script.yaml"), "no-such-script.yaml: No such file"),
     ],
 )
