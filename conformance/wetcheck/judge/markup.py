@@ -17,7 +17,7 @@ _CONTROL_TOKEN = re.compile(
     # ChatML, Llama, Harmony, Phi, Kimi, Command, DeepSeek and most others; also one that a stop check cut in two.
     rf"</?{_BAR}{{1,2}}[A-Za-z][\w▁:. -]{{0,40}}{_BAR}|<{_BAR}[a-z]\w+(?:>|\Z)|<\w+\|>|<\|\\?\"\|>"
     r"|<(?:(?:start|end)_of_(?:turn|image|text)|[be]os|pad|unk|unused\d+|eo[pt]|sop|SPECIAL_\d+|extra_id_\d+)>"
-    r"|\[/?(?:INST|SYSTEM_PROMPT|gMASK|PAD\d*)\]|<</?SYS>>|</?seed:[be]os>|\[e~\[|\]~!?b\]"
+    r"|\[/?(?:INST|SYSTEM_PROMPT|gMASK|EOS|PAD\d*)\]|<</?SYS>>|</?seed:[be]os>|\[e~\[|\]~!?b\]"
     # `<s>` is also HTML, where it has a closing tag.
     r"|\A\s*<s>(?!.*</s>.)|\A(?:(?!<s>).)*?(?P<end></s>)"
     # A turn's header, after the tokens around it were removed.
@@ -28,6 +28,9 @@ _CONTROL_TOKEN = re.compile(
 )
 _THINKING_TAG = re.compile(
     r"</?(?:(?:\w+:)?think|thought|seed:cot_budget_reflect)>|\[/?THINK\]|◁/?think▷|\[(?:BEGIN|END) FINAL RESPONSE\]"
+    r"|\A\s*(?P<first><(?:reasoning|thinking|answer)>)"
+    # What is left of a tag that a parser met in two deltas.
+    r"|(?<![<\w/:])/?(?:think|tool_call)>|</?(?:think|tool_(?:call)?)\Z"
 )
 _CALL_TAG = re.compile(
     r"</?(?:\w+:)?(?:tool_calls?|TOOLCALL|longcat_tool_call|function_calls?|tool_response|arg_key|arg_value)>"
@@ -59,7 +62,7 @@ def check(answer: Answer, request: ParsedRequest, log: BreachLog) -> None:
     for place, where, text in places:
         for kind, found in _markup(text):
             is_models_own = found.re is _CALL_TAG and _is_no_call(place, found, answer, request)
-            if not is_models_own and not _stands_in_request(found, request):
+            if not (is_models_own or _is_habit(found, request) or _stands_in_request(found, request)):
                 near = found.string[max(0, found.start(found.lastgroup or 0) - 40) :]
                 log.add(REQUIREMENT, f"{place} holds {kind}", where, Description("no markup"), near)
             if is_models_own and place == "the text":
@@ -86,6 +89,11 @@ def _asks_for_raw_tokens(request: ParsedRequest) -> bool:
     body = request.body
     keeps_tags = body.get("reasoning_format") in ("raw", "none") or body.get("skip_special_tokens") is False
     return bool(not body or keeps_tags or body.get("raw") or body.get("logit_bias"))
+
+
+def _is_habit(found: re.Match[str], request: ParsedRequest) -> bool:
+    """Some models plan a call in tags of their own, which are no part of a template."""
+    return found[0].endswith("<thinking>") and bool(request.tools)
 
 
 def _stands_in_request(found: re.Match[str], request: ParsedRequest) -> bool:

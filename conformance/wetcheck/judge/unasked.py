@@ -23,6 +23,12 @@ def check_chunk(chunk: Json, request: ParsedRequest, log: BreachLog) -> None:
         log.add(REQUIREMENT, message, "/choices", Description("one choice"), [])
 
 
+def add_early_event(name: str, log: BreachLog) -> None:
+    """Later in a stream of Responses, clients pass over events that they do not know."""
+    message = "an extra event comes first, where the SDK's stream helper takes only response.created"
+    log.add(REQUIREMENT, message, "", Description("response.created"), Description(name))
+
+
 def check(response: Response, reply: Reply, request: ParsedRequest, log: BreachLog) -> None:
     body = request.body
     if request.format.stream_form == "lines" and request.stream and _EMPTY_LINE.search(response.body):

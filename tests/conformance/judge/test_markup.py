@@ -10,6 +10,9 @@ CALL = '{"name": "get_weather", "arguments": {"city": "Oslo"}}'
 LEAKED = [
     "<think>\nHm.\n</think>\n\nRed.",
     "Hm.</think>Red.",
+    "think>Hm.",
+    "Red.</think",
+    "<reasoning>Hm.</reasoning>Red.",
     "[THINK]Hm.[/THINK]Red.",
     "◁think▷Hm.◁/think▷Red.",
     "<seed:think>Hm.</seed:think>Red.",
@@ -40,6 +43,7 @@ LEAKED = [
     '[get_weather(city="Oslo")]',
 ]
 MODELS_OWN = [
+    "<thinking>I need no tool.</thinking>Red.",
     "I think that a < b | c > d.",
     "Qwen wraps its thoughts in `<think>` tags.",
     "```\n<|im_start|>user\n```",

@@ -344,6 +344,7 @@ WRONG = {
     "reply.no-markup": [chat("<think>Hm.</think>Red."), chat("Red.<|im_end|>", stream=True, split=list)],
     "reply.nothing-unasked": [
         CHUNKS.asking(stream_options=None),
+        EVENTS.insert("/0", {"type": "ping"}),
         CHAT.set("/choices/0/message/reasoning", "Hm.").asking(reasoning_effort="none"),
         CHAT.set("/choices/0/message/function_call", {"name": "get_weather", "arguments": "{}"}),
         CHAT.but(request_headers={"accept-encoding": "gzip"}, headers={"content-encoding": "br"}),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from wetcheck.judge import errors
+from wetcheck.judge import errors, unasked
 from wetcheck.judge.breach_log import NOTHING, BreachLog, Description, or_nothing
 from wetcheck.judge.formats.responses import body as responses
 from wetcheck.judge.formats.responses import echo, hosted
@@ -86,6 +86,8 @@ class _Response:
     def take(self, name: str, data: Json) -> None:
         log = self._log
         self._count(data.get("sequence_number"), expected=name in SHAPES and name != "keepalive")
+        if name and not self._first and (name in hosted.FREE_EVENTS or name not in SHAPES):
+            unasked.add_early_event(name, log)
         if name in hosted.FREE_EVENTS:
             SHAPES[name].check(data, log)
             return
