@@ -4,7 +4,7 @@ requirements:
   - id: chat.shape
     level: must
     harm: breaks
-    harm_at: {cosmetic: [/object, /system_fingerprint, /service_tier, "*/top_logprobs"]}
+    harm_at: {cosmetic: [/system_fingerprint, /service_tier, "*/top_logprobs"]}
     source: "OpenAI API reference: Chat Completions"
     text: A completion or chunk has the documented fields and types.
     by: judge

@@ -38,6 +38,8 @@ _FORM = _any_of("*.stream.* chat.choices responses.status ollama.done reply.know
 _CALLS = _any_of("tools.arguments.* tools.call-id tools.offered *.stream.input-json wetware.reply.arguments")
 _UNREADABLE = _any_of("http.complete http.json sse.data sse.terminated")
 _ENDING = _any_of("*.stream.end ollama.done chat.stream.finish chat.stream.done")
+# If an SDK fails on a reply with one of these faults, something else is wrong too. Only ai_client misses the [DONE].
+_SDKS_PUT_UP_WITH = _any_of("chat.stream.done chat.stream.id responses.stream.sequence responses.stream.event-name")
 _PAYLOAD = re.compile(
     r".*/(choices|message|content|text|tool_calls|arguments|input|call_id|name|(content|output)/\*/type)"
 )
@@ -176,6 +178,8 @@ def _origins_elsewhere(one: Placed, placed: Sequence[Placed]) -> list[Placed]:
         # It comes only through that client. With the cause of the fault on the wire, all drivers find the same causes.
         can_upset = _either(_SHAPE, _FORM, _CALLS)
         suspects = [each for each in placed if each.finding.exchange == exchange and can_upset(each)]
+        is_official = one.finding.requirement.startswith("sdk.") and "Incomplete" not in (one.finding.got or "")
+        suspects = [each for each in suspects if not (is_official and _SDKS_PUT_UP_WITH(each))]
         return [each for each in suspects if each.finding.harm in ("breaks", "corrupts")]
     if one.wrong_status == "refused":
         # A later request replays the earlier reply, and is refused if that was malformed.

@@ -89,6 +89,8 @@ def _observation(run: Results, case: CaseResult, name: str) -> str | None:
             return "fails on" if (finding.got or "").startswith(("2", "5")) else "rejects"
         # A reply may obey a field and misreport it, so we say "ignores" only if the provider documents it.
         return "ignores" if _is_gap(run, name) else "mishandles"
+    if name == "field.tool_choice" and any(finding.where == "tool choice" for finding in case.findings):
+        return "drops"
     if case.outcome == "unsupported" and not case.findings:
         return "lacks" if _is_gap(run, name) else None
     # A case that broke on something else still counts, if it was answered and ran to its end.

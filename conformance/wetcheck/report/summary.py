@@ -41,7 +41,7 @@ def headline(results: Results) -> str:
         words = "The baseline is stale"
     if results.verdict == "unjudged" or not scope(results):
         return words
-    return f"{scope(results).capitalize()}: {'no failure' if results.verdict == 'conforms' else words.lower()}"
+    return f"{words} ({scope(results)})" if results.verdict == "fails" else f"{scope(results).capitalize()}: no failure"
 
 
 def who_answered(results: Results) -> str:

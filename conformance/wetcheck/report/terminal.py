@@ -91,7 +91,7 @@ def _what_works(results: Results, table: works.Table) -> Iterator[Text]:
     cells = {place: table.get(place, works.Cell()) for place in places}
     rows = {"What works": [Text(one_line(api), "bold") for api in apis]}
     for row, label in {place.row: place.label for place in places if place.api}.items():
-        rows[one_line(label)] = [_cell(cells.get(works.Place(row, api))) for api in apis]
+        rows[one_line(label)] = [_cell(cells.get(works.Place(row, api), works.Cell())) for api in apis]
     first, widths = max(map(len, rows)), [max(map(len, column)) for column in zip(*rows.values(), strict=True)]
     for label, row_cells in rows.items():
         padded = (cell + " " * (width - len(cell)) for cell, width in zip(row_cells, widths, strict=True))
@@ -104,8 +104,8 @@ def _what_works(results: Results, table: works.Table) -> Iterator[Text]:
     yield Text()
 
 
-def _cell(cell: works.Cell | None) -> Text:
-    return Text(one_line(cell.words, _WIDEST_CELL), _STYLES[cell.state]) if cell else Text()
+def _cell(cell: works.Cell) -> Text:
+    return Text(one_line(cell.words, _WIDEST_CELL), _STYLES[cell.state])
 
 
 def _worst(found: Sequence[Cause], room: int) -> list[Text]:
@@ -179,4 +179,4 @@ def _totals(results: Results) -> str:
     counts = ", ".join(f"{tally[outcome]:,} {outcome}" for outcome in get_args(Outcome) if outcome in tally)
     if known := summary.known_failures(results):
         counts += f" ({known:,} in the baseline)"
-    return f" {counts} in {results.seconds:.1f} s{'' if results.complete else '; incomplete'}."
+    return f" {counts} in {results.seconds:.1f} s{'' if results.complete or results.selection else '; incomplete'}."

@@ -66,3 +66,8 @@ def test_markdown_marks_a_disagreement_in_bold():
     page = portability.render([run(trying("endpoint.chat", "fail", "endpoint.chat", 404))])
     assert "| Server | chat | embeddings | models | Notes |" in page
     assert "| Example 1.0 | **no (documented: yes)** | not measured |" in page
+
+
+def test_a_gateway_that_does_not_pass_the_choice_on_drops_it():
+    lost = case("a/b", "fail", [finding("operator.sees-request", where="tool choice")], covers=["field.tool_choice"])
+    assert row("field.tool_choice", lost).notes == [("drops tool_choice (not documented)", True)]
