@@ -9,6 +9,7 @@ from wetcheck.judge.values import as_count, as_objects, member
 from wetcheck.judge.wire_format import ParsedRequest
 
 REQUIREMENT = "prompt.whole"
+MESSAGE = "the reply counts only a part of the prompt, and the caller is not told of a cut"
 
 # Cached tokens are counted apart on Messages, and within the input on the other APIs.
 _INPUT_COUNTS = ("prompt_tokens", "input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
@@ -35,9 +36,8 @@ def check(reply: Reply, request: ParsedRequest, log: BreachLog) -> None:
     # An estimate of four characters a token must pass too, however short the words are.
     words = sum(min(len(text.split()), len(text) // 4) for text in texts)
     if words >= _LEAST_WORDS and counted < words * _TOKENS_IN_A_WORD:
-        message = "the prompt was cut: the reply counts far fewer input tokens than it has words"
         required = Description(f"a refusal, or about {words:,} tokens or more")
-        log.add(REQUIREMENT, message, "", required, Description(f"status 200 and {counted:,} tokens"))
+        log.add(REQUIREMENT, MESSAGE, "", required, Description(f"status 200 and {counted:,} tokens"))
 
 
 def _texts(value: Any, depth: int = 0) -> Iterator[str]:

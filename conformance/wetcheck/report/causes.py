@@ -12,6 +12,8 @@ from wetcheck.results import HARM_MEANINGS, HARMS, CaseResult, Finding, Harm, Le
 
 NEW, NOTES, KNOWN = "New causes", "Notes", "In the baseline"
 _LEVELS: tuple[Level, ...] = get_args(Level)
+# The whole answer rests on a wrong prompt. And as few cases can afford a long one, their number understates it.
+_LOSES_THE_INPUT = ("prompt.whole",)
 _NAME = re.compile(r"(?P<requirement>\S*) \[(?P<api>[^\]]*)\] ?(?P<place>.*)", re.DOTALL)
 
 
@@ -47,6 +49,7 @@ class Cause:
             *stages,
             self.finding.level == "assumed",
             needs_a_mistake,
+            self.finding.requirement not in _LOSES_THE_INPUT,
             not self.clients,
             self.case.scenario not in BASIC,
             -len(self.cases),

@@ -14,6 +14,7 @@ from wetcheck.judge.judgement import Reply
 from wetcheck.planning.options import Options
 from wetcheck.planning.plan import Plan
 from wetcheck.play.pacing import Pacer
+from wetcheck.report.causes import causes
 from wetcheck.session import dry_run
 from wetcheck_io.errors import InputError
 from wetcheck_server.faults import LIBRARY
@@ -161,3 +162,9 @@ async def test_a_task_that_sends_alone_waits_for_the_others_and_they_wait_for_it
 
     await asyncio.gather(send("before", False), send_alone(), send("after", False), send("after", True))
     assert order == ["before"] * 2 + ["alone"] * 2 + ["after"] * 4
+
+
+async def test_a_cut_prompt_leads_the_report_before_more_frequent_faults_of_its_harm():
+    async with serve("vendors", ["prompt-end-cut", "markup-think-tags"], ObligingOperator()) as server:
+        results = await results_of(options(server.url, api=("chat",)), ("long-prompts/one", "model/call"))
+    assert [cause.finding.requirement for cause in causes(results)][:2] == ["prompt.whole", "reply.no-markup"]

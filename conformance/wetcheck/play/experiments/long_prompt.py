@@ -11,7 +11,7 @@ from itertools import cycle, islice
 
 from wetcheck.checks.matching import shown
 from wetcheck.judge.judgement import Breach
-from wetcheck.judge.prompt_size import REQUIREMENT, input_tokens
+from wetcheck.judge.prompt_size import MESSAGE, REQUIREMENT, input_tokens
 from wetcheck.planning.plan import Plan
 from wetcheck.play.case_record import PlayedRound
 from wetcheck.play.experiments.trials import Trials, Words, inconclusive, is_answered, said, with_breach
@@ -54,7 +54,7 @@ async def run(trials: Trials) -> list[PlayedRound]:
     expected, counted = _expected_tokens(played, last), input_tokens(last.checked.reply)
     if 0 < counted < expected * _LEAST_SHARE_COUNTED:
         required, got = f"a refusal, or about {expected:,} input tokens", f"status 200 and {counted:,} tokens"
-        breach = Breach(REQUIREMENT, "the prompt was cut, and the caller is not told", required=required, got=got)
+        breach = Breach(REQUIREMENT, MESSAGE, required=required, got=got)
         return [*played, with_breach(last, breach)]
     # A scripted operator reads nothing. What the console shows has been compared with the request.
     codes = {} if plan.scripted else _codes_in(last, long)
