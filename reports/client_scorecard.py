@@ -67,12 +67,14 @@ def confirm(name: str, case: client_cases.ClientCase, requirement: str) -> str:
             [*words, source, tools, case.api], cwd=folder, env=environment, capture_output=True, text=True
         )
     sent = [request.body for request in mock.requests if request.body]
+    statuses = [request.status for request in mock.requests if request.body]
     mock.stop()
     if requirement == "client.retries.not-refusals":
         agrees, shown = len(sent) > 1 and sent[0] == sent[1], "sends the same request again"
     elif requirement.startswith("client.reads."):
         errors = re.findall(r"^\w*Error.*", done.stderr, re.MULTILINE)
-        agrees, shown = bool(sent and errors), f"raises `{one_line(''.join(errors[-1:]), 70)}`"
+        agrees = statuses == [200] and bool(errors or _TOLD.search(done.stdout))
+        shown = f"raises `{one_line(errors[-1].strip(' :'), 70)}`" if errors else f"gives `{done.stdout.strip()}`"
     else:
         agrees = done.returncode == 0 and len(sent) == 1 and not _TOLD.search(done.stdout)
         shown = f"returns, with `{done.stdout.strip()}`"

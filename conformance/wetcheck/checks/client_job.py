@@ -12,6 +12,7 @@ from wetcheck.judge.judgement import Breach, Reply
 from wetcheck.operators.adapter import Seen
 from wetcheck_io.printable import one_line
 
+TOO_SLOW = "the model did not answer this client in time (--timeout)"
 _BUSY = (429, 503, 529)
 _ABOUT_LENGTH = ("context", "too long", "too many tokens")
 
@@ -53,7 +54,7 @@ def why_not_shown(facts: JobFacts) -> str:
     if error and facts.status in (400, 413) and any(words in error.message.lower() for words in _ABOUT_LENGTH):
         return "the client's prompt is too long for the model"
     if facts.watched.copies[-1].caller_left and facts.watched.ended.how == "no result":
-        return "the model did not answer in time (--timeout)"
+        return TOO_SLOW
     if facts.status != 200 or not last.finish:
         return ""
     if any(

@@ -28,6 +28,7 @@ class RunContext:
     target_is_well: Callable[[], Awaitable[bool]] = field(init=False)  # checks it now
     adapters: dict[str, Adapter] = field(default_factory=dict)  # by the name of the client
     codes: set[str] = field(default_factory=set)  # each was sent by one caller alone
+    too_slow: set[str] = field(default_factory=set)  # the clients whose prompt the model did not answer in time
     reply_ids: set[str] = field(default_factory=set)
     # By scenario, API and streaming: whether the first request was accepted. None if that could not be learnt.
     accepted: dict[tuple[str, str, bool], asyncio.Future[bool | None]] = field(default_factory=dict)

@@ -17,6 +17,7 @@ from wetcheck.clients.install import ClientUnavailableError
 from wetcheck.clients.protocol import Job
 from wetcheck.clients.watching import Watched, watch
 from wetcheck.drivers.sender import Trace, UnreachableError
+from wetcheck.judge.judgement import Breach
 from wetcheck.operators.adapter import Seen, SeenTool
 from wetcheck.operators.dispatcher import Dispatcher, new_marker
 from wetcheck.outcome import causes
@@ -40,6 +41,8 @@ class JobPlayer:
     async def play(self) -> CaseRecord:
         adapter = self._context.adapters[self._case.via]
         async with adapter.turn, self._context.pacer.slot(True):
+            if adapter.name in self._context.too_slow:
+                return case_record.without_rounds(self._case, "inconclusive", client_job.TOO_SLOW)
             began = time.monotonic()
             watched = await self._watch()
         if not watched.copies:
@@ -89,8 +92,12 @@ class JobPlayer:
         judgements = [judged(copy, plan.profile.limits) for copy in watched.copies]
         facts = JobFacts(self._entry, watched, [each.reply for each in judgements], bool(self._dispatcher), self._seen)
         blocked, not_shown = client_job.why_blocked(facts), client_job.why_not_shown(facts)
-        for index, breach in [] if blocked or not_shown else client_job.breaches(facts):
-            judgements[index].breaches.append(breach)
+        own = [] if blocked or not_shown else client_job.breaches(facts)
+        for index, judgement in enumerate(judgements):
+            here = [breach for at, breach in own if at == index]
+            judgement.breaches = [each for each in judgement.breaches if here or _spoils_the_job(each)] + here
+        if not_shown == client_job.TOO_SLOW:
+            self._context.too_slow.add(case.via)
         rounds = []
         for copy, judgement in zip(watched.copies, judgements, strict=True):
             exchange = copy.exchange
@@ -105,6 +112,11 @@ class JobPlayer:
                 chosen = ["--api", case.api, "--client", case.via, "-k", case.scenario.id]
                 evidence.reproduce = rerun.command(plan, *chosen)
         return record
+
+
+def _spoils_the_job(breach: Breach) -> bool:
+    """A fault that the client bears is left to the catalog, unless the user loses by it all the same."""
+    return breach.requirement.startswith(("prompt.whole", "output.json"))
 
 
 def _name_causes(record: CaseRecord, case: Case) -> None:

@@ -87,8 +87,12 @@ class Scorecard:
             result.note = "the adapter does not support this job"
             return result
         replies = [judged(copy, {}).reply for copy in watched.copies]
-        breaches = list(checks.of_requests(job, watched, logged)) or list(checks.of_ending(case, watched))
-        result.findings = self._grader.findings(result.id, case.api, breaches)
+        breaches = list(checks.of_requests(job, watched, logged))
+        own_errors = [each.error.message for each in logged if each.error and each.error.code == "script_error"]
+        if own_errors and not breaches:
+            result.outcome, result.note = "error", own_errors[0]
+            return result
+        result.findings = self._grader.findings(result.id, case.api, breaches or checks.of_ending(case, watched))
         for finding in result.findings:
             # A fault in how a client writes its requests shows in every case.
             if finding.requirement.startswith("client.requests."):

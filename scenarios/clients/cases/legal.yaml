@@ -49,7 +49,13 @@ cases:
     first: {faults: [legal-whole-calls]}
   - id: interleaved-calls
     covers: client.reads.calls
-    apis: [chat, responses]
+    apis: [chat]
     tools: [*weather]
     reply: {calls: [*oslo, *rome]}
-    first: {faults: [legal-interleaved-calls, legal-interleaved-items]}
+    first: {faults: [legal-interleaved-calls]}
+  - id: interleaved-items
+    covers: client.reads.calls
+    apis: [responses]
+    tools: [*weather]
+    reply: {calls: [*oslo, *rome]}
+    first: {faults: [legal-interleaved-items]}

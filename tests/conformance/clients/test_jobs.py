@@ -68,6 +68,11 @@ async def test_a_client_that_crashes_takes_the_cause_on_the_wire():
     assert {finding.cause for finding in case.findings} == {"chat.shape [chat] /choices/*/message/tool_calls/*/index"}
 
 
+async def test_a_fault_that_the_client_bears_does_not_fail_its_job():
+    (case,) = (await jobs("ai_client", "tool-loop", fault="chat-call-no-index", api=("chat",))).cases
+    assert (case.outcome, case.findings) == ("pass", [])
+
+
 async def test_what_a_model_chooses_is_not_shown_and_is_no_failure():
     results = await jobs("ai_client", "", api=("chat",), fault="loses-arguments", operator="model", control_token=None)
     outcomes = {case.scenario: case.outcome for case in results.cases}
