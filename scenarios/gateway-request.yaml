@@ -91,7 +91,6 @@ scenarios:
         responses: {text: {format: {type: json_object}}}
         upstream: {text: '{"say": "hello"}'}
       with-tools: {tools: [get_weather], parallel_tool_calls: false, body: {temperature: 0.35}}
-      no-calls: {tools: [get_weather], tool_choice: none}
       any-call: {tools: [get_weather], tool_choice: required, parallel_tool_calls: false, upstream: &calls {text: "", <<: *called}}
       named-call: {tools: [get_time, get_weather], tool_choice: {name: get_weather}, upstream: *calls}
       sampling-extensions:

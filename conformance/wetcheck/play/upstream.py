@@ -11,20 +11,18 @@ from wetcheck.catalog.values import ValueBuilder
 from wetcheck.checks import deltas
 from wetcheck.checks.attempt import Attempt, Submitted
 from wetcheck.checks.observations import HeldBack, Observations
-from wetcheck.drivers.outgoing import compose
-from wetcheck.drivers.sender import Trace
 from wetcheck.operators import Seen
 from wetcheck.operators.control import ControlOperator
 from wetcheck.operators.transcript import Transcript
+from wetcheck.play import gateway_probe
 from wetcheck.play.context import RunContext
 
-# We call something missing after so many rounds. A round is some pauses and then another request to the gateway,
-# so a slow gateway, network or machine makes us wait longer. A conforming gateway ends the wait early.
-ROUNDS = 15
+# We call something missing after so many rounds. A round is a second of pauses, and then a later request that goes
+# all the way through the gateway. So a slow gateway or machine makes us wait longer. What comes ends the wait at once.
+ROUNDS = 3
 # Before it sends its head, a gateway may be pausing between retries.
-ROUNDS_BEFORE_HEAD = 50
-_PAUSES = (0.003, 0.012, 0.035, 0.05, 0.1)
-_PROBE_SECONDS = 2
+ROUNDS_BEFORE_HEAD = 10
+_PAUSES = (0.003, 0.007, 0.015, 0.025, *[0.05] * 5, *[0.1] * 7)
 _ALL_EVENTS = 10**9
 _SOON_SECONDS = 4
 _CONTENT = ("text", "calls", "thinking", "refusal", "finish", "usage")
@@ -142,7 +140,7 @@ class _Upstream:
                 await self._submit(self._take_arrival(), None)
             elif not await has_moved() and (await self._look()).state != "sending":
                 await self._wait(has_moved, ROUNDS)
-                if not self._trace.response.status:
+                if not (self._trace.response.status or self._observations.is_too_slow):
                     await self._wait(has_moved, ROUNDS_BEFORE_HEAD - ROUNDS)
                 if not await has_moved():
                     self._observations.left_waiting = True
@@ -150,22 +148,27 @@ class _Upstream:
 
     async def _wait(self, holds: Callable[[], Awaitable[bool]], rounds: int) -> None:
         for _ in range(rounds):
-            self._trace.progressed = time.monotonic()  # the time is ours, and does not count for --timeout
             for pause in _PAUSES:
-                if await holds():
+                if await self._check_then_pause(holds, pause):
                     return
-                await asyncio.sleep(pause)
-            await self._probe()
+            overtaking = asyncio.create_task(gateway_probe.is_answered(self._context, self._attempt.outgoing))
+            try:
+                while not overtaking.done():
+                    if await self._check_then_pause(holds, _PAUSES[-1]):
+                        return
+            finally:
+                overtaking.cancel()
+            if not overtaking.result():
+                self._observations.is_too_slow = not await holds()
+                return
         await holds()
 
-    async def _probe(self) -> None:
-        """Any response will do."""
-        context = self._context
-        models = compose("models", {}, False, context.target.key, context.plan.profile)
-        try:
-            await asyncio.wait_for(context.drivers[RAW].send(models, "sync", Trace()), _PROBE_SECONDS)
-        except TimeoutError:
-            return
+    async def _check_then_pause(self, holds: Callable[[], Awaitable[bool]], pause: float) -> bool:
+        self._trace.progressed = time.monotonic()  # the time is ours, and does not count for --timeout
+        if await holds():
+            return True
+        await asyncio.sleep(pause)
+        return False
 
     async def _when_at_rest(self) -> Transcript:
         self._trace.progressed = time.monotonic()

@@ -82,3 +82,9 @@ async def test_a_gateway_may_retry_what_a_retry_can_mend(judged):
 async def test_a_gateway_that_retries_an_invalid_request_is_told(judged):
     results = await judged("failure/status chat, plain", before=partial(proxies.retrying, statuses=(400,)))
     assert broken(results) == {"gateway.failure.repeated"}
+
+
+async def test_a_gateway_that_is_slow_for_every_request_is_not_blamed(judged, monkeypatch):
+    monkeypatch.setattr(upstream, "_PAUSES", (0.001,))  # so only the later requests make us wait
+    results = await judged("time/stream chat", before=partial(proxies.byte_for_byte, jitter=0.05))
+    assert {result.outcome for result in results} == {"pass"}

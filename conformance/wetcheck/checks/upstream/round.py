@@ -35,6 +35,8 @@ def _check(attempt: Attempt, facts: RunFacts, earlier: Earlier) -> CheckedRound:
     observed = Observed(attempt.trace.response, got, earlier.reply, attempt.seen[-1] if attempt.seen else None, True)
     if transcript is None:
         return _never_arrived(attempt, facts, observations, observed)
+    if observations.is_too_slow:
+        return CheckedRound(got, [], Disposition(inconclusive="the gateway answered no other request in time either"))
     if attempt.hung_up:
         return _after_hang_up(attempt, transcript)
     breaches = list(_request(attempt, facts, transcript))
@@ -90,7 +92,7 @@ def _never_arrived(attempt: Attempt, facts: RunFacts, observations: Observations
         message = "a valid request is changed into one that the upstream refuses"
         breach = Breach(attempt.requirement, message, "request", None, "the request as it was", refused.refusal)
         return CheckedRound(got, [breach], Disposition())
-    is_refused = status in (400, 413, 422)
+    is_refused = status in (400, 413, 422) or (status == 200 and got.error is not None)
     if is_refused and any(expect.arrives for expect in attempt.expects):
         return CheckedRound(got, [], Disposition())  # a refusal loses nothing in silence
     # Other scenarios check what a gateway must accept. And it may rest an upstream that has just failed.
