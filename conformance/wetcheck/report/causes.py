@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple, get_args
 
-from wetcheck.catalog.basics import BASIC
+from wetcheck.catalog.basics import BASIC, PLAIN
 from wetcheck.outcome.causes import wrong_status
 from wetcheck.outcome.consequences import is_of_a_client
 from wetcheck.results import HARM_MEANINGS, HARMS, CaseResult, Finding, Harm, Level, Results
@@ -145,6 +145,7 @@ def _clarity(sighting: Sighting) -> tuple[object, ...]:
         exchange is None,
         bool(finding.excused),
         not is_about_it,
+        case.scenario not in PLAIN,
         finding.exchange,
         others,
         size,

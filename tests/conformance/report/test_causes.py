@@ -66,8 +66,8 @@ async def test_every_driver_finds_the_same_cause_and_it_names_the_client_that_cr
 
 @pytest.fixture
 async def three_faults(with_faults):
-    only = ("endpoints/", "requests/role", "streaming/function-call")
-    return await with_faults("accepts-unknown-role", "chat-created-zero", "renames-call", only=only, **CHAT)
+    only = ("endpoints/", "requests/role", "requests/missing", "streaming/function-call")
+    return await with_faults("accepts-unknown-role", "error-code-number", "renames-call", only=only, **CHAT)
 
 
 async def test_a_corrupting_fault_comes_before_a_lax_and_a_cosmetic_one_in_every_format(three_faults):
@@ -77,7 +77,7 @@ async def test_a_corrupting_fault_comes_before_a_lax_and_a_cosmetic_one_in_every
         if form == "badge":
             assert "the worst corrupts" in page
         else:
-            assert page.index("tools.offered") < page.index("request.role") < page.index("reply.time"), form
+            assert page.index("tools.offered") < page.index("request.role") < page.index("errors.openai.fields"), form
 
 
 async def test_a_cosmetic_should_is_a_note_in_a_case_that_passes(with_faults):
