@@ -46,7 +46,7 @@ def responses(vendor):
         {"tools": tools, "tool_choice": {"type": "custom", "name": "g"}, "instructions": "x", "temperature": 1},
         {"text": {"format": {"type": "json_object"}}, "reasoning": {"effort": "low"}, "metadata": {"a": "b"}},
         *vendor(
-            {"max_output_tokens": 2},
+            {"max_output_tokens": 16},
             {"text": {"format": {"type": "json_schema", **FORMAT}}},
             {"tools": [{"type": "web_search"}]},
         ),

@@ -7,8 +7,8 @@ from wetcheck_server.settings import LimitChanges
 
 OUR_CHOICES = [
     "apis.messages.check_version",
-    "apis.responses.check_developer_role",
-    "apis.responses.check_result_kind",
+    "apis.responses_items.check_developer_role",
+    "apis.responses_items.check_result_kind",
     "rules.fields.check_hint_size",
     "rules.conversation.check_call_id",
     "rules.images.check_content",
