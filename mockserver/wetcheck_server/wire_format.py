@@ -57,6 +57,8 @@ class WireFormat(Struct, kw_only=True, frozen=True):
     """An assistant's text may stand between its calls and their results."""
     vendor_checks_past_calls: bool = False
     """The vendor, like Wetware, refuses past arguments that are not an object."""
+    vendor_longest_tool_name: int | None = None
+    """Where the vendor takes longer names than Wetware."""
     vendor_merges_messages: bool = False
     """The vendor, unlike Wetware, joins consecutive messages of one role."""
     vendor_sniffs_images: bool = True

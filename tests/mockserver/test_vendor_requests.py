@@ -74,6 +74,7 @@ ACCEPTED = {
     "a file by id": ("chat", {"content": [{"type": "file", "file": {"file_id": "file-1"}}]}),
     "a mislabelled image": ("chat", {"content": [image("chat", png(), "image/jpeg")]}),
     "a lone function result": ("chat", {"history": [{"role": "function", "name": "f", "content": None}]}),
+    "a long tool name": ("responses", {"tools": [tool("responses", "f" * 128)]}),
     "an image by id": ("responses", {"content": [{"type": "input_image", "file_id": "file-1"}]}),
     "a foreign compaction": ("responses", {"history": [{"type": "compaction", "encrypted_content": "gAAA"}]}),
     "an answered tool search": ("responses", {"history": [SEARCH, result("responses", "s")]}),

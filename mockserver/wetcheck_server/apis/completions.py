@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 from msgspec.json import encode
 
 from wetcheck_server import tokens
-from wetcheck_server.apis import chat, codec, formats
+from wetcheck_server.apis import chat, chat_output, codec, formats
 from wetcheck_server.encoded import Encoded, as_json
 from wetcheck_server.errors import invalid
 from wetcheck_server.ids import IdSource
@@ -55,7 +55,7 @@ class Completions(chat.Chat):
             texts = [*tokens.pieces(text, answer), ""] if turn.stream else [text]
             for index in range(place * copies, (place + 1) * copies):
                 choices += [_choice(turn, piece, index) for piece in texts]
-                choices[-1]["finish_reason"] = chat.FINISH[answer.finish]
+                choices[-1]["finish_reason"] = chat_output.FINISH[answer.finish]
         given = sum(answer.usage.input if answer.usage else tokens.prompt_tokens(asked) for asked, answer in answers)
         made = sum(
             answer.usage.output if answer.usage else copies * tokens.reply_tokens(turn, answer) for _, answer in answers
@@ -76,8 +76,8 @@ def _choice(turn: Turn, text: str, index: int) -> Json:
         chosen = [text[at : at + tokens.TOKEN_BYTES] for at in offsets]
         logprobs = {
             "tokens": chosen,
-            "token_logprobs": [chat.LOGPROB] * len(chosen),
-            "top_logprobs": [{token: chat.LOGPROB} for token in chosen],
+            "token_logprobs": [chat_output.LOGPROB] * len(chosen),
+            "top_logprobs": [{token: chat_output.LOGPROB} for token in chosen],
             "text_offset": offsets,
         }
     return {"text": text, "index": index, "logprobs": logprobs, "finish_reason": None}

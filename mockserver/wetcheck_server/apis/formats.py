@@ -23,6 +23,7 @@ RESPONSES = replace(
     wrong_model=(400, "model"),
     conversation_field="input",
     text_after_calls=True,
+    vendor_longest_tool_name=128,
 )
 COMPLETIONS = replace(CHAT, name="completions", path="/v1/completions", conversation_field="prompt")
 MESSAGES = WireFormat(

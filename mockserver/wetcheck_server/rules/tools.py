@@ -14,9 +14,12 @@ _DOTTED_NAME = re.compile(r"[A-Za-z0-9_.:-]+")
 
 
 def validate_definition(turn: Turn, tool: Tool, param: str) -> None:
-    limits = turn.limits
+    limits, wire_format = turn.limits, turn.format
+    vendors_longest = wire_format.vendor_longest_tool_name if turn.persona.has("full_schema") else None
     for name in filter(lambda name: name is not None, (tool.name, tool.namespace)):
-        check_name(name or "", turn.format.longest_tool_name, turn.persona.has("dotted_names"), param)
+        check_name(
+            name or "", vendors_longest or wire_format.longest_tool_name, turn.persona.has("dotted_names"), param
+        )
     for description in (tool.description, tool.namespace_description or ""):
         check_description(description, limits.description_bytes, param)
     if tool.kind == "custom":
