@@ -33,6 +33,15 @@ class ApiError(Exception):
             self.headers["Retry-After"] = f"{retry_after:g}"
 
 
+class Declined(ApiError):
+    """A person will not answer. The caller learns only that the model is unavailable, and the history learns who."""
+
+    def __init__(self, model: str, source: str) -> None:
+        # Without the header, an SDK would bring the request straight back.
+        super().__init__(503, unavailable(model).message, "model_unavailable", headers={"x-should-retry": "false"})
+        self.source = source
+
+
 class Rejection(ValueError):
     """A reply that the persona could not give. The message tells the operator why; `code` names the rule."""
 

@@ -59,6 +59,8 @@ class Message(Struct, omit_defaults=True, gc=False):
     call_id: str | None = None
     is_error: bool = False
     documents: Sequence[Document] = ()
+    order: Sequence[int | str] = ()
+    """Set unless the text came first, then images, documents and calls: each text's length, or a part's kind."""
 
 
 class Tool(Struct, frozen=True):

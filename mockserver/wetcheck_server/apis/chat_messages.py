@@ -5,9 +5,10 @@ from typing import Literal
 from msgspec import Struct
 
 from wetcheck_server.apis import codec
+from wetcheck_server.apis.parts import Placed, message_of
 from wetcheck_server.errors import clip, invalid
 from wetcheck_server.rules import attachments, conversation, fields, images
-from wetcheck_server.turn import Call, Document, Image, Message, Turn
+from wetcheck_server.turn import Call, Document, Message, Turn
 
 
 class _ImageUrl(Struct, gc=False):
@@ -121,21 +122,22 @@ def _custom_call(turn: Turn, call: _Call, param: str) -> Call:
 
 def _from_parts(turn: Turn, role: str, parts: list[_Part], param: str) -> Message:
     texts: list[str] = []
-    pictures: list[Image] = []
-    documents: list[Document] = []
+    placed: Placed = []
     for index, part in enumerate(parts):
         if part.type == "text" and part.text is not None:
             texts.append(part.text)
         elif part.type == "refusal" and part.refusal is not None:
             texts.append(part.refusal)
         elif part.type == "image_url" and part.image_url and role in ("user", "tool"):
-            pictures.append(images.from_url(turn, part.image_url.url, f"{param}[{index}].image_url.url"))
+            placed.append((len(texts), images.from_url(turn, part.image_url.url, f"{param}[{index}].image_url.url")))
         elif part.type == "file" and part.file and role == "user":
             codec.check_documents(turn, f"{param}[{index}]")
-            documents.append(attachments.file(turn, part.file.file_data or part.file.file_id, part.file.filename))
+            placed.append(
+                (len(texts), attachments.file(turn, part.file.file_data or part.file.file_id, part.file.filename))
+            )
         elif part.type == "input_audio" and part.input_audio and role == "user" and turn.persona.has("documents"):
-            documents.append(Document(f"audio/{part.input_audio.format}", part.input_audio.data))
+            placed.append((len(texts), Document(f"audio/{part.input_audio.format}", part.input_audio.data)))
         else:
             message = f"A '{clip(part.type)}' part is incomplete, or is not supported in a {role} message."
             raise invalid(message, f"{param}[{index}].type")
-    return Message(role, "\n".join(texts), pictures or (), documents=documents or ())
+    return message_of(role, texts, placed)

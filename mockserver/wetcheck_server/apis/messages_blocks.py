@@ -6,6 +6,7 @@ from collections.abc import Callable
 from msgspec import Raw, Struct
 
 from wetcheck_server.apis import codec, compaction, messages_output
+from wetcheck_server.apis.parts import Placed, message_of
 from wetcheck_server.errors import clip, invalid, unsupported
 from wetcheck_server.rules import images
 from wetcheck_server.turn import Call, Document, Image, Message, Turn
@@ -59,8 +60,7 @@ def read(
 ) -> None:
     """Appends a message for each tool result, and one for the rest. `at` is the message's index, or a path."""
     texts: list[str] = []
-    calls: list[Call] = []
-    attached: list[Image | Document] = []
+    placed: Placed = []
     appended = False
     for index, block in enumerate(content):
         kind = block.type
@@ -71,10 +71,10 @@ def read(
         elif kind == "tool_use" and role == "assistant" and block.name and block.id is not None:
             if not block.id.isidentifier() and turn.persona.has("strict_history") and not _CALL_ID.fullmatch(block.id):
                 raise invalid("An id is letters, digits, underscores and dashes.", f"{_path(at, index)}.id")
-            calls.append(Call(block.name, str(block.input, "utf-8"), block.id))
+            placed.append((len(texts), Call(block.name, str(block.input, "utf-8"), block.id)))
         elif kind == "tool_result" and role == "user" and block.tool_use_id is not None:
             result = block.content or ""
-            if texts or attached or isinstance(result, dict):
+            if texts or placed or isinstance(result, dict):
                 raise invalid("Tool results come first in their message, and hold text or blocks.", _path(at, index))
             if isinstance(result, str):
                 messages.append(Message("tool", result))
@@ -91,13 +91,9 @@ def read(
             change_tools(turn, block)
             appended = True
         else:
-            attached += _attachment(turn, role, block, _path(at, index))
-    if attached:
-        pictures = [item for item in attached if isinstance(item, Image)]
-        documents = [item for item in attached if isinstance(item, Document)]
-        messages.append(Message(role, "\n".join(texts), pictures or (), calls or (), documents=documents or ()))
-    elif texts or calls or not appended:
-        messages.append(Message(role, "\n".join(texts), (), calls or ()))
+            placed += [(len(texts), part) for part in _attachment(turn, role, block, _path(at, index))]
+    if texts or placed or not appended:
+        messages.append(message_of(role, texts, placed))
 
 
 def check_signature(block: Block, param: str) -> None:

@@ -7,6 +7,7 @@ from msgspec import Raw, Struct
 from msgspec.json import encode
 
 from wetcheck_server.apis import codec, compaction
+from wetcheck_server.apis.parts import Placed, message_of
 from wetcheck_server.errors import clip, invalid, unsupported
 from wetcheck_server.rules import attachments, conversation, fields, images
 from wetcheck_server.turn import Call, Document, Image, Message, Turn
@@ -182,8 +183,7 @@ def _message(turn: Turn, role: str | None, content: str | list[Part] | None, pos
     if len(content) == 1 and content[0].type == own_text and (text := content[0].text) is not None:
         return Message(role, text)
     texts: list[str] = []
-    pictures: list[Image] = []
-    documents: list[Document] = []
+    placed: Placed = []
     for index, part in enumerate(content):
         kind = part.type
         if part.text is not None and kind == own_text:
@@ -198,15 +198,19 @@ def _message(turn: Turn, role: str | None, content: str | list[Part] | None, pos
         elif kind == "refusal" and part.refusal is not None:
             texts.append(part.refusal)
         elif kind == "input_image" and attaches and part.image_url is not None:
-            pictures.append(images.from_url(turn, part.image_url, f"{param}.image_url"))
+            placed.append((len(texts), images.from_url(turn, part.image_url, f"{param}.image_url")))
         elif kind == "input_image" and attaches and part.file_id and turn.persona.has("documents"):
-            pictures.append(Image(url=part.file_id))
+            placed.append((len(texts), Image(url=part.file_id)))
         elif kind == "input_file" and attaches:
             codec.check_documents(turn, param)
-            documents.append(attachments.file(turn, part.file_data or part.file_url or part.file_id, part.filename))
+            placed.append(
+                (len(texts), attachments.file(turn, part.file_data or part.file_url or part.file_id, part.filename))
+            )
         elif kind in ("input_audio", "input_video") and attaches and turn.persona.has("documents"):
-            documents.append(Document(f"{kind.removeprefix('input_')}/*", part.audio_url or part.file_id or ""))
+            placed.append(
+                (len(texts), Document(f"{kind.removeprefix('input_')}/*", part.audio_url or part.file_id or ""))
+            )
         else:
             message = f"A '{clip(kind)}' part is incomplete, or is not supported in a {role} message."
             raise invalid(message, f"{param}.type")
-    return Message(role, "\n".join(texts), pictures or (), documents=documents or ())
+    return message_of(role, texts, placed)

@@ -30,5 +30,5 @@ def attach(server: Server, store: Store, password: str | None = None) -> str:
     if len(password) < SHORTEST_PASSWORD:
         raise InputError(f"{PASSWORD_VARIABLE} needs at least {SHORTEST_PASSWORD} characters")
     files.mount(server)
-    ConsoleApi(server, store.history, Sessions(password)).mount()
+    ConsoleApi(server, store, Sessions(password)).mount()
     return notice

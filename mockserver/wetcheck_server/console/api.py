@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import re
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Annotated, Any
@@ -14,12 +15,14 @@ from wetcheck_server.console.files import HEADERS
 from wetcheck_server.console.live import LiveConnections, Presence
 from wetcheck_server.console.sessions import Session, Sessions, new_cookie
 from wetcheck_server.console.skeletons import skeletons
-from wetcheck_server.errors import ApiError, Rejection, unavailable
+from wetcheck_server.errors import ApiError, Rejection
 from wetcheck_server.http.body import read_body, read_form
 from wetcheck_server.operators.submission import read_submission, submission_bytes
+from wetcheck_server.runtime.memory import on_disk
 from wetcheck_server.runtime.pending import Gone
-from wetcheck_server.script.writing import script_yaml
-from wetcheck_server.store.history import StoredHistory
+from wetcheck_server.script.writing import LEFT_OUT, script_yaml
+from wetcheck_server.store import search
+from wetcheck_server.store.store import Store
 from wetcheck_server.turn import Call, Finish, Message, Reply, Turn
 
 if TYPE_CHECKING:
@@ -47,9 +50,10 @@ class _StoredReply(Struct):
 
 
 class ConsoleApi:
-    def __init__(self, server: Server, history: StoredHistory, sessions: Sessions) -> None:
-        self._server, self._history, self._sessions = server, history, sessions
-        self._live = LiveConnections(server.pending)
+    def __init__(self, server: Server, store: Store, sessions: Sessions) -> None:
+        self._server, self._history, self._sessions = server, store.history, sessions
+        self._folder = store.folder
+        self._live = LiveConnections(server.pending, store.history)
 
     def mount(self) -> None:
         routes: list[tuple[str, str, Handler]] = [
@@ -62,6 +66,7 @@ class ConsoleApi:
             ("GET", "requests/{id}/skeletons/{tool}", self._show_skeletons),
             ("POST", "requests/{id}/reply", self._reply),
             ("POST", "requests/{id}/decline", self._decline),
+            ("GET", "endings/{handle}", self._show_ending),
             ("GET", "history", self._list_history),
             ("GET", "history/{number}", self._show_exchange),
             ("GET", "history/{number}/rule", self._show_rule),
@@ -127,29 +132,36 @@ class ConsoleApi:
         return _json({})
 
     async def _show_request(self, request: web.BaseRequest, session: Session, id: str) -> web.Response:
-        turn = self._turn(id)
-        return _json(turn.view() | {"max_calls": turn.limits.calls})
+        turn = self._turn(request, id)
+        return _json(
+            turn.view() | {"max_calls": turn.limits.calls, "text_with_calls": turn.persona.has("text_with_calls")}
+        )
 
     async def _show_skeletons(self, request: web.BaseRequest, session: Session, id: str, tool: str) -> web.Response:
-        tools, index = self._turn(id).tools, _number(tool)
+        tools, index = self._turn(request, id).tools, _number(tool)
         if index >= len(tools):
             raise ApiError(404, "This request has no such tool.")
         return _json(skeletons(tools[index]))
 
     async def _reply(self, request: web.BaseRequest, session: Session, id: str) -> web.Response:
-        body = await read_body(request, submission_bytes(self._turn(id).limits))
-        self._server.pending.submit(id, read_submission(body, f"console: {session.name}"))
+        body = await read_body(request, submission_bytes(self._turn(request, id).limits))
+        self._turn(request, id)  # it may have ended while the body came
+        if error := await on_disk(self._server.pending.submit(id, read_submission(body, f"console: {session.name}"))):
+            raise error
         return _json({})
 
     async def _decline(self, request: web.BaseRequest, session: Session, id: str) -> web.Response:
-        error = unavailable(self._turn(id).model)
-        error.headers["x-should-retry"] = "false"  # or an SDK would bring the request straight back
-        self._server.pending.fail(id, error)
+        self._server.pending.decline(self._turn(request, id).id, f"console: {session.name}")
         return _json({})
+
+    async def _show_ending(self, request: web.BaseRequest, session: Session, handle: str) -> web.Response:
+        return _json(self._history.ending(handle))
 
     async def _list_history(self, request: web.BaseRequest, session: Session) -> web.Response:
         before = _number(request.query.get("before") or "0")
-        exchanges, older = self._history.page(before, request.query.get("containing", "").strip())
+        exchanges, older = await asyncio.to_thread(
+            search.page, self._folder, before, request.query.get("containing", "")
+        )
         return _json({"exchanges": exchanges, "older": older})
 
     async def _show_exchange(self, request: web.BaseRequest, session: Session, number: str) -> web.Response:
@@ -161,10 +173,12 @@ class ConsoleApi:
             raise ApiError(409, "Only an answered exchange can become a rule.")
         asked = msgspec.json.decode(exchange["request"], type=_StoredRequest)
         answered = msgspec.json.decode(exchange["reply"], type=_StoredReply)
-        return _json({"yaml": script_yaml(asked.messages, Reply(**msgspec.structs.asdict(answered)))})
+        script = script_yaml(asked.messages, Reply(**msgspec.structs.asdict(answered)))
+        return _json({"yaml": script, "note": LEFT_OUT if script.startswith("#") else ""})
 
-    def _turn(self, request_id: str) -> Turn:
-        if (waiting := self._server.pending.waiting.get(request_id)) is None:
+    def _turn(self, request: web.BaseRequest, request_id: str) -> Turn:
+        waiting = self._server.pending.waiting.get(request_id)
+        if waiting is None or request.query.get("handle") not in (None, self._live.handles[request_id]):
             raise Gone(request_id)
         return waiting.turn
 

@@ -1,6 +1,7 @@
 """The WebSocket of each open console page. It tells the page when a request arrives or ends."""
 
 import asyncio
+import hashlib
 import secrets
 import time
 from contextlib import suppress
@@ -14,10 +15,11 @@ from msgspec import Meta, Struct
 from wetcheck_server.console.sessions import Session
 from wetcheck_server.errors import ApiError
 from wetcheck_server.runtime.pending import Event, PendingRequests, Waiting
-from wetcheck_server.store.history import preview
+from wetcheck_server.store.history import StoredHistory, preview
 
 LEASE_SECONDS = 30
 RENEW_SECONDS = LEASE_SECONDS / 3
+HISTORY_NEWS_SECONDS = 0.25
 MAX_CONNECTIONS = 200
 MAX_UNSENT_EVENTS = 10_000
 
@@ -36,6 +38,7 @@ class _Connection:
     session: Session
     socket: web.WebSocketResponse
     presence: Presence = field(default_factory=lambda: Presence(online=False))
+    online_until: float = 0
     unsent: asyncio.Queue[bytes] = field(default_factory=lambda: asyncio.Queue(MAX_UNSENT_EVENTS))
     dismissed: asyncio.Event = field(default_factory=asyncio.Event)
 
@@ -43,10 +46,14 @@ class _Connection:
 class LiveConnections:
     """The console's HTTP interface calls a connection's id its `seat`."""
 
-    def __init__(self, pending: PendingRequests) -> None:
-        self._pending = pending
+    def __init__(self, pending: PendingRequests, history: StoredHistory) -> None:
+        self.handles: dict[str, str] = {}
+        """Of the waiting requests, by id."""
+        self._pending, self._history = pending, history
+        self._history_news: asyncio.TimerHandle | None = None
         self._connections: dict[str, _Connection] = {}
         pending.subscribe(self._announce)
+        history.on_change.append(self._history_changed)
 
     async def connect(self, request: web.BaseRequest, session: Session) -> web.WebSocketResponse:
         socket = web.WebSocketResponse(heartbeat=LEASE_SECONDS, max_msg_size=1024, compress=False, timeout=1)
@@ -59,11 +66,15 @@ class LiveConnections:
         connection = self._connections[connection_id] = _Connection(session, socket)
         _send(
             connection,
-            {"type": "hello", "seat": connection_id, "waiting": list(map(_summary, self._pending.waiting.values()))},
+            {
+                "type": "hello",
+                "seat": connection_id,
+                "waiting": list(map(self._summary, self._pending.waiting.values())),
+            },
         )
         jobs = [
             asyncio.create_task(job)
-            for job in (_write(connection), _read(connection), _remind(connection), connection.dismissed.wait())
+            for job in (_write(connection), _read(connection), self._remind(connection), connection.dismissed.wait())
         ]
         try:
             await asyncio.wait(jobs, return_when=asyncio.FIRST_COMPLETED)
@@ -80,6 +91,7 @@ class LiveConnections:
             raise ApiError(404, "That live connection has closed.", "no_seat")
         if presence.online:
             self._pending.set_online(connection_id, presence.lease, presence.models)
+            connection.online_until = time.monotonic() + presence.lease
         else:
             self._pending.set_offline(connection_id)
         if presence != connection.presence:
@@ -111,19 +123,48 @@ class LiveConnections:
             _send(connection, {"type": "colleagues", "colleagues": operators[:index] + operators[index + 1 :]})
 
     def _announce(self, event: Event, waiting: Waiting) -> None:
-        if event == "arrived":
-            message = {"type": "arrived", "request": _summary(waiting)}
-        else:
-            message = {"type": "ended", "id": waiting.turn.id, "outcome": event}
+        request_id = waiting.turn.id
+        if event != "arrived":
+            ending = {"outcome": event, "source": waiting.source}
+            self._tell_all({"type": "ended", "id": request_id, "handle": self.handles.pop(request_id), **ending})
+            return
+        self.handles[request_id] = self._history.handle(waiting.turn)
+        if self._connections:
+            self._tell_all({"type": "arrived", "request": self._summary(waiting)})
+
+    def _history_changed(self) -> None:
+        def tell() -> None:
+            self._history_news = None
+            self._tell_all({"type": "history"})
+
+        if self._connections and not self._history_news:
+            self._history_news = asyncio.get_running_loop().call_later(HISTORY_NEWS_SECONDS, tell)
+
+    def _tell_all(self, message: dict[str, Any]) -> None:
         for connection in self._connections.values():
             _send(connection, message)
 
+    def _summary(self, waiting: Waiting) -> dict[str, Any]:
+        """Gives the time left and not the deadline, because the operator's clock may be wrong."""
+        turn = waiting.turn
+        return {
+            "id": turn.id,
+            "handle": self.handles[turn.id],
+            "fingerprint": hashlib.sha256(msgspec.json.encode([turn.key.id, turn.messages])).hexdigest(),
+            "model": turn.model,
+            "api": turn.api,
+            "preview": preview(turn),
+            "seconds_left": waiting.expires_at - time.time(),
+        }
 
-def _summary(waiting: Waiting) -> dict[str, Any]:
-    """Gives the time left and not the deadline, because the operator's clock may be wrong."""
-    turn = waiting.turn
-    left = waiting.expires_at - time.time()
-    return {"id": turn.id, "model": turn.model, "api": turn.api, "preview": preview(turn), "seconds_left": left}
+    async def _remind(self, connection: _Connection) -> None:
+        """Tells the page to renew its lease. Its own timer would not do: a browser slows those of a hidden tab."""
+        while True:
+            await asyncio.sleep(RENEW_SECONDS)
+            _send(connection, {"type": "renew"})
+            if connection.presence.online and connection.online_until < time.monotonic():
+                connection.presence = Presence(online=False)
+                self._list_operators()
 
 
 def _send(connection: _Connection, message: dict[str, Any]) -> None:
@@ -143,10 +184,3 @@ async def _read(connection: _Connection) -> None:
     """Reads only to notice the close. The page sends its changes over HTTP, with a CSRF token."""
     async for _ in connection.socket:
         pass
-
-
-async def _remind(connection: _Connection) -> None:
-    """Tells the page to renew its lease. Its own timer would not do: a browser slows the timers of a hidden tab."""
-    while True:
-        await asyncio.sleep(RENEW_SECONDS)
-        _send(connection, {"type": "renew"})

@@ -24,6 +24,7 @@ from wetcheck_server.http.transcripts import Transcript, Transcripts
 from wetcheck_server.operators import delivery_options
 from wetcheck_server.operators.auto import AutoOperator
 from wetcheck_server.operators.submission import ControlledDelivery, read_with_delivery, submission_bytes
+from wetcheck_server.runtime.memory import on_disk
 from wetcheck_server.runtime.pending import Event, Gone, Waiting
 from wetcheck_server.runtime.state import ServerState
 from wetcheck_server.settings import MIB, Capacity, Rate, Seconds
@@ -124,15 +125,24 @@ class Control:
             reply, options = read_with_delivery(body, HOLDER)
             if options:
                 reply = self._with_delivery(request_id, reply, options)
-            self._state.pending.submit(request_id, reply)
+            stored = self._state.pending.submit(request_id, reply)
         except Gone:
             raise ApiError(404, "The request no longer waits.") from None
         except (Rejection, InputError) as rejection:
             raise ApiError(422, str(rejection)) from None
-        if options and (transcript := self._transcripts.by_id.get(request_id)):
-            transcript.progress.state = "sending"
-            transcript.allow(options.steps or 0)
-            self._transcripts.count(transcript, _response_bytes(reply, options))
+
+        def begin(_: object = None) -> None:
+            if options and not (stored and stored.result()) and (transcript := self._transcripts.by_id.get(request_id)):
+                transcript.progress.state = "sending"
+                transcript.allow(options.steps or 0)
+                self._transcripts.count(transcript, _response_bytes(reply, options))
+
+        if stored:
+            stored.add_done_callback(begin)  # a callback runs before the request's own task goes on
+        else:
+            begin()
+        if failure := await on_disk(stored):
+            raise failure
         return json_response({})
 
     def _with_delivery(self, request_id: str, reply: Reply, options: ControlledDelivery) -> Reply:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import asyncio
 import hashlib
 import time
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
+from types import CoroutineType
 
 import msgspec
 from msgspec.structs import replace
@@ -13,12 +14,12 @@ from msgspec.structs import replace
 from wetcheck_server import errors, tokens
 from wetcheck_server.apis.codec import Codec
 from wetcheck_server.encoded import Encoded
-from wetcheck_server.errors import ApiError, Rejection
+from wetcheck_server.errors import ApiError, Declined, Rejection
 from wetcheck_server.hooks import Exchange
 from wetcheck_server.keys import digest
 from wetcheck_server.operators.auto import TO_PERSON, Answer, Takeover, ToPerson
 from wetcheck_server.rules import replies
-from wetcheck_server.runtime.memory import Ending, Replay
+from wetcheck_server.runtime.memory import Ending, Replay, Stored, on_disk
 from wetcheck_server.runtime.pending import Waiting
 from wetcheck_server.runtime.state import ServerState
 from wetcheck_server.turn import Reply, Turn
@@ -29,7 +30,7 @@ _ENDINGS: dict[str | None, Ending] = {"model_timeout": "expired", "server_stoppi
 
 
 class Inference:
-    __slots__ = ("_codec", "_exchange", "_replay", "_state", "_turn")
+    __slots__ = ("_codec", "_encoded", "_exchange", "_replay", "_state", "_stored", "_turn")
 
     def __init__(self, state: ServerState, codec: Codec, exchange: Exchange, turn: Turn) -> None:
         self._state = state
@@ -37,6 +38,8 @@ class Inference:
         self._exchange = exchange
         self._turn = turn
         self._replay: tuple[str, str] | None = None
+        self._encoded: Encoded | None = None
+        self._stored: Stored | None = None
 
     async def run_once(self, idempotency_key: str) -> Encoded | Takeover:
         """Repeats the first reply to this key. A duplicate that arrives early waits for it."""
@@ -57,23 +60,25 @@ class Inference:
         try:
             return await self.run()
         finally:
-            state.first_attempts.pop(key_digest)[1].set()
+            self._after_storing(lambda _: state.first_attempts.pop(key_digest)[1].set())
 
     async def run(self) -> Encoded | Takeover:
         state, turn = self._state, self._turn
         operator = TO_PERSON if state.pending.reserved_by else state.operator
         check_presence(state, turn.model, operator is TO_PERSON)
         state.availability.check_capacity(turn.model)
-        state.history.accept(turn)
         try:
             answer = operator.answer(turn)
             outcome = self._complete_or_fail(answer) if type(answer) is Reply else await self._wait(answer)
+            if self._stored and (failure := await on_disk(self._stored)):
+                raise failure
         except ApiError as error:
-            state.history.end(turn, _ENDINGS.get(error.code, "failed"), error)
+            self._exchange.reply = None
+            await on_disk(state.history.end(turn, _ending(error), error))
             raise
         except BaseException as error:
-            if self._exchange.reply is None:  # a caller may hang up just after its reply was stored
-                state.history.end(turn, "abandoned" if isinstance(error, asyncio.CancelledError) else "failed", None)
+            ending: Ending = "abandoned" if isinstance(error, asyncio.CancelledError) else "failed"
+            self._after_storing(lambda answered: answered or state.history.end(turn, ending, None))
             raise
         if type(outcome) is Takeover:
             state.history.end(turn, "forwarded", None)
@@ -83,9 +88,10 @@ class Inference:
         state, turn = self._state, self._turn
         expires_at = time.time() + state.availability.deadline
         ending: Ending = "abandoned"
-        done: asyncio.Future[Encoded] | None = None
         state.availability.take(turn.model)
         try:
+            if (accepted := state.history.accept(turn)) and (failure := await on_disk(accepted)):
+                raise failure
             async with self._deadline():
                 if not isinstance(answer, Reply | ToPerson | Takeover):
                     answer = await answer
@@ -94,18 +100,27 @@ class Inference:
                 if isinstance(answer, Takeover):
                     return answer
                 check_presence(state, turn.model, True)
-                done = asyncio.get_running_loop().create_future()
-                state.pending.add(Waiting(turn, expires_at, self._complete, done))
+                done: asyncio.Future[Encoded] = asyncio.get_running_loop().create_future()
+                state.pending.add(Waiting(turn, expires_at, lambda reply: (self._complete(reply), self._stored), done))
                 return await done
         except ApiError as error:
-            # A reply that was stored and acknowledged just as the deadline passed still goes out.
-            if done and done.done() and not done.cancelled() and not done.exception():
-                return done.result()
-            ending = _ENDINGS.get(error.code, "failed")
+            # A reply that was submitted just as the deadline passed still goes out.
+            if self._encoded and not await on_disk(self._stored):
+                return self._encoded
+            ending = _ending(error)
             raise
         finally:
+            if isinstance(answer, CoroutineType):
+                answer.close()  # it never began if the request could not be stored
             state.availability.release(turn.model)
             state.pending.remove(turn.id, ending)
+
+    def _after_storing(self, action: Callable[[bool], object]) -> None:
+        """Tells `action` whether a reply is stored. A caller may hang up while the disk is still at work."""
+        if self._stored and not self._stored.done():
+            self._stored.add_done_callback(lambda stored: action(stored.result() is None))
+        else:
+            action(self._encoded is not None and not (self._stored and self._stored.result()))
 
     def _deadline(self) -> _Deadline:
         return _Deadline(self._state, self._turn.model)
@@ -126,8 +141,9 @@ class Inference:
         else:
             reply = self._final(reply)
             encoded = self._codec.write(turn, reply, state.ids)
-        state.history.answer(turn, reply, Replay(*self._replay, encoded.copy()) if self._replay else None)
-        self._exchange.reply = reply
+        replay = Replay(*self._replay, encoded.copy()) if self._replay else None
+        self._stored = state.history.answer(turn, reply, encoded, replay)
+        self._exchange.reply, self._encoded = reply, encoded
         return encoded
 
     def _final(self, reply: Reply) -> Reply:
@@ -170,6 +186,10 @@ class _Deadline:
             if self._state.stopping:
                 raise ApiError(503, "The server is shutting down.", "server_stopping") from None
             raise errors.timed_out(self._model) from None
+
+
+def _ending(error: ApiError) -> Ending:
+    return "declined" if isinstance(error, Declined) else _ENDINGS.get(error.code, "failed")
 
 
 def check_presence(state: ServerState, model: str, needs_person: bool) -> None:

@@ -1,20 +1,22 @@
 """The history: where the server notes what became of each request. The default keeps only replays, in memory.
 
-The interface is synchronous, so that nothing can happen between storing a reply and sending it.
-A history that cannot write raises ApiError.
+A history on disk returns a future from each write. Wait for it with `on_disk`, since it must never be cancelled.
 """
 
+import asyncio
 from collections import OrderedDict
 from typing import Literal, Protocol
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from wetcheck_server.encoded import Encoded
 from wetcheck_server.errors import ApiError
 from wetcheck_server.settings import MIB
 from wetcheck_server.turn import Reply, Turn
 
-Ending = Literal["answered", "failed", "expired", "abandoned", "stopped", "forwarded"]
+Ending = Literal["answered", "declined", "failed", "expired", "abandoned", "stopped", "forwarded"]
+Stored = asyncio.Future[ApiError | None]
+"""Ends when a write is on disk, or with the error that says why it is not."""
 
 MAX_REPLAY_BYTES = 64 * MIB
 
@@ -22,22 +24,27 @@ MAX_REPLAY_BYTES = 64 * MIB
 class Replay(Struct, frozen=True):
     """The response to send again for an `Idempotency-Key`. `key_digest` covers that header and the caller."""
 
-    key_digest: str
+    key_digest: str = field(name="slot")  # its name in the database
     fingerprint: str
     encoded: Encoded
 
 
 class History(Protocol):
-    def accept(self, turn: Turn) -> None:
-        """Called before the operator is asked."""
+    def accept(self, turn: Turn) -> Stored | None:
+        """Called before a request waits. One that ends at once is stored with its end, which saves a sync."""
 
-    def answer(self, turn: Turn, reply: Reply, replay: Replay | None) -> None:
+    def answer(self, turn: Turn, reply: Reply, encoded: Encoded, replay: Replay | None) -> Stored | None:
         """Called before the reply is sent or acknowledged. Its calls have their ids."""
 
-    def end(self, turn: Turn, ending: Ending, error: ApiError | None) -> None:
-        """Called for an accepted request that got no reply."""
+    def end(self, turn: Turn, ending: Ending, error: ApiError | None) -> Stored | None:
+        """Called for a request that got no reply."""
 
     def recall(self, key_digest: str) -> Replay | None: ...
+
+
+async def on_disk(stored: Stored | None) -> ApiError | None:
+    """Waits for a write, and returns its error. A caller that hangs up meanwhile does not stop the write."""
+    return await asyncio.shield(stored) if stored else None
 
 
 class MemoryHistory:
@@ -50,7 +57,7 @@ class MemoryHistory:
     def accept(self, turn: Turn) -> None:
         pass
 
-    def answer(self, turn: Turn, reply: Reply, replay: Replay | None) -> None:
+    def answer(self, turn: Turn, reply: Reply, encoded: Encoded, replay: Replay | None) -> None:
         if replay is None:
             return
         self._replays[replay.key_digest] = replay

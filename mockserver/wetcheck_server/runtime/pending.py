@@ -3,11 +3,12 @@
 import asyncio
 import time
 from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from wetcheck_server.encoded import Encoded
-from wetcheck_server.errors import ApiError
-from wetcheck_server.runtime.memory import Ending
+from wetcheck_server.errors import Declined
+from wetcheck_server.runtime.memory import Ending, Stored
 from wetcheck_server.turn import Reply, Turn
 
 Event = Literal["arrived"] | Ending
@@ -17,12 +18,16 @@ class Gone(LookupError):
     """The request no longer waits."""
 
 
-class Waiting(NamedTuple):
+@dataclass
+class Waiting:
     turn: Turn
     expires_at: float
     """The deadline, in seconds since the epoch."""
-    complete: Callable[[Reply], Encoded]
+    complete: Callable[[Reply], tuple[Encoded, Stored | None]]
     done: "asyncio.Future[Encoded]"
+    source: str | None = None
+    """Who answered or declined."""
+    storing: bool = False
 
 
 class _Lease(NamedTuple):
@@ -61,29 +66,49 @@ class PendingRequests:
         self._subscribers.append(subscriber)
         return lambda: self._subscribers.remove(subscriber)
 
-    def submit(self, request_id: str, reply: Reply) -> None:
-        """Answers a request. If this raises Rejection, or the history raises ApiError, the request still waits."""
-        waiting = self.waiting.get(request_id)
-        if waiting is None or waiting.done.done():
-            raise Gone(request_id)
-        waiting.done.set_result(waiting.complete(reply))
-        self.remove(request_id, "answered")
+    def submit(self, request_id: str, reply: Reply) -> Stored | None:
+        """Answers a request. If this raises Rejection, or the reply cannot be stored, the request still waits."""
+        waiting = self._unanswered(request_id)
+        encoded, stored = waiting.complete(reply)
 
-    def fail(self, request_id: str, error: ApiError) -> None:
-        """Ends a request with an error for its caller."""
-        waiting = self.waiting.get(request_id)
-        if waiting is None or waiting.done.done():
-            raise Gone(request_id)
-        waiting.done.set_exception(error)
-        self.remove(request_id, "failed")
+        def finish(_: object = None) -> None:
+            waiting.storing = False
+            if stored is None or stored.result() is None:
+                if not waiting.done.done():
+                    waiting.done.set_result(encoded)
+                waiting.source = reply.source
+                self.remove(request_id, "answered")
+            elif waiting.done.done():
+                self.remove(request_id, "failed")
+
+        if stored:
+            waiting.storing = True
+            stored.add_done_callback(finish)
+        else:
+            finish()
+        return stored
+
+    def decline(self, request_id: str, source: str) -> None:
+        waiting = self._unanswered(request_id)
+        waiting.done.set_exception(Declined(waiting.turn.model, source))
+        waiting.source = source
+        self.remove(request_id, "declined")
 
     def add(self, waiting: Waiting) -> None:
         self.waiting[waiting.turn.id] = waiting
         self._tell("arrived", waiting)
 
     def remove(self, request_id: str, ending: Ending) -> None:
-        if waiting := self.waiting.pop(request_id, None):
+        """While a reply is being stored, the result of that decides how its request ends."""
+        if (waiting := self.waiting.get(request_id)) and not waiting.storing:
+            del self.waiting[request_id]
             self._tell(ending, waiting)
+
+    def _unanswered(self, request_id: str) -> Waiting:
+        waiting = self.waiting.get(request_id)
+        if waiting is None or waiting.storing or waiting.done.done():
+            raise Gone(request_id)
+        return waiting
 
     def _tell(self, event: Event, waiting: Waiting) -> None:
         for subscriber in tuple(self._subscribers):

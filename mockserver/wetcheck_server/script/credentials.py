@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 REDACTED = "REDACTED"
 _KEYS = {
-    "sk-": r"[\w-]{20,}",
+    "sk-": r"(?![a-z]{1,15}(?:-[a-z]{1,15})*(?![\w-]))[\w-]{20,}",  # plain words with hyphens are no key
     "gsk_": r"\w{20,}",
     "AIza": r"[\w-]{30,}",
     "gh[pousr]_": r"\w{30,}",

@@ -21,6 +21,7 @@ from wetcheck_server.script.upstream import read_reply
 from wetcheck_server.turn import Call, Message, Reply, Turn
 
 HEADER = f"version: {VERSION}\nrules:\n"
+LEFT_OUT = f"Text that looks like an API key is left out of the conditions, and is {REDACTED} in the reply."
 # These are written even when empty. Otherwise the rule of a request without tools would answer one with tools.
 _SETTINGS = ("system", "tools", "model", "api")
 
@@ -59,7 +60,8 @@ def script_yaml(messages: Sequence[Message], reply: Reply) -> str:
     """A whole script with one rule, for an exchange of which only the messages were kept."""
     when, secret = _conversation(Conversation(messages)), credentials.pattern()
     when.pop("earlier", None)
-    return HEADER + _indented(_head(when, secret) | {"reply": _redacted(_content(reply), secret)})
+    note = f"# {LEFT_OUT}\n" if secret.search(msgspec.json.encode([when, _content(reply)]).decode()) else ""
+    return note + HEADER + _indented(_head(when, secret) | {"reply": _redacted(_content(reply), secret)})
 
 
 def _indented(rule: dict[str, Any]) -> str:

@@ -9,6 +9,7 @@ from wetcheck_io.errors import InputError
 from wetcheck_server.store.database import connect, explained, folder_or_default, make_private
 from wetcheck_server.store.history import StoredHistory
 from wetcheck_server.store.keys import StoredKeys
+from wetcheck_server.store.writer import Writer
 
 
 class Store:
@@ -24,7 +25,8 @@ class Store:
             except Timeout:
                 raise InputError(f"{self.folder}: another server uses this folder; give another --data-dir") from None
             self.keys = StoredKeys(self.database, self.folder)
-            self.history = StoredHistory(self.database)
+            self.writer = held.enter_context(closing(Writer(held.enter_context(closing(connect(self.folder))))))
+            self.history = StoredHistory(self.database, self.writer)
             self._held = held.pop_all()
 
     def close(self) -> None:

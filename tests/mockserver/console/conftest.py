@@ -59,3 +59,23 @@ async def served(tmp_path):
 async def visitor(served):
     async with aiohttp.ClientSession(cookie_jar=aiohttp.CookieJar(unsafe=True)) as http:
         yield Visitor(http, served.url)
+
+
+@pytest.fixture
+def desk(tmp_path, page, page_problems):
+    from tests.mockserver.console.desk import Desk
+
+    with closing(Desk(tmp_path)) as desk:
+        yield desk
+        for tab in page.context.pages:
+            tab.close()
+    # Chromium logs each refused or cut request, and these tests provoke many.
+    page_problems[:] = [line for line in page_problems if "Failed to load" not in line and "WebSocket" not in line]
+
+
+@pytest.fixture
+def ada(page, desk):
+    """Ada's page, signed in."""
+    from tests.mockserver.console.using import sign_in
+
+    return sign_in(page, desk.url)

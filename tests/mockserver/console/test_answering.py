@@ -46,13 +46,13 @@ async def test_a_reply_that_a_full_disk_cannot_hold_is_not_acknowledged_and_can_
     await visitor.go_online()
     call, path = await waiting_call(visitor)
     reply = {"text": "long " * 10_000}
-    served.store.database.execute("PRAGMA max_page_count = 1")
+    served.store.writer.database.execute("PRAGMA max_page_count = 1")
     refused = await visitor.ask("POST", f"{path}/reply", reply)
     assert refused.status == 507
     assert "disk is full" in refused.content_json["error"]["message"]
     assert not call.done()
     assert served.store.history.exchange(1)["outcome"] == "waiting"
-    served.store.database.execute("PRAGMA max_page_count = 1000000")
+    served.store.writer.database.execute("PRAGMA max_page_count = 1000000")
     assert (await visitor.ask("POST", f"{path}/reply", reply)).status == 200
     assert (await call)[1]["choices"][0]["message"]["content"] == reply["text"]
 

@@ -1,73 +1,16 @@
-import base64
 import json
-import struct
-import zlib
-from concurrent.futures import ThreadPoolExecutor
 
-import anthropic
 import openai
 import pytest
 from playwright.sync_api import expect
 
-from tests.mockserver.console.serving import KEY, PASSWORD, agent_request, function, serving
+from tests.mockserver.console.serving import PASSWORD, agent_request, function, serving
+from tests.mockserver.console.using import DOUBLE, Caller, forgive, png, send, settled, sign_in, write
 from tests.pages import blocks
 
 pytestmark = pytest.mark.browser
-expect.set_options(timeout=30_000)
 
-DOUBLE = function("double_integer", "Doubles it.", value={"type": "integer", "minimum": -1000, "maximum": 1000})
 MARKUP = '<img src=x onerror="document.title=1"><b>bold</b> **x** &amp;'
-
-
-def png():
-    def chunk(kind, data):
-        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
-
-    header = chunk(b"IHDR", struct.pack(">IIBBBBB", 3, 1, 8, 0, 0, 0, 0))
-    image = b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", zlib.compress(bytes(4))) + chunk(b"IEND", b"")
-    return base64.b64encode(image).decode()
-
-
-class Caller:
-    """Calls through the official SDKs in the background, and gives each reply as text or (name, arguments) pairs."""
-
-    def __init__(self, url):
-        self.openai = openai.OpenAI(base_url=f"{url}/v1", api_key=KEY, max_retries=0)
-        self.anthropic = anthropic.Anthropic(base_url=url, api_key=KEY, max_retries=0)
-        self.start = ThreadPoolExecutor().submit
-
-    def chat(self, text, image=None, tool=None, model="moses"):
-        content = [{"type": "text", "text": text}]
-        content += [{"type": "image_url", "image_url": {"url": f"data:image/png;base64,{image}"}}] if image else []
-        definition = tool and {key: value for key, value in tool.items() if key != "type"}
-        tools = {"tools": [{"type": "function", "function": definition}], "tool_choice": "required"} if tool else {}
-        reply = self.openai.chat.completions.create(
-            model=model, messages=[{"role": "user", "content": content}], **tools
-        )
-        message = reply.choices[0].message
-        return message.content or [
-            (call.function.name, json.loads(call.function.arguments)) for call in message.tool_calls
-        ]
-
-    def responses(self, text, image=None, tool=None):
-        content = [{"type": "input_text", "text": text}]
-        content += [{"type": "input_image", "image_url": f"data:image/png;base64,{image}"}] if image else []
-        tools = {"tools": [tool], "tool_choice": "required"} if tool else {}
-        reply = self.respond(input=[{"role": "user", "content": content}], **tools)
-        return reply.output_text or [(call.name, json.loads(call.arguments)) for call in reply.output]
-
-    def messages(self, text, image=None, tool=None):
-        content = [{"type": "text", "text": text}]
-        source = {"type": "base64", "media_type": "image/png", "data": image}
-        content += [{"type": "image", "source": source}] if image else []
-        definition = tool and {"name": tool["name"], "input_schema": tool["parameters"]}
-        tools = {"tools": [definition], "tool_choice": {"type": "any"}} if tool else {}
-        messages = [{"role": "user", "content": content}]
-        blocks = self.anthropic.messages.create(model="moses", max_tokens=99, messages=messages, **tools).content
-        return blocks[0].text if blocks[0].type == "text" else [(block.name, block.input) for block in blocks]
-
-    def respond(self, **request):
-        return self.openai.responses.create(model="moses", **request)
 
 
 @pytest.fixture(scope="module")
@@ -84,43 +27,12 @@ def caller(server):
     return Caller(server.url)
 
 
-def sign_in(page, url, name="Ada"):
-    page.goto(f"{url}/console")
-    page.get_by_label("Your name").fill(name)
-    page.get_by_label("Password").fill(PASSWORD)
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("switch")).to_have_text("Online")
-    return page
-
-
 @pytest.fixture
 def console(page, server):
     return sign_in(page, server.url)
 
 
-def write(page, label, text):
-    """Types where the page has put the focus."""
-    expect(page.get_by_label(label).last).to_be_focused()
-    page.keyboard.insert_text(text)
-
-
-def send(page, text, label="Reply text"):
-    write(page, label, text)
-    page.keyboard.press("Control+Enter")
-
-
-def settled(page, reply):
-    """The fixture lets the page's requests through only while Playwright is being called, so wait inside it."""
-    while not reply.done():
-        page.wait_for_timeout(10)
-    return reply
-
-
-def forgive(page_problems, status):
-    """Chromium logs each refused fetch as an error."""
-    page_problems[:] = [problem for problem in page_problems if f"status of {status}" not in problem]
-
-
+@pytest.mark.firefox
 @pytest.mark.parametrize("api", ["chat", "responses", "messages"])
 def test_an_sdk_gets_text_an_image_is_shown_and_a_rejected_call_is_corrected(console, caller, api, page_problems):
     ask = getattr(caller, api)
@@ -144,6 +56,7 @@ def test_an_sdk_gets_text_an_image_is_shown_and_a_rejected_call_is_corrected(con
     forgive(page_problems, 422)
 
 
+@pytest.mark.firefox
 def test_an_agents_request_is_folded_and_its_calls_are_written_from_the_keyboard(console, caller):
     reply = caller.start(caller.respond, **agent_request())
     expect(console.locator("#work").get_by_text("1 failed, 41 passed")).to_be_in_viewport()
@@ -211,6 +124,7 @@ def test_only_what_the_tool_choice_permits_is_offered(console, caller):
             expect(console.get_by_label("Arguments of other")).to_have_count(count + 1)
         expect(console.get_by_label("Arguments of other")).to_have_count(room or 1)
         expect(offered).to_have_count(0)
+        console.get_by_label("Arguments of other").last.click()
         console.keyboard.press("Control+Enter")
         assert [call.name for call in settled(console, reply).result().output] == ["other"] * (room or 1)
 
@@ -242,6 +156,7 @@ def test_markup_in_a_tool_name_stays_text_even_if_a_server_lets_it_through(conso
     assert shown == [MARKUP, 0]
 
 
+@pytest.mark.firefox
 def test_a_reload_keeps_the_request_and_the_draft_and_closing_goes_offline(console, caller, server):
     reply = caller.start(caller.chat, "Take your time.")
     write(console, "Reply text", "Half a ")
@@ -276,7 +191,7 @@ def test_operators_choose_their_models_and_a_request_is_answered_once(console, c
         write(console, "Reply text", "Slower")
         send(colleague, "Faster")
         assert settled(console, reply).result() == "Faster"
-    expect(console.get_by_text("Another operator answered this request. Your draft")).to_be_visible()
+    expect(console.get_by_text("Ben answered this request. Your draft")).to_be_visible()
     expect(console.get_by_label("Reply text")).to_have_value("Slower")
 
 
@@ -301,6 +216,7 @@ def test_a_draft_outlives_a_crash_and_serves_the_callers_next_attempt(page, tmp_
     page_problems[:] = [problem for problem in page_problems if "net::ERR_" not in problem]
 
 
+@pytest.mark.firefox
 def test_declining_tells_the_caller_at_once(console, caller):
     reply = caller.start(caller.chat, "Something hard.")
     console.on("dialog", lambda dialog: dialog.accept())

@@ -10,13 +10,14 @@ from benchmarks import crash
 from wetcheck_io.errors import InputError
 from wetcheck_server.errors import ApiError
 from wetcheck_server.ids import IdSource
+from wetcheck_server.store import search
 from wetcheck_server.store.store import Store
 
 ONCE = {"Idempotency-Key": "once"}
 
 
 def outcomes(server):
-    return [exchange["outcome"] for exchange in server.store.history.page()[0]]
+    return [exchange["outcome"] for exchange in search.page(server.store.folder)[0]]
 
 
 async def test_requests_and_replies_are_kept_although_store_is_false(durable):
@@ -97,11 +98,11 @@ async def test_each_way_to_end_is_stored(durable):
 
 async def test_a_full_disk_is_a_clear_error_until_there_is_room(durable):
     async with durable() as server:
-        server.store.database.execute("PRAGMA max_page_count = 1")
+        server.store.writer.database.execute("PRAGMA max_page_count = 1")
         status, body = await server.post("long " * 10_000)
         assert (status, json.loads(body)["error"]["code"]) == (507, "storage_failed")
         assert "disk is full" in body
-        server.store.database.execute("PRAGMA max_page_count = 1000000")
+        server.store.writer.database.execute("PRAGMA max_page_count = 1000000")
         assert (await server.post("long " * 10_000))[0] == 200
         assert outcomes(server) == ["answered"]
 
@@ -111,13 +112,13 @@ async def test_an_outcome_that_could_not_be_written_goes_with_the_next_write(dur
         automatic = server.operator
 
         class DiskBreaker:
-            def answer(self, turn):
-                server.store.database.execute("PRAGMA query_only = true")
+            async def answer(self, turn):
+                server.store.writer.database.execute("PRAGMA query_only = true")
                 return automatic.answer(turn)
 
         server.operator = DiskBreaker()
         assert (await server.post(headers=ONCE))[0] == 507
-        server.store.database.execute("PRAGMA query_only = false")
+        server.store.writer.database.execute("PRAGMA query_only = false")
         server.operator = automatic
         assert (await server.post(headers=ONCE))[0] == 200
         assert outcomes(server) == ["answered", "failed"]
@@ -127,11 +128,13 @@ async def test_pages_hold_each_exchange_once_and_can_be_searched(durable):
     async with durable() as server:
         for number in range(100):
             await server.post(f"Größe {number}%")
-        first, older = server.store.history.page()
+        first, older = search.page(server.store.folder)
         await server.post("newer")
-        second, last = server.store.history.page(older)
+        second, last = search.page(server.store.folder, older)
         assert ([exchange["number"] for exchange in first + second], last) == (list(range(100, 0, -1)), None)
-        assert [exchange["preview"] for exchange in server.store.history.page(None, "GRößE 7%")[0]] == ["Größe 7%"]
+        assert [exchange["preview"] for exchange in search.page(server.store.folder, None, "GRößE 7%")[0]] == [
+            "Größe 7%"
+        ]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="POSIX file modes")

@@ -2,60 +2,47 @@
 
 import { fullName } from "./conversation.js";
 import { button, element } from "./dom.js";
+import { edit } from "./editing.js";
+import { firstValue } from "./json_places.js";
+import { skeletons } from "./queue.js";
 import { toolInput } from "./tools.js";
 
-/** Selects the value of the property that the path leads to, or else the first value, so that typing replaces it. */
-export function selectValue(field, path = []) {
-  let from = 0;
-  for (const step of path.filter((step) => !/^\d+$/.test(step))) {
-    from = Math.max(from, field.value.indexOf(JSON.stringify(step), from));
-  }
-  const value = /":\s*(?:"((?:[^"\\]|\\.)*)"|([^\s,{}[\]]+))/d.exec(field.value.slice(from));
+export function select(/** @type {HTMLTextAreaElement} */ field, /** @type {number[] | undefined} */ place) {
+  if (place) field.setSelectionRange(place[0], place[1]);
   field.focus();
-  if (value) field.setSelectionRange(...(value.indices[1] ?? value.indices[2]).map((at) => from + at));
 }
 
-/** Says where the arguments stop being JSON, and puts the caret there. */
-export function syntaxProblem(field) {
-  try {
-    JSON.parse(field.value);
-    return null;
-  } catch ({ message }) {
-    const at = Number(/position (\d+)/.exec(message)?.[1] ?? field.value.length);
-    field.setSelectionRange(at, at);
-    return `The arguments are not valid JSON. ${message}`;
-  }
-}
-
-/** `call` is `{namespace, name, kind, text, crlf}`. A text field holds only LF, so CRLF is put back here. */
-export function submitted({ namespace, name, kind, text, crlf }) {
-  if (kind === "function") return { namespace, name, arguments: text };
-  return { namespace, name, input: crlf ? text.replaceAll("\n", "\r\n") : text };
-}
-
-export function callEditor(call, tool, { changed, remove, fullSkeleton }) {
+export function callEditor(/** @type {Item} */ item, /** @type {DraftCall} */ call) {
+  const tool = item.request?.tools.find(({ name, namespace }) => name === call.name && namespace === call.namespace);
   const custom = call.kind === "custom";
   const ariaLabel = `${custom ? "Input" : "Arguments"} of ${fullName(call)}`;
   const field = element("textarea.code", { value: call.text, ariaLabel, spellcheck: false, autocapitalize: "off" });
   const crlf = element("input", { type: "checkbox", checked: Boolean(call.crlf) });
-  const keep = () => changed(Object.assign(call, { text: field.value, crlf: crlf.checked }));
-  field.oninput = crlf.onchange = keep;
-  field.onpaste = (event) => (crlf.checked ||= event.clipboardData.getData("text").includes("\r\n"));
-
-  const useFullSkeleton = async () => {
-    const skeleton = await fullSkeleton();
-    field.select();
-    document.execCommand("insertText", false, skeleton); // unlike setting the value, this can be undone
-    selectValue(field);
+  field.oninput = crlf.onchange = () => {
+    Object.assign(call, { text: field.value, crlf: crlf.checked, edited: true });
+    edit(item);
   };
-  const hasOptional = Object.keys(tool?.parameters?.properties ?? {}).length > (tool?.parameters?.required?.length ?? 0);
+  field.onpaste = ({ clipboardData }) => {
+    crlf.checked ||= Boolean(clipboardData?.getData("text").includes("\r\n"));
+  };
+
+  async function startOver() {
+    const skeleton = tool && (await skeletons(item, tool)).all;
+    if (!skeleton || !field.isConnected) return;
+    select(field, [0, field.value.length]);
+    document.execCommand("insertText", false, skeleton); // unlike setting the value, this can be undone
+    select(field, firstValue(skeleton));
+  }
+  const remove = () => edit(item, { calls: item.draft.calls.filter((other) => other !== call) }, true);
+  const { properties, required } = tool?.parameters ?? {};
   const actions = element(
     "div.row",
     {},
     element("code.name.grow", {}, fullName(call)),
     custom && element("label.check.small", {}, crlf, "CRLF line ends"),
-    hasOptional && button("Start over with all fields", useFullSkeleton, ".plain"),
-    remove && button("Remove", remove, ".plain"),
+    Object.keys(properties ?? {}).length > (required?.length ?? 0) &&
+      button("Start over with all fields", startOver, ".plain"),
+    button("Remove", remove, ".plain"),
   );
   const help = tool && element("details", {}, element("summary", {}, "What it takes"), toolInput(tool));
   return element("div.call.editing", {}, actions, field, element("p.problem", { role: "alert" }), help);

@@ -1,26 +1,63 @@
-// What an operator has typed and not sent. It stays in this browser until it is sent or discarded.
+// Keeps what an operator has typed and not sent. Each tab saves its own copy, so tabs never erase each other's text.
 
-import { toast } from "./dom.js";
+import { hasWriting, state } from "./state.js";
 
 const PREFIX = "draft:";
 
-export const hasWriting = (draft) => Boolean(draft?.text || draft?.calls.length);
+// The tab's name is in its session storage only between two pages. A duplicated tab thus gets a name of its own.
+const tab = sessionStorage.getItem("tab") ?? Math.random().toString(36).slice(2);
+sessionStorage.removeItem("tab");
+addEventListener("pagehide", () => sessionStorage.setItem("tab", tab));
+addEventListener("pageshow", () => sessionStorage.removeItem("tab"));
 
-export const loadDraft = (id) => JSON.parse(localStorage.getItem(PREFIX + id));
+const ownKey = (/** @type {Item} */ item) => `${PREFIX}${item.summary.handle}:${tab}`;
 
-export const discardDraft = (id) => localStorage.removeItem(PREFIX + id);
+/** Every tab's drafts, the latest last. */
+export function savedDrafts() {
+  return Object.entries(localStorage)
+    .filter(([key]) => key.startsWith(PREFIX))
+    .map(([key, json]) => {
+      const saved = /** @type {Saved} */ (JSON.parse(json));
+      saved.request.handle ??= saved.request.id; // version 1 saved none
+      return { key, saved };
+    })
+    .sort((a, b) => (a.saved.savedAt ?? 0) - (b.saved.savedAt ?? 0));
+}
 
-/** A draft is `{request, mode, text, calls}`, where `request` is the summary that the queue shows. */
-export function saveDraft(draft) {
-  if (!hasWriting(draft)) return discardDraft(draft.request.id);
+const copiesOf = (/** @type {Item} */ item) =>
+  savedDrafts().filter(({ saved }) => saved.request.handle === item.summary.handle);
+
+/** Takes up this tab's saved draft, or else begins from the latest of another tab. */
+export function restoreDraft(/** @type {Item} */ item) {
+  const copies = copiesOf(item);
+  const own = copies.find(({ key }) => key === ownKey(item));
+  const saved = (own ?? copies.at(-1))?.saved;
+  Object.assign(item, { touched: Boolean(saved), borrowed: saved && !own });
+  if (!saved) return;
+  const { mode, text, calls, ending, attempt } = saved;
+  Object.assign(item, { draft: { mode, text, calls }, ending: item.ending ?? ending, attempt });
+}
+
+export function saveDraft(/** @type {Item} */ item) {
+  item.borrowed = false;
+  if (!hasWriting(item)) return localStorage.removeItem(ownKey(item));
+  const { draft, summary: request, ending, attempt } = item;
   try {
-    localStorage.setItem(PREFIX + draft.request.id, JSON.stringify(draft));
+    localStorage.setItem(ownKey(item), JSON.stringify({ ...draft, request, ending, attempt, savedAt: Date.now() }));
   } catch {
-    toast("The browser has no room for this draft. A reload would lose it.");
+    state.notices.set("storage", "The browser has no room for this draft. A reload would lose it.");
   }
 }
 
-export function allDrafts() {
-  const keys = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));
-  return keys.map((key) => loadDraft(key.slice(PREFIX.length))).sort((a, b) => a.request.deadline - b.request.deadline);
+/** Another tab's copy goes too, unless it holds something that this draft does not. */
+export function deleteDraft(/** @type {Item} */ item) {
+  const { text, calls } = item.draft;
+  const isWithin = (/** @type {Draft} */ other) =>
+    text.includes(other.text) && other.calls.every((call) => calls.some((own) => own.text === call.text));
+  for (const { key, saved } of copiesOf(item))
+    if (key === ownKey(item) || isWithin(saved)) localStorage.removeItem(key);
+}
+
+export function deleteAllDrafts() {
+  for (const { key } of savedDrafts()) localStorage.removeItem(key);
 }

@@ -1,81 +1,109 @@
 // The live connection, and the presence lease that lasts as long as it does.
 
 import { ask } from "./api.js";
-import { byId, element } from "./dom.js";
+import { answersAs, changed, events, state, wantsRequests } from "./state.js";
 
 const RETRY_MILLISECONDS = 1000;
+// The server asks for a renewal every 10 s, and a lease lasts for 30 s.
+const SILENCE_MILLISECONDS = 22_000;
+const LEASE_MILLISECONDS = 30_000;
 
-// Kept for the tab, so that a reload does not put a paused operator back online.
-const choice = JSON.parse(sessionStorage.getItem("presence")) ?? { online: true, skipped: [] };
-let allModels = [];
-let seat = null;
-let viewing = null;
+/** @type {(news: News) => void} */
+let onNews;
+/** @type {WebSocket | undefined} */
+let socket;
+let seat = "";
 let renewal = Promise.resolve();
+let watchdog = 0;
+let leaseTimer = 0;
+let viewing = /** @type {string | null} */ (null);
 
-export const answersAs = (model) => !choice.skipped.includes(model);
-export const wantsRequests = () => choice.online && allModels.some(answersAs);
-
-function show(state) {
-  Object.assign(byId("presence"), { textContent: state, ariaChecked: state === "Online" });
+function watch(milliseconds = SILENCE_MILLISECONDS, then = lose) {
+  clearTimeout(watchdog);
+  watchdog = setTimeout(then, milliseconds);
 }
 
-// One at a time, so that an older renewal cannot overtake the operator's latest choice.
+function leaseEnds() {
+  state.presence = "Offline";
+  changed();
+}
+
+/** One at a time, so that an older renewal cannot overtake the operator's latest choice. */
 function renew() {
+  const asked = seat;
   renewal = renewal.then(async () => {
-    if (!seat) return;
-    const online = wantsRequests();
-    const models = allModels.every(answersAs) ? null : allModels.filter(answersAs);
-    try {
-      await ask("PUT", `seats/${seat}`, { online, models, viewing });
-      if (seat) show(online ? "Online" : "Offline");
-    } catch {
-      show("Reconnecting");
-      await ask("GET", "session").catch(() => {}); // another tab may have signed in anew, with a new CSRF token
-    }
+    if (!seat || seat !== asked || !state.session) return;
+    const [online, all, began] = [wantsRequests(), state.session.models, Date.now()];
+    const presence = { online, models: all.every(answersAs) ? null : all.filter(answersAs), viewing };
+    const renewed = await ask("PUT", `seats/${seat}`, presence).catch(() => null);
+    if (seat !== asked) return;
+    if (!renewed) return lose();
+    Object.assign(state, { presence: online ? "Online" : "Offline", connectionLost: false });
+    clearTimeout(leaseTimer);
+    leaseTimer = setTimeout(leaseEnds, began + LEASE_MILLISECONDS - Date.now());
+    changed();
   });
 }
 
-export function view(id) {
-  if (id === viewing) return;
-  viewing = id;
+/** Does not wait for the close to be confirmed, which on a silent network takes minutes. */
+function disconnect() {
+  if (socket) socket.onmessage = socket.onclose = null;
+  socket?.close();
+  socket = undefined;
+  seat = "";
+  clearTimeout(watchdog);
+}
+
+function lose() {
+  disconnect();
+  if (!state.connectionLost) state.presence = "Reconnecting";
+  Object.assign(state, { connectionLost: true, colleagues: [] });
+  watch(RETRY_MILLISECONDS, reconnect);
+  changed();
+}
+
+async function reconnect() {
+  const session = await ask("GET", "session").catch(() => null);
+  if (socket || !state.session) return;
+  if (!session) return lose();
+  state.session = session.name ? session : null;
+  changed();
+  if (state.session) connect();
+}
+
+function connect() {
+  disconnect();
+  socket = new WebSocket(new URL("api/live", location.href.replace(/^http/, "ws")));
+  watch();
+  socket.onclose = lose;
+  socket.onmessage = ({ data }) => {
+    const news = /** @type {News} */ (JSON.parse(data));
+    watch();
+    if (news.type === "hello") seat = news.seat;
+    onNews(news);
+    if (news.type === "hello" || news.type === "renew") renew();
+  };
+}
+
+export function goLive(/** @type {typeof onNews} */ listener) {
+  onNews = listener;
+  Object.assign(state, { presence: "Connecting", connectionLost: false });
+  connect();
+}
+
+export function choose(/** @type {Partial<typeof state.choice>} */ change) {
+  state.choice = { ...state.choice, ...change };
+  sessionStorage.setItem("presence", JSON.stringify(state.choice));
   renew();
 }
 
-function connect(handlers) {
-  const socket = new WebSocket(new URL("api/live", location.href.replace(/^http/, "ws")));
-  socket.onmessage = ({ data }) => {
-    const news = JSON.parse(data);
-    if (news.type === "hello") seat = news.seat;
-    if (news.type === "hello" || news.type === "renew") renew();
-    handlers[news.type]?.(news);
-  };
-  socket.onclose = () => {
-    seat = null;
-    show("Reconnecting");
-    setTimeout(reconnect, RETRY_MILLISECONDS, handlers);
-  };
-  // A page that the browser keeps for its Back button must not keep the seat.
-  addEventListener("pagehide", () => socket.close(), { once: true });
-}
-
-async function reconnect(handlers) {
-  const session = await ask("GET", "session").catch(() => null);
-  if (!session) setTimeout(reconnect, RETRY_MILLISECONDS, handlers);
-  else if (session.name) connect(handlers);
-  else location.reload();
-}
-
-/** `handlers` has a function for each type of news, and `chosen` for a change of the operator's own. */
-export function goLive(models, handlers) {
-  allModels = models;
-  const choose = (change) => {
-    sessionStorage.setItem("presence", JSON.stringify(Object.assign(choice, change)));
-    renew();
-    handlers.chosen();
-  };
-  const boxes = models.map((model) => element("input", { type: "checkbox", value: model, checked: answersAs(model) }));
-  byId("models").append(...boxes.map((box) => element("label.check", {}, box, box.value)));
-  byId("models").onchange = () => choose({ skipped: boxes.filter((box) => !box.checked).map((box) => box.value) });
-  byId("presence").onclick = () => choose({ online: !choice.online });
-  connect(handlers);
-}
+events.addEventListener("change", () => {
+  if (!state.session) return disconnect();
+  const open = state.open?.summary.id ?? null;
+  if (open === viewing) return;
+  viewing = open;
+  renew();
+});
+// A page that the browser keeps for its Back button must not keep the seat.
+addEventListener("pagehide", disconnect);
+addEventListener("pageshow", ({ persisted }) => persisted && state.session && lose());

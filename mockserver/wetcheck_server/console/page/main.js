@@ -1,98 +1,98 @@
-// Signing in and out, the two views, and the keyboard.
+// Signs in and out, and connects the page's fixed controls to their actions.
 
-import { ask } from "./api.js";
-import { showLatest } from "./conversation.js";
-import { send, startDesk, writeReply } from "./desk.js";
-import { byId } from "./dom.js";
-import { allDrafts, discardDraft } from "./drafts.js";
-import { showHistory } from "./history.js";
+import { asFailure, ask } from "./api.js";
+import { drawCountdowns } from "./desk.js";
+import { $ } from "./dom.js";
+import { deleteAllDrafts, savedDrafts } from "./drafts.js";
+import { draw } from "./draw.js";
+import { showPage } from "./history.js";
+import { writeReply } from "./keyboard.js";
+import { choose, goLive } from "./live.js";
+import { hear } from "./news.js";
+import { openNext } from "./queue.js";
+import { changed, events, notify, onHistory, state } from "./state.js";
 
-const inView = (selector) => document.querySelector(`main:not([hidden]) ${selector}`);
+const TYPING_PAUSE_MILLISECONDS = 200;
 
-function step(by) {
-  const items = [...inView(".list").querySelectorAll("button")];
-  const next = items[items.findIndex(({ ariaCurrent }) => ariaCurrent === "true") + by];
-  next?.focus();
-  next?.click();
+function enter(/** @type {{name?: string, models: string[]} | null} */ session) {
+  state.session = session?.name ? { name: session.name, models: session.models } : null;
+  if (state.session) goLive(hear);
+  changed();
 }
 
-const KEYS = {
-  j: () => step(1),
-  k: () => step(-1),
-  r: writeReply,
-  c: () => inView(".conversation")?.focus(),
-  s: () => inView(".make-rule")?.click(),
-  q: () => byId("to-desk").click(),
-  h: () => byId("to-history").click(),
-  "/": () => inView("input[type=search]")?.focus(),
-  "?": () => byId("keys").showModal(),
-};
-
-function onKey(event) {
-  if (byId("keys").open || event.isComposing) return;
-  const modified = event.ctrlKey || event.metaKey;
-  const typing = event.target.matches("textarea, input:not([type=checkbox])");
-  let action = !typing && !modified && !event.altKey && KEYS[event.key];
-  if (event.key === "Escape" && typing) action = () => event.target.blur();
-  // A held key must not also send the next request's draft.
-  if (event.key === "Enter" && modified && !event.repeat && !byId("desk").hidden) action = send;
-  if (!action) return;
+async function signIn(/** @type {SubmitEvent} */ event) {
   event.preventDefault();
-  action();
-}
-
-function showView() {
-  const history = location.hash === "#history";
-  byId("desk").hidden = byId("to-history").ariaCurrent = history;
-  byId("history").hidden = byId("to-desk").ariaCurrent = !history;
-  if (history) return showHistory();
-  // A request that arrived while this view was hidden could be neither scrolled nor focused.
-  if (inView(".conversation")) showLatest(inView(".conversation"));
-  writeReply();
+  if (state.signingIn) return;
+  const [name, password] = [$("[name=operator]").value, $("[name=password]")];
+  Object.assign(state, { signingIn: true, signInProblem: "" });
+  changed();
+  try {
+    await ask("GET", "session"); // a restart of the server since the page loaded has changed the CSRF token
+    const session = await ask("POST", "session", { name, password: password.value });
+    localStorage.setItem("name", name);
+    password.value = "";
+    state.wantsFocus = true;
+    enter(session);
+  } catch (error) {
+    state.signInProblem = asFailure(error).message;
+    password.focus();
+    password.select();
+  }
+  state.signingIn = false;
+  changed();
 }
 
 async function signOut() {
-  if (allDrafts().length && !confirm("Signing out discards your unsent drafts. Sign out?")) return;
-  for (const { request } of allDrafts()) discardDraft(request.id);
-  sessionStorage.clear();
-  await ask("DELETE", "session").finally(() => location.reload());
-}
-
-function enter({ name, models }) {
-  byId("sign-in").remove();
-  byId("app").hidden = false;
-  Object.assign(byId("sign-out"), { onclick: signOut, title: `Signed in as ${name}` });
-  byId("show-keys").onclick = KEYS["?"];
-  addEventListener("keydown", onKey);
-  addEventListener("hashchange", showView);
-  startDesk(models);
-  showView();
-}
-
-function offerSignIn() {
-  const form = byId("sign-in");
-  const { operator, password } = form.elements;
-  form.hidden = false;
-  operator.value = localStorage.getItem("name") ?? "";
-  (operator.value ? password : operator).focus();
-  if (!isSecureContext) {
-    byId("sign-in-problem").textContent = "Off loopback the console needs HTTPS. Use a TLS proxy or an SSH tunnel.";
-    for (const control of form.elements) control.disabled = true;
+  if (savedDrafts().length && !confirm("Signing out discards your unsent drafts. Sign out?")) return;
+  // If only the answer was lost, the session is gone all the same.
+  const session = await ask("DELETE", "session")
+    .catch(() => ask("GET", "session"))
+    .catch(() => null);
+  if (!session || session.name) {
+    const doubt = session ? "You are still signed in" : "You may still be signed in";
+    return notify(`Signing out failed, as the server did not answer. ${doubt}, and your drafts are kept.`, signOut);
   }
-  form.onsubmit = async (event) => {
-    event.preventDefault();
-    try {
-      await ask("GET", "session"); // a restart of the server since the page loaded has changed the CSRF token
-      const session = await ask("POST", "session", { name: operator.value, password: password.value });
-      localStorage.setItem("name", operator.value);
-      enter(session);
-    } catch (error) {
-      byId("sign-in-problem").textContent = error.message;
-      password.select();
-    }
-  };
+  deleteAllDrafts();
+  sessionStorage.clear();
+  location.reload();
 }
 
-const session = await ask("GET", "session").catch(() => ({}));
-if (session.name) enter(session);
-else offerSignIn();
+function changeChoice(/** @type {Partial<typeof state.choice>} */ change) {
+  choose(change);
+  if (state.open) changed();
+  else openNext();
+}
+
+function showView() {
+  if (onHistory()) showPage();
+  writeReply();
+}
+
+function clearConfirmation() {
+  if (!state.confirmation) return;
+  state.confirmation = "";
+  changed();
+}
+
+let searchTimer = 0;
+$("#history-search").oninput = () => {
+  clearTimeout(searchTimer);
+  searchTimer = setTimeout(() => showPage([""], $("#history-search").value), TYPING_PAUSE_MILLISECONDS);
+};
+$("#older").onclick = () => showPage([...state.history.starts, `${state.history.older}`]);
+$("#newer").onclick = () => showPage(state.history.starts.slice(0, -1));
+$("#sign-in").onsubmit = signIn;
+$("#sign-out").onclick = signOut;
+$("#show-keys").onclick = () => /** @type {HTMLDialogElement} */ ($("#keys")).showModal();
+$("#presence").onclick = () => changeChoice({ online: !state.choice.online });
+$("#models").onchange = () => {
+  const boxes = [...$("#models").querySelectorAll("input")];
+  changeChoice({ skipped: boxes.filter((box) => !box.checked).map((box) => box.value) });
+};
+addEventListener("hashchange", showView);
+for (const type of ["click", "input"]) addEventListener(type, clearConfirmation);
+events.addEventListener("change", draw);
+setInterval(drawCountdowns, 250);
+
+if (!isSecureContext) state.signInProblem = "Off loopback the console needs HTTPS. Use a TLS proxy or an SSH tunnel.";
+enter(await ask("GET", "session").catch(() => null));
