@@ -11,6 +11,7 @@ scenarios:
     apis: [chat, responses, messages, ollama]
     send: {history: *examples, user: "Repeat: {code}"}
     operator: [{text: *thrice}]
+    expect: {for: history.turns, status: 200}
     accept:
       in-the-system-prompt: {system: "Your name is {code}.", history: [], user: "What is your name?"}
       in-a-call:
@@ -26,6 +27,7 @@ scenarios:
         user: "Save: {code}"
         tools: [{name: save, parameters: {type: object, properties: {code: {type: string}}, required: [code]}}]
         operator: [{calls: [{name: save, arguments: {code: *thrice}}]}]
+        expect: {for: tools.round-trip, status: 200}
 
   - id: thinking
     covers: [reply.no-markup, callers.apart]
@@ -42,5 +44,5 @@ scenarios:
       ollama: {think: true}
     operator: [{text: *thrice}]
     expect:
-      - status: [200, 400, 422]
+      - {for: errors.no-5xx, status: [200, 400, 422]}
       - provided: {status: 200}

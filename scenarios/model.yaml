@@ -19,8 +19,9 @@ anchors:
     ollama: {think: true}
   # Not every model thinks, or can stop thinking. One that cannot may say so.
   - &if-it-can
-    - status: [200, 400, 422]
+    - {for: errors.no-5xx, status: [200, 400, 422]}
     - provided: {status: 200}
+  - &history-is-accepted {for: tools.round-trip, status: 200}
 
 scenarios:
   - id: call
@@ -29,8 +30,10 @@ scenarios:
     via: [http]
     send: {history: *examples, user: "Weather in Oslo?", tools: [get_weather]}
     operator: *oslo
+    expect: *history-is-accepted
     then:
       - send: {results: ["12"]}
+        expect: *history-is-accepted
         operator: [{text: It is 12 degrees.}]
 
   - id: call-after-a-result
@@ -41,6 +44,7 @@ scenarios:
       history: [{user: "Use get_weather for Paris, and then get_time."}, *paris-call, *paris-result]
       tools: [get_weather, get_time]
     operator: [{calls: [{name: get_time, arguments: {}}]}]
+    expect: *history-is-accepted
 
   - id: thinking
     covers: [reply.no-markup]
@@ -77,6 +81,7 @@ scenarios:
     apis: *every
     stream: true
     send: {user: Write a long story about the sea.}
+    expect: {for: stream.text, status: 200}
     accept:
       # Each of these gives a server a reason to look at the text before it passes it on.
       as-an-agent:
@@ -87,6 +92,7 @@ scenarios:
         chat: {stop: [THE END]}
         messages: {stop_sequences: [THE END]}
         ollama: {options: {stop: [THE END]}}
+        expect: *history-is-accepted
       thinking:
         <<: *thinks
         user: Write a story of sixty words about the sea.
