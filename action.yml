@@ -7,6 +7,8 @@ inputs:
     required: true
   api-key:
     description: The target's API key
+  header:
+    description: "Headers for every request, one `Name: value` on each line"
   model:
     description: The model to call
   profile:
@@ -47,6 +49,7 @@ runs:
       env:
         WETCHECK_BASE_URL: ${{ inputs.base-url }}
         WETCHECK_API_KEY: ${{ inputs.api-key }}
+        WETCHECK_HEADER: ${{ inputs.header }}
         WETCHECK_MODEL: ${{ inputs.model }}
         WETCHECK_PROFILE: ${{ inputs.profile }}
         WETCHECK_OPERATOR: ${{ inputs.operator }}

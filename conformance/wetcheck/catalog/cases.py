@@ -158,7 +158,7 @@ def _has_call(driver: str, round_: Round, api: Api, profile: Profile) -> bool:
         return False
     if {"model", "messages", "max_tokens"} & {*send.get("omit", [])}:
         return False
-    if FORMATS[api].vendor is None and library.vendor != profile.native:
+    if FORMATS[api].vendor is None and (profile.discover or library.vendor != profile.native):
         return False
     call = f"{send.get('method', '')} {send.get('path', '')}".strip()
     return any(fnmatchcase(call, pattern) for pattern in library.calls[api])

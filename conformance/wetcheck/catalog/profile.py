@@ -58,6 +58,8 @@ class ProfileFile(YamlStruct):
     reference_limits: Limits = {}
     human: bool | UnsetType = UNSET
     compatible: bool | UnsetType = UNSET
+    discover: bool | UnsetType = UNSET
+    headers: dict[str, str] = {}
     model: str | UnsetType = UNSET
     prefix: str | UnsetType = UNSET
     native: Literal["openai", "anthropic"] | UnsetType = UNSET
@@ -78,6 +80,8 @@ class Profile(msgspec.Struct, kw_only=True):
     reference_limits: dict[str, int] = {}  # what our own server chose where the documentation gives no number
     human: bool = False  # a valid request notifies a person
     compatible: bool = False  # it only claims to be compatible, and has not signed the vendors' documents
+    discover: bool = False  # the run finds out which of its APIs the target serves
+    headers: dict[str, str] = {}
     model: str = ""
     prefix: str = "/v1"
     native: str = "openai"

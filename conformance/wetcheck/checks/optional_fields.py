@@ -29,8 +29,11 @@ _QUOTED_REQUEST = re.compile(r"""["']input["']: ?\{|input_value=\{""")
 _REFUSALS = (400, 403, 422)
 
 
-def refused_field(scenario: Scenario, api: str, exchange: Exchange) -> str:
-    """The optional field that the target refuses by name, if the scenario asks for it. Otherwise empty."""
+def refused_field(scenario: Scenario, api: str, exchange: Exchange, server_may_lack: bool = False) -> str:
+    """The optional field that the target refuses by name, if the scenario asks for it. Otherwise empty.
+
+    With `server_may_lack`, the server has promised no feature, so it need not be the model that lacks one.
+    """
     if (error := _refusal(exchange)) is None:
         return ""
     sends = [round_.send for round_ in scenario.rounds]
@@ -39,7 +42,7 @@ def refused_field(scenario: Scenario, api: str, exchange: Exchange) -> str:
     sent = asked & as_object(parse_or_none(exchange.request.body)).keys()
     if api == "messages":
         sent -= {"max_tokens"}  # there it is required
-    is_lacking = _LACKING.search(error.message) and _OF_THE_MODEL.search(error.message)
+    is_lacking = _LACKING.search(error.message) and (server_may_lack or _OF_THE_MODEL.search(error.message))
     optional = (*_SAMPLING, *_FEATURES) if is_lacking else _SAMPLING
     return next((name for name in optional if name in sent and _names(error, name)), "")
 

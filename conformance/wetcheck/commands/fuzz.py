@@ -16,7 +16,18 @@ if TYPE_CHECKING:
     from wetcheck.fuzz.search import PropertyResult
 
 PROPERTIES = ("unicode", "schemas", "arguments", "histories", "availability", "openapi")
-_RUN_OPTIONS = ("base_url", "api_key", "model", "profile", "operator", "control_url", "control_token", "out", "timeout")
+_RUN_OPTIONS = (
+    "base_url",
+    "api_key",
+    "header",
+    "model",
+    "profile",
+    "operator",
+    "control_url",
+    "control_token",
+    "out",
+    "timeout",
+)
 
 
 @click.command(

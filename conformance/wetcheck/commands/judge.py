@@ -21,7 +21,7 @@ def command(file: Path, **values: str | None) -> None:
     from wetcheck.session import outputs
 
     options = click_options.options_from(values)
-    outcome = capture.judge_file(file, profile.load(options.profile))
+    outcome = capture.judge_file(file, profile.load(options.profile_name))
     outputs.RunFiles(Path(options.out)).save(outcome)
     terminal.show(outcome, options.out)
     sys.exit(results.EXIT_STATUS[outcome.verdict])

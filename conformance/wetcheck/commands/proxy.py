@@ -23,17 +23,18 @@ def command(upstream: str, port: int, **values: str | None) -> None:
     import asyncio
 
     from wetcheck.catalog import profile
+    from wetcheck.drivers.additions import Additions
     from wetcheck.drivers.sender import UnreachableError
     from wetcheck.live import serving
-    from wetcheck.planning.plan import checked_root
+    from wetcheck.planning.plan import checked_url
     from wetcheck.proxy import forwarding
     from wetcheck.proxy.upstream import Upstream
     from wetcheck.session.outputs import RunFiles
 
-    options, url = click_options.options_from(values), checked_root("--upstream", upstream, "")
-    profile.load(options.profile)
+    options, (url, query) = click_options.options_from(values), checked_url("--upstream", upstream)
+    profile.load(options.profile_name)
     try:
-        server, listener = Upstream(url), forwarding.bind(port)
+        server, listener = Upstream(url, additions=Additions(query=query)), forwarding.bind(port)
     except UnreachableError as error:
         raise InputError(str(error)) from None
     except OSError as error:
@@ -43,9 +44,9 @@ def command(upstream: str, port: int, **values: str | None) -> None:
     RunFiles(Path(options.out)).withdraw_verdict()
 
     def announce(own_url: str) -> None:
-        click.echo(f"Listening on {own_url} for {url}, judged as {options.profile}. Ctrl-C writes the results.")
+        click.echo(f"Listening on {own_url} for {url}, judged as {options.profile_name}. Ctrl-C writes the results.")
 
     run = asyncio.run
     if sys.platform != "win32":
         from uvloop import run
-    sys.exit(run(serving.serve(server, listener, [options.profile, options.out, url], announce)))
+    sys.exit(run(serving.serve(server, listener, [options.profile_name, options.out, url], announce)))

@@ -11,6 +11,7 @@ import aiohttp
 from yarl import URL
 
 from ai_client.core.proxy import environment_proxy
+from wetcheck.drivers.additions import NO_ADDITIONS, Additions
 from wetcheck.exchange import Exchange, Piece, Request, Response
 
 MAX_RESPONSE_BYTES = 8 * 1024 * 1024
@@ -56,9 +57,11 @@ class Trace:
 
 
 class Sender:
-    def __init__(self, root: str, head_seconds: float, body_seconds: float, tokens: int = 0) -> None:
+    def __init__(
+        self, root: str, head_seconds: float, body_seconds: float, tokens: int = 0, additions: Additions = NO_ADDITIONS
+    ) -> None:
         """A model may be slow, so each of a body's first `tokens` pieces extends the timeout, up to threefold."""
-        self._tokens = tokens
+        self._tokens, self._additions = tokens, additions
         self._root, self._head_seconds, self._body_seconds = root, head_seconds, body_seconds
         self._last_answer = 0.0
         tracing = aiohttp.TraceConfig()
@@ -121,13 +124,14 @@ class Sender:
         # A scenario may ask for compression. A client library may not, so that every driver gets the same bytes.
         left_out = _HOP_HEADERS - {"accept-encoding"} if trace.is_raw else _HOP_HEADERS
         headers = {name: value for name, value in request.headers.items() if name not in left_out}
+        url, headers = URL(self._additions.url(request.url)), headers | self._additions.headers
         data: bytes | AsyncIterator[bytes] | None = request.body or None
         if trace.transfer == "gzip":
             data, headers["content-encoding"] = gzip.compress(request.body, 1), "gzip"
         elif trace.transfer == "chunked":
             data = _pieces(request.body)
         async with self._session.request(
-            request.method, URL(request.url), headers=headers, data=data, allow_redirects=False, trace_request_ctx=trace
+            request.method, url, headers=headers, data=data, allow_redirects=False, trace_request_ctx=trace
         ) as response:
             trace.response.status = response.status
             trace.progressed = head_at = time.monotonic()

@@ -8,6 +8,7 @@ from typing import Any
 import aiohttp
 import msgspec
 
+from wetcheck.drivers.additions import NO_ADDITIONS, Additions
 from wetcheck.drivers.sender import cause_of, proxy_for
 from wetcheck.operators.adapter import Operator, RejectedError, Seen
 from wetcheck.operators.transcript import Transcript
@@ -22,11 +23,11 @@ class _Feed(msgspec.Struct):
 
 
 class ControlOperator(Operator):
-    def __init__(self, url: str, token: str, stays_online: bool = False) -> None:
+    def __init__(self, url: str, token: str, stays_online: bool = False, additions: Additions = NO_ADDITIONS) -> None:
         """With `stays_online`, closing does not sign out, because other processes of this run still need it."""
-        self._url, self._stays_online = url, stays_online
+        self._url, self._stays_online, self._additions = url, stays_online, additions
         self._session = aiohttp.ClientSession(
-            headers={"authorization": f"Bearer {token}", "content-type": "application/json"},
+            headers=additions.headers | {"authorization": f"Bearer {token}", "content-type": "application/json"},
             connector=aiohttp.TCPConnector(limit=0),
             timeout=aiohttp.ClientTimeout(total=30),
             proxy=proxy_for(url),
@@ -83,7 +84,10 @@ class ControlOperator(Operator):
         self._renewed = time.monotonic() if online else None
 
     async def _call(self, method: str, path: str, body: Any = None) -> bytes:
-        url, data = f"{self._url}/control/{path}", None if body is None else msgspec.json.encode(body)
+        url, data = (
+            self._additions.url(f"{self._url}/control/{path}"),
+            None if body is None else msgspec.json.encode(body),
+        )
         try:
             async with self._session.request(method, url, data=data, allow_redirects=False) as response:
                 content = await response.read()

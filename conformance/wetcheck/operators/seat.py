@@ -10,6 +10,7 @@ from pathlib import Path
 
 import aiohttp
 
+from wetcheck.drivers.additions import NO_ADDITIONS, Additions
 from wetcheck.drivers.sender import proxy_for
 from wetcheck.operators.dispatcher import ANOTHER_RUN, OperatorFailedError
 
@@ -22,8 +23,8 @@ _RETRY_SECONDS = 0.25
 class ControlSeat:
     """A reservation through the control API. The processes of one run give the same `holder`."""
 
-    def __init__(self, url: str, token: str, holder: str) -> None:
-        self._url, self._token, self._holder = url, token, holder
+    def __init__(self, url: str, token: str, holder: str, additions: Additions = NO_ADDITIONS) -> None:
+        self._url, self._token, self._holder, self._additions = url, token, holder, additions
 
     @contextlib.asynccontextmanager
     async def reserved(self, wait_seconds: float) -> AsyncIterator[None]:
@@ -48,12 +49,13 @@ class ControlSeat:
 
     async def _call(self, method: str) -> int:
         """A wrong URL or token is left for the sign-in to report, after the target itself has been tried."""
-        headers, body = {"authorization": f"Bearer {self._token}"}, {"holder": self._holder, "lease": LEASE_SECONDS}
+        headers = self._additions.headers | {"authorization": f"Bearer {self._token}"}
+        url, body = self._additions.url(f"{self._url}/control/seat"), {"holder": self._holder, "lease": LEASE_SECONDS}
         with contextlib.suppress(aiohttp.ClientError, TimeoutError):
             async with (
                 asyncio.timeout(_RENEW_SECONDS),
                 aiohttp.ClientSession(headers=headers, proxy=proxy_for(self._url)) as session,
-                session.request(method, f"{self._url}/control/seat", json=body, allow_redirects=False) as response,
+                session.request(method, url, json=body, allow_redirects=False) as response,
             ):
                 return response.status
         return 0

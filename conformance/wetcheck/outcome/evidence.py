@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Collection
 
+from wetcheck.drivers.additions import NO_ADDITIONS, Additions
 from wetcheck.exchange import Exchange, Request
 from wetcheck.judge import frames
 from wetcheck.outcome.redaction import MASK
@@ -18,7 +19,9 @@ MAX_EVENTS = 5000
 _UNINFORMATIVE_HEADERS = re.compile(r"x-stainless-.*|host|accept|accept-encoding|connection|content-length|user-agent")
 
 
-def evidence(exchange: Exchange, root: str, marked: Collection[int | None] = (), rerun: str = "") -> Evidence:
+def evidence(
+    exchange: Exchange, root: str, marked: Collection[int | None] = (), rerun: str = "", added: Additions = NO_ADDITIONS
+) -> Evidence:
     """`exchange` has been redacted. `marked` are the offending events. `rerun` replaces the curl command."""
     request, response = exchange.request, exchange.response
     path = request.url.removeprefix(root)
@@ -34,20 +37,25 @@ def evidence(exchange: Exchange, root: str, marked: Collection[int | None] = (),
         _clipped(request.body.decode(errors="replace"), MAX_BODY),
         response.status,
         {name: _clipped(value, MAX_EVENT) for name, value in response.headers.items()},
-        rerun or _curl(request, root, path, headers),
+        rerun or _curl(request, root, path, headers, added),
         "" if events else _clipped(response.body.decode(errors="replace"), MAX_BODY),
         events,
     )
 
 
-def _curl(request: Request, root: str, path: str, headers: dict[str, str]) -> str:
+def _curl(request: Request, root: str, path: str, headers: dict[str, str], added: Additions) -> str:
     # The shell drops the /v1 at the end, so BASE_URL may be the root or the URL that an SDK takes.
     variable = "${BASE_URL%/v1}" if "/v1" in root else "${BASE_URL%/v1*}"
     words = ["curl", "-N", _quoted(variable + path, variable)]
+    if added.query:
+        # The query of BASE_URL moves to the end.
+        words[:1] = ['root="${BASE_URL%%[?]*}";', "curl"]
+        separator = "&" if "?" in path else "?"
+        words[-1] = _quoted("${root%/v1}" + path + separator, "${root%/v1}") + '"${BASE_URL#*[?]}"'
     if request.method != ("POST" if request.body else "GET"):
         words += ["-X", shlex.quote(request.method)]
-    for name, value in headers.items():
-        words += ["-H", _quoted(f"{name.title()}: {value}", MASK)]
+    for name, value in (headers | added.header_variables).items():
+        words += ["-H", _quoted(f"{name.title()}: {value}", added.header_variables.get(name, MASK))]
     if len(request.body) > MAX_BODY:
         words += ["--data-binary", "@request.json"]
     elif request.body:

@@ -10,6 +10,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from wetcheck.drivers.additions import CREDENTIAL_HEADERS
 from wetcheck.exchange import Exchange, Request
 from wetcheck.judge import frames
 from wetcheck.judge.judgement import Reply
@@ -17,8 +18,7 @@ from wetcheck.outcome.redaction import MASK, Redactor
 from wetcheck.results import Finding
 
 REMOVED = "removed"
-_CREDENTIAL_HEADERS = ("authorization", "x-api-key", "api-key", "x-goog-api-key")
-_REQUEST_HEADERS = ("content-type", "anthropic-version", "anthropic-beta", "openai-beta", *_CREDENTIAL_HEADERS)
+_REQUEST_HEADERS = ("content-type", "anthropic-version", "anthropic-beta", "openai-beta", *CREDENTIAL_HEADERS)
 _RESPONSE_HEADERS = re.compile(
     r"content-(type|length)|cache-control|location|retry-after(-ms)?|x-should-retry|x-wetware-token-counting"
 )
@@ -62,7 +62,7 @@ def stored(exchange: Exchange, reply: Reply, findings: Sequence[Finding], *redac
         for name, value in response.headers.items()
         if _RESPONSE_HEADERS.fullmatch(name) or (name in named and name != "set-cookie")
     }
-    sent = {name: _masked(value) if name in _CREDENTIAL_HEADERS else value for name, value in request.headers.items()}
+    sent = {name: _masked(value) if name in CREDENTIAL_HEADERS else value for name, value in request.headers.items()}
     sent.pop("cookie", None)
     request, response = replace(request, headers=sent), replace(response, headers=came)
     for redactor in redactors:

@@ -16,7 +16,11 @@ _WORDS_FOR_THE_URL = ("URL", "BASE", "APIBASE", "APIURL", "TARGET", "TARGETURL",
 
 
 class _Listed(click.types.StringParamType):
-    envvar_list_splitter = ","
+    def __init__(self, separator: str) -> None:
+        self._separator = separator
+
+    def split_envvar_value(self, rv: str) -> list[str]:
+        return rv.split(self._separator)
 
 
 def parameters(only: Collection[str] | None = None) -> list[click.Parameter]:
@@ -36,7 +40,7 @@ def parameters(only: Collection[str] | None = None) -> list[click.Parameter]:
 
 def _type_of(spec: Spec) -> Any:
     # The plan checks this size, because a profile can give it too.
-    return click.IntRange(0) if spec.name == "prompt_tokens" else _TYPES.get(spec.kind, _Listed())
+    return click.IntRange(0) if spec.name == "prompt_tokens" else _TYPES.get(spec.kind, _Listed(spec.separator))
 
 
 def options_from(values: dict[str, Any]) -> Options:

@@ -11,7 +11,9 @@ from wetcheck.catalog.drivers import DRIVERS
 
 
 def _option(metavar: str, text: str, default: Any = None, kind: type = str) -> Any:
-    return field(default=default, repr=metavar not in ("KEY", "TOKEN"), metadata={"spec": (metavar, text, kind)})
+    return field(
+        default=default, repr=metavar not in ("KEY", "TOKEN", "HEADER"), metadata={"spec": (metavar, text, kind)}
+    )
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,8 @@ class Options:
     base_url: str | None = _option("URL", "The target's root or /v1 URL. Without it, the embedded server is judged.")
     api_key: str | None = _option("KEY", "The target's API key.")
     model: str | None = _option("NAME", "The model to call. Default: the profile's, or the first listed.")
-    profile: str = _option("NAME|FILE", "What the target is required to do. Default: wetware.", "wetware")
+    header: tuple[str, ...] = _option("HEADER", "'Name: value', for every request. Repeatable.", (), tuple)
+    profile: str | None = _option("NAME|FILE", "What the target must do, such as compatible. Default: wetware.")
     operator: str | None = _option("MODE", "Who answers: control, model, offline, none, human or module:Class.")
     control_url: str | None = _option("URL", "The root of the `wetcheck serve` whose operator we play.")
     control_token: str | None = _option("TOKEN", "Its control token.")
@@ -41,6 +44,10 @@ class Options:
     allow_pull: bool = _option("", "Let scenarios make the target download a model.", False, bool)
     dry_run: bool = _option("", "List the requests, and send nothing.", False, bool)
 
+    @property
+    def profile_name(self) -> str:
+        return self.profile or "wetware"
+
 
 class Spec(NamedTuple):
     name: str
@@ -49,6 +56,11 @@ class Spec(NamedTuple):
     metavar: str
     text: str
     kind: type
+
+    @property
+    def separator(self) -> str:
+        """Between the values in its variable. A header's value may hold a comma."""
+        return "\n" if self.name == "header" else ","
 
 
 SPECS = [

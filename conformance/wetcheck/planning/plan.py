@@ -13,6 +13,7 @@ from wetcheck.catalog import profile as profiles
 from wetcheck.catalog.cases import Case
 from wetcheck.catalog.clients import CLIENTS
 from wetcheck.catalog.drivers import DRIVERS, RAW
+from wetcheck.drivers.additions import Additions
 from wetcheck.exchange import Api
 from wetcheck.judge.formats import INFERENCE
 from wetcheck.operators import adapter
@@ -22,6 +23,7 @@ from wetcheck.outcome import baseline
 from wetcheck.outcome.baseline import Baseline
 from wetcheck.outcome.grading import Grader
 from wetcheck.outcome.redaction import Redactor
+from wetcheck.planning import headers
 from wetcheck.planning.options import Options
 from wetcheck_io.errors import InputError
 from wetcheck_io.yamlfile import suggestion
@@ -40,12 +42,16 @@ class Plan:
     def __init__(self, options: Options) -> None:
         self.options = options = _with_clean_keys(options)
         self.embedded = options.base_url is None
-        self.profile = profiles.load(options.profile)
+        self.profile = profiles.load(options.profile_name)
         self.catalog = files.load(options.scenarios)
-        self.root = (
-            checked_root("--base-url", options.base_url, self.profile.prefix) if options.base_url is not None else ""
-        )
-        self.control_url = checked_root("--control-url", options.control_url, "") if options.control_url else self.root
+        url, query = checked_url("--base-url", options.base_url) if options.base_url is not None else ("", "")
+        self.root = url.removesuffix(self.profile.prefix)
+        self.additions = Additions(headers.read(options.header, self.profile.headers), query)
+        # The control API may lie behind the same front as the target.
+        self.control_url, self.control_additions = self.root, self.additions
+        if options.control_url:
+            self.control_url, control_query = checked_url("--control-url", options.control_url)
+            self.control_additions = self.additions if self.control_url == self.root else Additions({}, control_query)
         self.mode = self._mode()
         self.adapter = self._adapter()
         self.limits = (self.profile.reference_limits if self.embedded else {}) | self.profile.limits
@@ -57,12 +63,20 @@ class Plan:
         self.chosen_apis = _chosen("--api", options.api, get_args(Api))
         via = _chosen("--via", options.via, (*DRIVERS, "all"))
         self.named_drivers = () if "all" in via else via
-        self.redactor = Redactor([options.api_key, options.other_api_key, options.control_token])
+        self.redactor = Redactor([options.api_key, options.other_api_key, options.control_token, *self.added_secrets])
         self._via = DRIVERS if "all" in via else via
         clients = _chosen("--client", options.client, (*CLIENTS, "all"))
         self.jobs = job_cases.expand(CLIENTS if "all" in clients else clients, self.profile, self.chosen_apis)
         for name in set(clients) - {"all", *(case.via for case in self.jobs)}:
             raise InputError(f"--client {name} speaks only {', '.join(CLIENTS[name].apis)}, which this run leaves out")
+
+    @cached_property
+    def added_secrets(self) -> list[str]:
+        """Without values such as "anthropic", which are words of every report and could not be hidden."""
+        if not (values := [*self.additions.secrets, *self.control_additions.secrets]):
+            return []
+        own_words = " ".join([*self.catalog.ledger, *self.catalog.scenarios, *profiles.names(), *DRIVERS, *CLIENTS])
+        return [value for value in values if value.lower() not in f"{own_words} application/json"]
 
     @cached_property
     def cases(self) -> list[Case]:
@@ -123,6 +137,8 @@ class Plan:
             return "a client needs somebody to answer it (--operator offline)"
         if case.left_out:
             return case.left_out
+        if (gap := self.profile.gap(f"endpoint.{case.api}")) and self.profile.discover:
+            return "" if scenario.covers[0] == f"endpoint.{case.api}" else f"{case.api}: {gap.text}"
         if scenario.needs_upstream and self.mode != "control":
             return "it needs the reference server as the gateway's upstream (--operator control)"
         if entry.experiment == "long-prompt" and not self.prompt_tokens:
@@ -137,6 +153,8 @@ class Plan:
         may_be_keyless = not (self.embedded or self.options.api_key or self.profile.human)
         if may_be_keyless and keys & {"wrong", "none"}:
             return "a server that was started with no key checks none (--api-key)"
+        if keys - {None, "valid"} and self.additions.carry_a_credential(self.options.api_key):
+            return "it needs another key, and a header or the URL carries a credential in every request"
         if entry.given:
             states = [entry.given, *filter(None, (round_.given for round_ in scenario.rounds))]
             return next(filter(None, (self._why_not_given(state, case) for state in states)), "")
@@ -212,15 +230,16 @@ def _chosen(flag: str, given: tuple[str, ...], known: tuple[str, ...]) -> tuple[
     return words
 
 
-def checked_root(flag: str, given: str, prefix: str) -> str:
+def checked_url(flag: str, given: str) -> tuple[str, str]:
+    """The URL without its query, and that query."""
     # No message repeats the URL, because a key may have been typed into it.
     try:
         url = URL(given.strip())
         host = url.host  # decoded only now
     except ValueError:
         raise InputError(f"{flag}: its host or its port cannot be read") from None
-    if url.user or url.password or url.query_string or url.fragment:
-        raise InputError(f"{flag} takes no credentials, query or fragment; give the key with --api-key")
+    if url.user or url.password or url.fragment:
+        raise InputError(f"{flag} takes no user, password or fragment; give the key with --api-key")
     if url.scheme not in ("http", "https") or not host:
         raise InputError(f"{flag} is not an http:// or https:// URL")
-    return str(url).rstrip("/").removesuffix(prefix)
+    return str(url.with_query(None)).rstrip("/"), url.raw_query_string

@@ -1,5 +1,6 @@
 """The target of a run: its address, keys and models."""
 
+import re
 from dataclasses import dataclass, field
 
 from wetcheck_io.printable import one_line
@@ -7,6 +8,8 @@ from wetcheck_io.printable import one_line
 # The key of Wetware's quick start. It is also sent when a server needs no key, because the SDKs require one.
 EXAMPLE_KEY = "sk-live-example"
 WRONG_KEY = "wrong-0000000000000000"
+_EMBEDS = r"embed|minilm|\b(bge|e5|gte)-"
+_CANNOT_CHAT = re.compile(rf"{_EMBEDS}|rerank|whisper|\btts\b|dall-e|moderation", re.I)
 
 
 @dataclass
@@ -21,6 +24,14 @@ class Target:
 
     def credential(self, which: str) -> str | None:
         return {"valid": self.key, "other": self.other_key, "wrong": WRONG_KEY, "none": None}[which]
+
+    @property
+    def first_chat_model(self) -> str:
+        return next((name for name in self.listed if not _CANNOT_CHAT.search(name)), next(iter(self.listed), ""))
+
+    @property
+    def first_embedding_model(self) -> str | None:
+        return next((name for name in self.listed if re.search(_EMBEDS, name, re.I)), None)
 
     @property
     def lists_model(self) -> bool:

@@ -32,6 +32,7 @@ class CaseRecord(Struct, omit_defaults=True):
     stop: str = ""  # why the run cannot go on
     outage: str = ""  # why what it saw is no evidence
     model: str = ""
+    found: str = ""  # what the run found out about the target, under a profile that promises nothing
     responses: list[str] = []  # the kind of response that each round got
     ids: list[str] = []  # of its replies
     symptom: int | None = None  # the first round whose findings an outage could explain
@@ -135,7 +136,7 @@ def _excuse_refused_field(plan: Plan, case: Case, rounds: Sequence[PlayedRound],
         if causes.wrong_status(finding) != "refused" or finding.excused == "unsupported":
             continue
         exchange = rounds[finding.exchange].trace.exchange
-        field = optional_fields.refused_field(case.scenario, case.api, exchange)
+        field = optional_fields.refused_field(case.scenario, case.api, exchange, plan.profile.discover)
         if refused := f"`{field}`" if field else optional_features.refused_feature(exchange):
             for each in findings:
                 if each.exchange == finding.exchange and each.where == "status":
@@ -162,4 +163,4 @@ def _evidence(
     if curl_cannot_repeat or any(round_.send.get("key") == "other" for round_ in case.scenario.rounds):
         command = rerun.command(context.plan, "--api", case.api, "--via", result.via, "-k", case.scenario.id)
     offending_events = {finding.event for finding in result.findings if finding.exchange == index}
-    return evidence(exchange, context.target.root, offending_events, command)
+    return evidence(exchange, context.target.root, offending_events, command, context.plan.additions)

@@ -55,7 +55,7 @@ class JobPlayer:
 
     async def _watch(self) -> Watched:
         context, plan = self._context, self._plan
-        upstream = Upstream(context.target.root, plan.profile.prefix)
+        upstream = Upstream(context.target.root, plan.profile.prefix, plan.additions)
         seconds = max(plan.timeouts) * len(self._case.scenario.rounds)
         watching = watch(context.adapters[self._case.via], self._job(), upstream, seconds)
         if not self._dispatcher:

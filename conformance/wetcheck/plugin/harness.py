@@ -178,11 +178,11 @@ class Harness:
 
     async def _sign_out(self, seat_holder: str) -> None:
         url, token = self.plan.control_url, self.plan.options.control_token or ""
-        seat = ControlSeat(url, token, seat_holder)
+        seat = ControlSeat(url, token, seat_holder, self.plan.control_additions)
         # If our workers never got the seat, the presence is another run's.
         with contextlib.suppress(ConnectionError, OperatorFailedError):
             async with seat.reserved(wait_seconds=0):
-                await ControlOperator(url, token).close()
+                await ControlOperator(url, token, additions=self.plan.control_additions).close()
             await seat.release()
 
 

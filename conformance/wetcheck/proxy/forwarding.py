@@ -102,7 +102,6 @@ class _Connection:
             return self._refuse(403, reason)
         request, path = reading.copy.exchange.request, upstream.path(reading.path)
         request.url = upstream.origin + path
-        request.headers |= upstream.headers
         try:
             to_server = self._to_server or await self._connect()
         except OSError as error:
@@ -125,9 +124,9 @@ class _Connection:
 
     def _readdressed(self, head: bytes, asked: str, path: str) -> bytes:
         upstream = self._proxy.upstream
-        head = _HOST.sub(b"", head.replace(asked.encode("latin-1"), path.encode("latin-1"), 1))
+        head = _HOST.sub(b"", head.replace(asked.encode("latin-1"), upstream.additions.url(path).encode("latin-1"), 1))
         added = f"\r\nHost: {upstream.host}"
-        for name, value in upstream.headers.items():
+        for name, value in upstream.additions.headers.items():
             head = re.sub(rb"(?i)\r\n%b:[^\r]*" % re.escape(name).encode(), b"", head)
             added += f"\r\n{name}: {value}"
         return head.replace(b"\r\n", f"{added}\r\n".encode(), 1)

@@ -7,6 +7,7 @@ from functools import cache
 
 from yarl import URL
 
+from wetcheck.drivers.additions import NO_ADDITIONS, Additions
 from wetcheck.drivers.sender import CONNECT_SECONDS, proxy_for
 
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
@@ -14,9 +15,9 @@ _tls = cache(ssl.create_default_context)
 
 
 class Upstream:
-    def __init__(self, url: str, v1: str | None = None, headers: dict[str, str] | None = None) -> None:
-        """`v1` takes the place of `/v1` in paths, for a server with another prefix. `headers` join each request."""
-        self._url, self._v1, self.headers = URL(url), v1, headers or {}
+    def __init__(self, url: str, v1: str | None = None, additions: Additions = NO_ADDITIONS) -> None:
+        """`v1` takes the place of `/v1` in paths, for a server with another prefix."""
+        self._url, self._v1, self.additions = URL(url), v1, additions
         self._http_proxy = proxy_for(url)
         self._prefix = self._url.raw_path.rstrip("/")
         self.origin, self.host = str(self._url.origin()), self._url.host_port_subcomponent or ""

@@ -17,7 +17,7 @@ from wetcheck.play.conversation import Conversation
 from wetcheck.play.experiments import EXPERIMENTS
 from wetcheck.play.experiments.trials import Words
 from wetcheck.play.player import MORE_TOKENS
-from wetcheck.session import health, preflight, probe
+from wetcheck.session import discovery, health, preflight, probe
 from wetcheck_io.printable import one_line
 
 _IN_TROUBLE = (
@@ -61,6 +61,11 @@ def _checks(plan: Plan, target: Target, cases: int) -> Iterator[_Planned]:
         yield from (
             _Planned(request, f"a check of the target, {when}") for request in probe.requests(target, plan.profile)
         )
+    if plan.profile.discover:
+        tried = discovery.most_requests(target, plan.profile)
+        yield from (_Planned(request, "to find out what the target offers") for request in tried)
+    if not (plan.embedded or plan.options.profile):
+        yield _Planned(probe.count_request(target, plan.profile), "only if the list shows no sign of Wetware")
     looked_up = probe.for_models(target, plan.profile, EXAMPLE_KEY, target.model)
     if plan.profile.human:
         yield _Planned(looked_up, "only if the list leaves the model out")

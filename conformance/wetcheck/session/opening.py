@@ -21,6 +21,7 @@ from wetcheck.play.conditions import Conditions
 from wetcheck.play.context import RunContext
 from wetcheck.play.pacing import Pacer
 from wetcheck.session import embedded
+from wetcheck.session.discovery import Discovery
 from wetcheck.session.preflight import Preflight
 from wetcheck.session.probe import Answers, Probe
 
@@ -32,6 +33,7 @@ class Opening:
         self._plan, self._shared_seat = plan, shared_seat
         self.resources = contextlib.AsyncExitStack()
         self.redactor = Redactor([])
+        self.found = ""
 
     async def open(self) -> tuple[RunContext, Probe, Answers]:
         """Also gives the probe, and its first answers.
@@ -42,13 +44,16 @@ class Opening:
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(plan.concurrency + 4))
         adapters = await self._install_clients()
         target, control_url, token = await self._find_target()
-        self.redactor = Redactor([target.key, target.other_key, token])
+        self.redactor = Redactor([target.key, target.other_key, token, *plan.added_secrets])
         await self._take_seat(target, control_url, token)
         seconds = plan.options.timeout or _PREFLIGHT_SECONDS
-        async with contextlib.aclosing(Sender(target.root, seconds, seconds)) as preflight_sender:
+        async with contextlib.aclosing(
+            Sender(target.root, seconds, seconds, additions=plan.additions)
+        ) as preflight_sender:
             probe = Probe(target, preflight_sender, plan.profile, Pacer(1, seconds))
-            first_answers = await Preflight(probe).check()
-        sender = Sender(target.root, *plan.timeouts, tokens=plan.profile.max_tokens if plan.mode == "model" else 0)
+            first_answers = await self._try_target(probe)
+        tokens = plan.profile.max_tokens if plan.mode == "model" else 0
+        sender = Sender(target.root, *plan.timeouts, tokens, plan.additions)
         self._sender = await self.resources.enter_async_context(contextlib.aclosing(sender))
         dispatcher = await self._sign_in(target, control_url, token)
         http = HttpDriver(sender, target.root, plan.profile)
@@ -63,6 +68,16 @@ class Opening:
         drivers = self._context.drivers
         if name not in drivers:
             drivers[name] = loading.load(name, self._sender, self._context.target.root, self._plan.profile)
+
+    async def _try_target(self, probe: Probe) -> Answers:
+        plan, options = self._plan, self._plan.options
+        if not plan.profile.discover:
+            return await Preflight(probe, profile_was_chosen=plan.embedded or bool(options.profile)).check()
+        discovery = Discovery(probe, has_key=bool(options.api_key))
+        served = await discovery.narrow_profile()
+        answers = await Preflight(probe).check()
+        self.found = self.redactor.text(await discovery.summary(served))
+        return answers
 
     async def _install_clients(self) -> dict[str, Adapter]:
         adapters = {}
@@ -89,7 +104,9 @@ class Opening:
         """Before the first request, which another run's `rate-of-one` would count."""
         plan = self._plan
         if plan.mode == "control" and not plan.embedded:
-            control_seat = seat.ControlSeat(control_url, token, self._shared_seat or secrets.token_hex(8))
+            control_seat = seat.ControlSeat(
+                control_url, token, self._shared_seat or secrets.token_hex(8), plan.control_additions
+            )
             await self.resources.enter_async_context(control_seat.reserved(plan.busy_seconds))
             if not self._shared_seat:
                 self.resources.push_async_callback(control_seat.release)
@@ -103,7 +120,9 @@ class Opening:
         is_control = self._plan.mode == "control"
         with adapter_errors():
             dispatcher = Dispatcher(
-                ControlOperator(control_url, token, bool(self._shared_seat)) if is_control else adapter(),
+                ControlOperator(control_url, token, bool(self._shared_seat), self._plan.control_additions)
+                if is_control
+                else adapter(),
                 watches_for_other_runs=not is_control,
             )
         self.resources.push_async_callback(dispatcher.ask, dispatcher.operator.close)

@@ -1,17 +1,18 @@
 """Tries the target before any case, so that a wrong setting gives one message and not hundreds of failures."""
 
+import re
 from dataclasses import dataclass
 
 from wetcheck.checks.attempt import BUSY
-from wetcheck.checks.matching import at, parsed
 from wetcheck.drivers.sender import Trace, UnreachableError
 from wetcheck.judge import judge
-from wetcheck.session.probe import Answers, Probe, for_models
+from wetcheck.session.probe import Answers, Probe, count_request, for_models, listed_models
 from wetcheck_io.printable import one_line
 
 MODELS_TRIED = 8
 # What a proxy answers when the server behind it is down.
 _DOWN = (502, 504)
+_OTHER_OWNERS = re.compile(rb'"owned_by": ?"(openai|anthropic|vendors|library|ollama|llama|vllm)')
 
 
 @dataclass
@@ -19,6 +20,7 @@ class Preflight:
     """None of its requests can reach an operator."""
 
     probe: Probe
+    profile_was_chosen: bool = True
 
     def __post_init__(self) -> None:
         self.target, self.profile = self.probe.target, self.probe.profile
@@ -28,19 +30,35 @@ class Preflight:
         answers = empty, models = await self.probe.send()
         if self.profile.human and models.response.status == 401:
             empty = models  # A target may look at the body before the key. Wetware's list needs the same key.
+        if not self.profile_was_chosen and await self._is_another_kind_of_server(answers):
+            raise UnreachableError(
+                f"{self.target.root} does not look like Wetware, which a run with no profile judges. For any "
+                "OpenAI- or Anthropic-compatible server, use: wetcheck run --profile compatible --base-url URL. "
+                "If it is Wetware, add --profile wetware"
+            )
         if problem := _problem(empty, models) or _tells_nothing_apart(answers):
             raise UnreachableError(f"{empty.exchange.request.url} {problem}")
-        self.target.listed = _ids(models)
+        self.target.listed = listed_models(models)
         await self._choose_models()
         if self.target.other_key and not self.profile.gap("endpoint.models"):
             self.target.hidden_model = await self._hidden_model()
         return answers
 
+    async def _is_another_kind_of_server(self, answers: Answers) -> bool:
+        """A faulty Wetware must still be judged, so any one sign of it is enough."""
+        if _problem(*answers) and not answers.has_list:
+            return False
+        listing = answers.models.response.body.lower()
+        has_its_model = self.profile.model in listed_models(answers.models) and not _OTHER_OWNERS.search(listing)
+        if has_its_model or b"wetware" in listing:
+            return False
+        counted = (await self.probe.ask(count_request(self.target, self.profile))).response
+        return not any("wetware" in name for name in counted.headers) and counted.status not in (401, *BUSY, *_DOWN)
+
     async def _choose_models(self) -> None:
         target = self.target
-        chat_models = [name for name in target.listed if not _embeds(name)]
-        target.model = target.model or next(iter(chat_models or target.listed), "")
-        target.embedding_model = target.embedding_model or next(filter(_embeds, target.listed), None)
+        target.model = target.model or target.first_chat_model
+        target.embedding_model = target.embedding_model or target.first_embedding_model
         if not target.model:
             raise UnreachableError(f"{target.root} lists no model; name one with --model")
         is_doubtful = self.profile.human and target.listed and not target.lists_model
@@ -52,7 +70,7 @@ class Preflight:
         others = await self.probe.ask(for_models(target, self.profile, target.other_key))
         if others.response.status in (401, 403):
             raise UnreachableError(f"{target.root} refused the key given with --other-api-key")
-        visible = set(_ids(others) if others.response.status == 200 else target.listed)
+        visible = set(listed_models(others) if others.response.status == 200 else target.listed)
         if hidden := [name for name in target.listed if name not in visible]:
             return hidden[0]
         # The list may wrongly show every model to the other key. Ask for each, so that cases can find this.
@@ -91,13 +109,3 @@ def _tells_nothing_apart(answers: Answers) -> str:
 def _said(trace: Trace) -> str:
     error = judge(trace.exchange).reply.error
     return f"{trace.response.status}: {one_line(error.message if error else '', 200)}".removesuffix(": ")
-
-
-def _ids(models: Trace) -> list[str]:
-    listed = at(parsed(models.response.body), "/data")
-    ids = [at(model, "/id") for model in listed] if isinstance(listed, list) else []
-    return [name for name in ids if isinstance(name, str) and name and name.isprintable()]
-
-
-def _embeds(model: str) -> bool:
-    return "embed" in model.lower() or "minilm" in model.lower()

@@ -54,6 +54,18 @@ class Probe:
                 break
         return answers
 
+    async def ask_until_free(self, request: Request) -> Trace:
+        began = time.monotonic()
+        for tries in itertools.count(1):
+            async with self.pacer.slot(takes_capacity=False):
+                trace = await self.ask(request)
+            if trace.response.status not in BUSY:
+                self.pacer.note_success()
+                break
+            if not await self.pacer.back_off(trace.response.headers, tries, began):
+                break
+        return trace
+
     async def ask(self, request: Request) -> Trace:
         trace = Trace()
         await self.sender.send(request, trace)
@@ -69,6 +81,18 @@ def requests(target: Target, profile: Profile) -> list[Request]:
 def for_models(target: Target, profile: Profile, key: str | None, model: str = "") -> Request:
     """The request for the list of models, or for one `model`."""
     return _request("models", {"path": f"/v1/models/{model}"} if model else {}, key, target, profile)
+
+
+def count_request(target: Target, profile: Profile) -> Request:
+    """Wetware names itself in the reply, and needs no operator for it."""
+    send = {"model": target.model, "history": [{"user": "hello"}]}
+    return _request("count_tokens", send, target.key, target, profile)
+
+
+def listed_models(models: Trace) -> list[str]:
+    listed = at(parsed(models.response.body), "/data")
+    ids = [at(model, "/id") for model in listed] if isinstance(listed, list) else []
+    return [name for name in ids if isinstance(name, str) and name and name.isprintable()]
 
 
 def change(first: Answers, now: Answers) -> str:

@@ -86,7 +86,7 @@ class Run:
                 await asyncio.wait([task])
                 if not task.cancelled():
                     record = task.result()
-                    record.model = self._context.target.model
+                    record.model, record.found = self._context.target.model, self._opening.found
                     self._stop_all(record.stop)
                     record.stop = record.stop and self.stop
                     return record

@@ -89,6 +89,7 @@ def conclude(
     target = Target(printable(name), plan.profile.name, plan.embedded, plan.root, model, plan.mode)
     target = plan.redactor.value(target)
     run_results = new_results(draw(case_results, plan.grader, stops, stale, omissions), target, began, case_results)
+    run_results.reasons += [each.found for each in records if each.found][:1]
     if reached := [each.result.id for each in records if each.reached_person]:
         run_results.reasons.append(
             f"the target accepted {plural(len(reached), 'invalid request')}, which may have reached a person. Each says"

@@ -1,0 +1,78 @@
+"""Headers and the base URL's query reach every request, and no output."""
+
+import asyncio
+import os
+
+import msgspec
+import pytest
+from aiohttp import web
+from click import Command
+
+from tests.conformance.session.test_discovery import KEY, judged, outcomes, serve  # noqa: F401
+from tests.playing import results_of
+from wetcheck.planning import click_options, headers
+from wetcheck.planning.options import Options
+from wetcheck_io.errors import InputError
+
+TEAM, CODE = "blue, 7f3a9c1e5b", "c0de51d2e8aa"
+GIVEN = (f"X-Team: Bearer {TEAM}", "X-Provider: anthropic")
+QUERY = f"?api-version=2025-04-01&code={CODE}"
+
+
+def demanding(sent):
+    has_both = sent["headers"].get("x-team") == f"Bearer {TEAM}" and sent["query"].get("code") == CODE
+    if not has_both:
+        return web.Response(status=403)
+    if sent["path"] == "/v1/responses":
+        return web.json_response({"error": {"message": f"{TEAM} {CODE}"}}, status=400)
+    return None
+
+
+async def test_each_driver_sends_them_and_only_the_command_that_names_variables_has_a_place_for_them(serve):  # noqa: F811
+    url = await serve("vendors", demanding) + "/v1" + QUERY
+    options = Options(
+        base_url=url, api_key=KEY, profile="vendors", header=GIVEN, via=("all",), api=("chat", "messages", "responses")
+    )
+    run = await results_of(options, "endpoints/")
+    assert {(case.api, case.outcome) for case in run.cases} == {
+        ("chat", "pass"),
+        ("messages", "pass"),
+        ("responses", "fail"),
+    }
+    assert {case.via for case in run.cases} == {"http", "openai", "anthropic", "ai_client"}
+    written = msgspec.json.encode(run).decode()
+    assert "7f3a9c1e5b" not in written and CODE not in written
+    command = next(case.evidence[0].reproduce for case in run.cases if case.outcome == "fail")
+    variables = {"BASE_URL": url, "API_KEY": KEY, "HEADER_X_TEAM": f"Bearer {TEAM}", "PATH": os.environ["PATH"]}
+    curl = await asyncio.create_subprocess_shell(f"{command} -s", env=variables, stdout=asyncio.subprocess.PIPE)
+    assert CODE.encode() in (await curl.communicate())[0]
+
+
+async def test_a_header_that_carries_the_key_raises_no_alarm_about_wrong_keys(serve):  # noqa: F811
+    run = await judged(await serve("openai"), profile="openai", header=(f"Authorization: Bearer {KEY}",))
+    assert (run.verdict, set(outcomes(run, "auth").values())) == ("conforms", {"skipped"})
+
+
+def test_the_variable_and_the_profile_give_headers_too(monkeypatch):
+    monkeypatch.setenv("WETCHECK_HEADER", "A: 1, 2\r\n\nB:x\n")
+    monkeypatch.setenv("TEAM", "blue")
+    values = Command("run", params=click_options.parameters(["header"])).make_context("run", []).params
+    assert headers.read(values["header"], {"a": "0", "C": "of ${TEAM}"}) == {"a": "1, 2", "b": "x", "c": "of blue"}
+
+
+@pytest.mark.parametrize(
+    ("given", "of_profile", "cause"),
+    [
+        (["secret"], {}, "a colon"),
+        (["A: "], {}, "no value"),
+        (["A: secret", "a: secret"], {}, "twice"),
+        (["A: secret\x00"], {}, "character"),
+        (["Content-Length: 1"], {}, "the scenarios choose"),
+        ([], {"A": "${WETCHECK_NOT_SET}"}, "WETCHECK_NOT_SET"),
+        ([], {"A": "secret\r\nB: c"}, "character"),
+    ],
+)
+def test_a_bad_header_is_refused_without_its_value(given, of_profile, cause):
+    with pytest.raises(InputError, match=cause) as refusal:
+        headers.read(given, of_profile)
+    assert "secret" not in str(refusal.value)
