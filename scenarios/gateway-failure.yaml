@@ -4,7 +4,6 @@ anchors:
   - &call {text: "", calls: [{name: get_weather, arguments: {city: *text}}]}
   - &limited {status: 429, code: rate_limit_exceeded, message: Rate limit reached for requests.}
   - &thinking
-    max_tokens: 4096
     chat: {reasoning_effort: low}
     responses: {reasoning: {effort: low, summary: auto}}
     messages: {thinking: {type: enabled, budget_tokens: 1024}}
@@ -13,7 +12,7 @@ scenarios:
   - id: status
     covers: [gateway.failure.told]
     capability: errors
-    send: {user: Count.}
+    send: {user: Count., max_tokens: 4096}
     upstream: {error: {status: 400, code: invalid_value, message: The third colour is not valid.}}
     accept:
       context-length: {upstream: {error: context_length}}
@@ -44,7 +43,7 @@ scenarios:
   - id: connection
     covers: [gateway.failure.told]
     capability: errors
-    send: {user: Count.}
+    send: {user: Count., max_tokens: 4096}
     upstream: {text: *text, drop_after: 0}
     accept:
       before-the-head: {upstream: {drop_after: null, faults: [no-response], fails: true}}
@@ -54,7 +53,7 @@ scenarios:
     covers: [gateway.failure.told]
     capability: errors
     stream: false
-    send: {user: Count.}
+    send: {user: Count., max_tokens: 4096}
     upstream: {text: *text, faults: [body-cut-short], fails: true}
     accept:
       page: {upstream: {faults: [body-html]}}
@@ -64,7 +63,7 @@ scenarios:
     covers: [gateway.failure.told]
     capability: errors
     stream: true
-    send: {user: Count.}
+    send: {user: Count., max_tokens: 4096}
     upstream: {text: *text, drop_after: 8, tokens_per_second: 500}
     accept:
       with-usage: {apis: [chat], chat: {stream_options: {include_usage: true}}}
@@ -80,7 +79,7 @@ scenarios:
     covers: [gateway.failure.told]
     capability: errors
     stream: true
-    send: {user: Count.}
+    send: {user: Count., max_tokens: 4096}
     upstream: {text: *text, faults: [stream-cut-short], fails: true}
     accept:
       in-a-call: {tools: [get_weather], upstream: *call}
@@ -91,7 +90,7 @@ scenarios:
     covers: [gateway.failure.told]
     capability: errors
     stream: true
-    send: {user: Count.}
+    send: {user: Count., max_tokens: 4096}
     upstream: {text: *text, error_after: 8, error: overloaded}
     accept:
       server-error: {upstream: {error: {status: 500, code: server_error}}}

@@ -26,7 +26,7 @@ scenarios:
   - id: settings
     covers: [gateway.request.settings]
     capability: options
-    send: {user: Say hello.}
+    send: {user: Say hello., max_tokens: 1024}
     upstream: {text: Hello.}
     expect: {arrives: whole}
     accept:
@@ -48,8 +48,9 @@ scenarios:
         messages: {stop_sequences: *stops}
       token-limit: {capability: token-limits, max_tokens: 777}
       large-token-limit: {capability: token-limits, max_tokens: 32000}
-      completion-limit: {capability: token-limits, apis: [chat], chat: {max_completion_tokens: 777}}
+      completion-limit: {capability: token-limits, apis: [chat], max_tokens: null, chat: {max_completion_tokens: 777}}
       effort:
+        max_tokens: 32000  # room for a budget, if the upstream takes one
         chat: {reasoning_effort: high}
         responses: {reasoning: {effort: high}}
         messages: {output_config: {effort: low}}
@@ -101,6 +102,7 @@ scenarios:
   - id: history
     covers: [gateway.request.history]
     send:
+      max_tokens: 1024
       system: Be brief.
       history: [{user: [One., Two.]}, {assistant: [Three., Four.]}, {user: "Five, 北京 🙂."}]
     upstream: {text: Hello.}
@@ -185,6 +187,7 @@ scenarios:
   - id: tools
     covers: [gateway.request.history]
     send:
+      max_tokens: 1024
       tools: [get_weather, get_time]
       history:
         - *question

@@ -5,7 +5,6 @@ anchors:
   - &with-calls {text: "", calls: *calls}
   - &thinking
     capability: thinking
-    max_tokens: 4096
     chat: {reasoning_effort: low}
     responses: {reasoning: {effort: low, summary: auto}}
     messages: {thinking: {type: enabled, budget_tokens: 1024}}
@@ -13,7 +12,7 @@ anchors:
 scenarios:
   - id: bytes
     covers: [gateway.splits]
-    send: {user: Weather?}
+    send: {user: Weather?, max_tokens: 4096}
     upstream: {text: *text, split: awkward, delta_size: 6}
     accept:
       arguments: {tools: [get_weather], upstream: {<<: *with-calls, delta_size: 16}}
@@ -24,7 +23,7 @@ scenarios:
   - id: line-ends
     covers: [gateway.splits]
     stream: true
-    send: {user: Weather?}
+    send: {user: Weather?, max_tokens: 4096}
     upstream: {text: *text, split: awkward, delta_size: 12, faults: [legal-crlf]}
     accept:
       data-lines: {upstream: {faults: [legal-data-lines, legal-crlf]}}
@@ -32,7 +31,7 @@ scenarios:
   - id: framing
     covers: [gateway.framing]
     stream: true
-    send: {user: Weather?}
+    send: {user: Weather?, max_tokens: 4096}
     upstream: {text: *text}
     accept:
       crlf: {upstream: {faults: [legal-crlf]}}
@@ -53,12 +52,12 @@ scenarios:
       whole-calls: {tools: [get_weather], upstream: {<<: *with-calls, delta_size: 1000, faults: [legal-whole-calls]}}
       interleaved-calls: {tools: [get_weather], upstream: {<<: *with-calls, faults: [legal-interleaved-calls]}}
       single-characters: {upstream: {text: "a  b\n\n\tc 0 .", delta_size: 1}}
-      many-events: {max_tokens: 4096, upstream: {text: {$make: text, size: 4000, of: "and, "}}}
+      many-events: {upstream: {text: {$make: text, size: 4000, of: "and, "}}}
       megabyte-event: {upstream: {faults: [legal-large-event]}}
 
   - id: content
     covers: [gateway.framing]
-    send: {user: Weather?}
+    send: {user: Weather?, max_tokens: 4096}
     upstream: {text: "one\u2028two\u2029six\u0085ten\vand\fnow\x1cthe\r\nend\ufeff.", delta_size: 1000}
     accept:
       looks-like-framing:

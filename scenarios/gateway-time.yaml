@@ -9,7 +9,7 @@ scenarios:
   - id: stream
     covers: [gateway.time.prompt]
     stream: true
-    send: {user: Count.}
+    send: {user: Count., max_tokens: 4096}
     upstream: {text: *text, stepped: true}
     accept:
       python-sdk:
@@ -33,7 +33,6 @@ scenarios:
         upstream: {text: '{"count":[1,2,3,4]}'}
       thinking:
         capability: thinking
-        max_tokens: 4096
         chat: {reasoning_effort: low}
         responses: {reasoning: {effort: low, summary: auto}}
         messages: {thinking: {type: enabled, budget_tokens: 1024}}
@@ -41,7 +40,7 @@ scenarios:
 
   - id: hang-up-before-reply
     covers: [gateway.time.hang-up]
-    send: {user: Count.}
+    send: {user: Count., max_tokens: 4096}
     upstream: {text: *text, hang_up_after: 0}
 
   - id: hang-up

@@ -93,9 +93,8 @@ def _never_arrived(attempt: Attempt, facts: RunFacts, observations: Observations
         breach = Breach(attempt.requirement, message, "request", None, "the request as it was", refused.refusal)
         return CheckedRound(got, [breach], Disposition())
     is_refused = status in (400, 413, 422) or (status == 200 and got.error is not None)
-    if is_refused and any(expect.arrives for expect in attempt.expects):
-        return CheckedRound(got, [], Disposition())  # a refusal loses nothing in silence
-    # Other scenarios check what a gateway must accept. And it may rest an upstream that has just failed.
+    # A refusal loses nothing in silence, and other scenarios check what a gateway must accept.
+    # It may also rest an upstream that has just failed.
     if is_refused or attempt.round_.upstream_fails:
         return CheckedRound(
             got, [], Disposition(inconclusive=f"the upstream never got the request ({observed.status_line})")
