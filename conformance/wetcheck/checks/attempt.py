@@ -82,6 +82,8 @@ class Attempt:
 
     @property
     def found_target_busy(self) -> bool:
+        if self.round_.upstream_fails:
+            return False  # a gateway may rest its upstream after each failure, and waiting for all would take long
         status, expect = self.trace.response.status, self.round_.status_expect(self.outgoing.api)
         return status in BUSY and not (expect and allows(expect, status)) and self.accepted_submission is None
 

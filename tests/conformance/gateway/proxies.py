@@ -54,3 +54,18 @@ async def retrying(upstream, statuses):
 
     async with aiohttp.ClientSession(auto_decompress=False) as session, test_utils.RawTestServer(forward) as server:
         yield str(server.make_url(""))
+
+
+@contextlib.asynccontextmanager
+async def resting(upstream):
+    """Has given its upstream a rest after an error, and turns every real request away."""
+
+    async def answer(request):
+        if request.method == "GET":
+            return web.json_response({"object": "list", "data": [{"id": "moses"}]})
+        status = 429 if b"messages" in await request.read() else 400
+        error = {"message": "No deployment is available.", "type": "error", "param": None, "code": None}
+        return web.json_response({"error": error}, status=status, headers={"retry-after": "60"})
+
+    async with test_utils.RawTestServer(answer) as server:
+        yield str(server.make_url(""))

@@ -88,3 +88,8 @@ async def test_a_gateway_that_is_slow_for_every_request_is_not_blamed(judged, mo
     monkeypatch.setattr(upstream, "_PAUSES", (0.001,))  # so only the later requests make us wait
     results = await judged("time/stream chat", before=partial(proxies.byte_for_byte, jitter=0.05))
     assert {result.outcome for result in results} == {"pass"}
+
+
+async def test_a_gateway_that_rests_its_upstream_is_not_blamed_or_waited_for(judged):
+    results = await judged("failure/status*chat, plain", before=proxies.resting)
+    assert (broken(results), {result.outcome for result in results}) == (set(), {"inconclusive"})

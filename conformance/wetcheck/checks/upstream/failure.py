@@ -106,9 +106,10 @@ def _status(upstream: Side, caller: Side) -> Iterator[Breach]:
     if upstream.is_retried != caller.is_retried:
         message = "clients retry a final error" if caller.is_retried else "clients give up on an error that they retry"
         yield Breach(RETRY, message, "retry", None, upstream.summary, caller.summary)
-    elif (sent == 429) != (got == 429):
-        message = "a rate limit is reported as another error" if sent == 429 else "an error is reported as a rate limit"
-        yield Breach(RETRY, message, "retry", None, upstream.summary, caller.summary)
+    elif sent == 429 != got:
+        yield Breach(
+            RETRY, "a rate limit is reported as another error", "retry", None, upstream.summary, caller.summary
+        )
     elif sent != got and (sent, got) not in _SAME_STATUS:
         yield Breach(STATUS, "the error has another status", "upstream status", None, str(sent), caller.summary)
 
