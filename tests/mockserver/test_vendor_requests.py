@@ -159,3 +159,8 @@ async def test_replies_have_openais_defaults(start):
     assert (echoed["tools"][0]["strict"], echoed["user"], echoed["temperature"], echoed["store"]) == (1, "ada", 1, 1)
     embedded = await running.post("embeddings", {"model": "text-embedding-3-large", "input": "x"})
     assert len(embedded.json()["data"][0]["embedding"]) == 3072
+
+
+async def test_white_space_between_other_blocks_is_accepted(start):
+    history = [said(*({"type": "text", "text": text} for text in ("One.", "\n\n", "Two."))), USER]
+    assert (await (await start(persona="anthropic")).post("messages", body("messages", history=history))).is_success

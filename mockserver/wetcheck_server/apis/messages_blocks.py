@@ -65,7 +65,12 @@ def read(
     for index, block in enumerate(content):
         kind = block.type
         if kind == "text" and (text := block.text) is not None:
-            if (not text or text.isspace()) and role != "tool" and turn.persona.has("strict_history"):
+            # Anthropic's own replies have blocks of white space between their citations.
+            if (
+                (not text or (len(content) == 1 and text.isspace()))
+                and role != "tool"
+                and turn.persona.has("strict_history")
+            ):
                 raise invalid("A text block must hold more than white space.", f"{_path(at, index)}.text")
             texts.append(text)
         elif kind == "tool_use" and role == "assistant" and block.name and block.id is not None:
