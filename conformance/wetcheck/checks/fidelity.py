@@ -41,6 +41,7 @@ def to_operator(outgoing: Outgoing, seen: Seen, gap: Callable[[str], object] = l
         not native_fields & {"tool_choice", "parallel_tool_calls"}
         and send.get("tools")
         and not gap("field.tool_choice")
+        and seen.api != "ollama"  # a gateway cannot express a tool choice in that API
     ):
         choice = send.get("tool_choice")
         if choice is not None and choice != seen.tool_choice:

@@ -61,12 +61,12 @@ def additions(api: str, sent: Request, transcript: Transcript, seen: Seen) -> It
 
 
 def swapped_results(requirement: str, history: list[Json], seen: Seen) -> Iterator[Breach]:
-    """A gateway may give the calls other ids, so a call is known by its place among them."""
+    """A gateway may give the calls other ids, so a call is known by its place among them. Ollama has no ids."""
     sent_ids = [call.get("id") for entry in history for call in entry.get("calls", [])]
     seen_ids = [call.id for message in seen.messages for call in message.calls]
     renamed = dict(zip(sent_ids, seen_ids, strict=False))
     results = {message.call_id: message.text for message in seen.messages if message.call_id}
-    for entry in history if len(sent_ids) == len(seen_ids) else []:
+    for entry in history if len(sent_ids) == len(seen_ids) and seen.api != "ollama" else []:
         wanted, got = entry.get("result"), results.get(renamed.get(entry.get("call_id"), ""), "")
         if isinstance(wanted, str) and wanted.strip() not in got:
             yield Breach(requirement, "a call has another call's result", "history", None, shown(wanted), shown(got))
