@@ -68,7 +68,9 @@ def command(
     arguments += ["-x"] * exit_first + ["--lf"] * last_failed
     if workers and not options.dry_run:
         arguments += _in_workers(workers, values)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A shell starts a background job with SIGINT ignored, but an interrupted run must still restore the target.
+    for number in signal.SIGINT, signal.SIGTERM:
+        signal.signal(number, signal.default_int_handler)
     status = pytest.main(arguments, plugins=[harness, Progress(shown=harness.plan.mode != "human")])
     if harness.run_results:
         terminal.show(harness.run_results, options.out)

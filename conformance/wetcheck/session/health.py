@@ -76,8 +76,13 @@ class Health:
         async with self._reviewing:
             if not (held := list(self._held)):
                 return
-            await self.check()
-            await self._play_known_good([played for played, _ in held])
+            try:
+                await self.check()
+                await self._play_known_good([played for played, _ in held])
+            except OperatorFailedError as reason:
+                self._stop_run(str(reason))
+            except Exception as error:  # the cases that wait must still be released
+                self._stop_run(f"an error of wetcheck's own: {type(error).__name__}: {error}")
             del self._held[: len(held)]
             for (case, record, _), future in held:
                 if not future.done():
@@ -138,9 +143,6 @@ class Health:
             again = await Player(self._context, case).play()
         except UnreachableError as reason:
             return str(reason)
-        except OperatorFailedError as reason:
-            self._stop_run(self._context.redactor.text(str(reason)))
-            return ""
         now, before = "".join(again.responses[:1]), record.responses[0]
         return f"{case.id} now gets {now}, and got {before}" if now != before else ""
 
@@ -155,8 +157,10 @@ def _is_simple(case: Case) -> bool:
     """Whether it is quick and harmless to play again."""
     scenario = case.scenario
     is_costly = scenario.needs_script or scenario.job or scenario.entry.experiment
-    changes_something = scenario.entry.given or scenario.entry.pulls or "method" in scenario.rounds[0].send
-    return len(scenario.rounds) == 1 and not (is_costly or changes_something)
+    entry = scenario.entry
+    changes_something = entry.given or entry.pulls or "method" in scenario.rounds[0].send
+    is_one_request = len(scenario.rounds) == 1 and not (entry.experiment or scenario.job)
+    return is_one_request and not (scenario.needs_script or changes_something)
 
 
 def _clock(moment: float) -> str:
