@@ -156,7 +156,6 @@ class Health:
 def _is_simple(case: Case) -> bool:
     """Whether it is quick and harmless to play again."""
     scenario = case.scenario
-    is_costly = scenario.needs_script or scenario.job or scenario.entry.experiment
     entry = scenario.entry
     changes_something = entry.given or entry.pulls or "method" in scenario.rounds[0].send
     is_one_request = len(scenario.rounds) == 1 and not (entry.experiment or scenario.job)
