@@ -134,8 +134,15 @@ def _tools(tools: list[Json], namespace: str | None, seen: Seen) -> Iterator[Bre
         else:
             for key in ("description", "parameters"):
                 wanted, got = parsed(msgspec.json.encode(tool.get(key))), getattr(shown_tools[name], key)
-                if wanted and key not in tool.get("extra", {}) and not same(wanted, got):
+                if wanted and key not in tool.get("extra", {}) and not same(_in_effect(wanted), _in_effect(got)):
                     yield mismatch(SEES, f"the operator sees other {key} for a tool", f"tool {name}", wanted, got)
+
+
+def _in_effect(schema: Any) -> Any:
+    """Without the keywords that say nothing, which a gateway may add or leave out."""
+    if not isinstance(schema, dict):
+        return schema
+    return {key: value for key, value in schema.items() if value or key not in ("required", "properties", "$defs")}
 
 
 def to_caller(submission: Json, reply: Reply, may_be_cut: bool) -> Iterator[Breach]:

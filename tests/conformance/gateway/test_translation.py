@@ -4,10 +4,12 @@ import json
 
 import pytest
 
+from wetcheck.checks import fidelity
 from wetcheck.checks.upstream import request, usage
+from wetcheck.drivers.outgoing import Outgoing
 from wetcheck.exchange import Request, Response
 from wetcheck.operators import Seen
-from wetcheck.operators.adapter import SeenCall, SeenMessage
+from wetcheck.operators.adapter import SeenCall, SeenMessage, SeenTool
 from wetcheck.operators.transcript import Transcript
 
 IMAGE = {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": "aW1hZ2U="}}
@@ -25,6 +27,8 @@ def wrapped(text):
     [
         ("chat", {"temperature": 0}, "messages", {}, "/temperature"),
         ("chat", {"temperature": 0.35}, "ollama", {"options": {"temperature": 0.3499999940395355}}, None),
+        ("chat", {"temperature": 1.5}, "messages", {"temperature": 1}, None),
+        ("chat", {"temperature": 1.5}, "responses", {"temperature": 1}, "/temperature"),
         ("chat", {"stop": "END"}, "messages", {"stop_sequences": ["END"]}, None),
         ("chat", {"stop": ["a", "b"]}, "messages", {"stop_sequences": ["a"]}, "/stop"),
         ("chat", {"stop": "END", "seed": 0}, "responses", {}, None),
@@ -80,3 +84,12 @@ def test_calls_may_be_renamed_but_keep_their_results(answered, found):
 def test_of_100_prompt_tokens_75_are_cached(upstream_api, api, counts, wrong):
     stated, got = {"input": 100, "output": 9, "cached": 75, "reasoning": 4}, {"usage": counts | {"output_tokens": 9}}
     assert [breach.where for breach in usage.breaches(stated, upstream_api, {}, api, got)] == wrong
+
+
+@pytest.mark.parametrize(("added", "found"), [({"required": [], "$defs": {}}, 0), ({"additionalProperties": False}, 1)])
+def test_a_schema_may_gain_only_keywords_that_say_nothing(added, found):
+    outgoing = Outgoing(
+        "chat", {"history": [], "tools": [{"name": "f", "parameters": {"type": "object"}}]}, "", {}, None
+    )
+    seen = Seen("", [], tools=[SeenTool("f", parameters={"type": "object"} | added)])
+    assert len(list(fidelity.to_operator(outgoing, seen))) == found

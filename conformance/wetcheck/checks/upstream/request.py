@@ -87,6 +87,8 @@ def _settings(api: str, body: Any, upstream_api: str, arrived: Any) -> Iterator[
         ):
             continue
         got = (setting.find(upstream_api, arrived) or ("", ABSENT))[1]
+        if (name, upstream_api) == ("temperature", "messages") and isinstance(wanted, int | float) and wanted > 1:
+            continue  # its scale ends at 1
         if name == "token limit" and api != upstream_api and SETTINGS["request to think"].find(api, body):
             continue  # a gateway may add room for the thinking
         if got is ABSENT or (setting.by_value and not _means_the_same(wanted, got)):
