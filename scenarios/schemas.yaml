@@ -35,6 +35,7 @@ scenarios:
           - name: book
             arguments: {guest: Ada, nights: 2, tip: 7.5, meals: [dinner], currency: EUR, smoking: false, pets: null}
     expect:
+      for: wetware.schema.supported
       seen: {/tools/0/parameters: *everything}
 
   - id: keywords-as-names

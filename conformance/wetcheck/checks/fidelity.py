@@ -36,7 +36,7 @@ def to_operator(outgoing: Outgoing, seen: Seen, gap: Callable[[str], object] = l
     if not native_fields & {"messages", "input", "system", "instructions"}:
         yield from _history(send, seen)
     if "tools" not in native_fields:
-        yield from _tools(send.get("tools") or [], None, seen)
+        yield from _tools(send.get("tools") or [], None, seen, is_translated=seen.api not in ("", outgoing.api))
     if (
         not native_fields & {"tool_choice", "parallel_tool_calls"}
         and send.get("tools")
@@ -123,26 +123,28 @@ def _seen_pieces(seen: Seen) -> Iterator[_Piece]:
             yield role, "call", [call.name, parsed(call.arguments) if call.input is None else call.input]
 
 
-def _tools(tools: list[Json], namespace: str | None, seen: Seen) -> Iterator[Breach]:
+def _tools(tools: list[Json], namespace: str | None, seen: Seen, is_translated: bool) -> Iterator[Breach]:
     shown_tools = {tool.name: tool for tool in seen.tools if (tool.namespace or None) == namespace}
     for tool in tools:
         name = tool["name"]
         if "tools" in tool:
-            yield from _tools(tool["tools"], name, seen)
+            yield from _tools(tool["tools"], name, seen, is_translated)
         elif name not in shown_tools:
             yield mismatch(SEES, "the operator does not see a tool", "tools", name, list(shown_tools))
         else:
             for key in ("description", "parameters"):
                 wanted, got = parsed(msgspec.json.encode(tool.get(key))), getattr(shown_tools[name], key)
-                if wanted and key not in tool.get("extra", {}) and not same(_in_effect(wanted), _in_effect(got)):
+                is_same = same(_in_effect(wanted, is_translated), _in_effect(got, is_translated))
+                if wanted and key not in tool.get("extra", {}) and not is_same:
                     yield mismatch(SEES, f"the operator sees other {key} for a tool", f"tool {name}", wanted, got)
 
 
-def _in_effect(schema: Any) -> Any:
+def _in_effect(schema: Any, is_translated: bool) -> Any:
     """Without the keywords that say nothing, which a gateway may add or leave out."""
     if not isinstance(schema, dict):
         return schema
-    return {key: value for key, value in schema.items() if value or key not in ("required", "properties", "$defs")}
+    kept = {key: value for key, value in schema.items() if not is_translated or key not in ("$schema", "title")}
+    return {key: value for key, value in kept.items() if value or key not in ("required", "properties", "$defs")}
 
 
 def to_caller(submission: Json, reply: Reply, may_be_cut: bool) -> Iterator[Breach]:

@@ -52,6 +52,9 @@ def why_translation_hides_it(attempt: Attempt) -> str:
     lacking = [
         name for name, each in _FEATURES.items() if each.is_only_on_responses and re.search(each.in_request, body)
     ]
-    if any("image" in str(entry.get("result")) for entry in attempt.outgoing.send["history"]):
+    history = attempt.outgoing.send["history"]
+    if any("image" in str(entry.get("result")) for entry in history):
         lacking.append("images in results")
+    if any("system" in entry for entry in history[1:]):
+        lacking.append("later system messages")
     return f"the gateway's upstream speaks {arrived}, which may have no {lacking[0]}" if lacking else ""

@@ -2,14 +2,18 @@
 
 import json
 
+import msgspec
 import pytest
 
 from benchmarks.faults_harness import KEY, MODEL, serve
 from benchmarks.stand_in import ObligingOperator
 from tests.playing import results_of
 from wetcheck.catalog import cases, files, profile
+from wetcheck.checks import fidelity
 from wetcheck.checks.optional_features import refused_feature
+from wetcheck.drivers.outgoing import Outgoing
 from wetcheck.exchange import Exchange, Request, Response
+from wetcheck.operators import Seen
 from wetcheck.planning.options import Options
 from wetcheck_server.errors import ApiError
 
@@ -56,3 +60,18 @@ async def test_a_model_that_cannot_see_fails_no_case():
         results = await results_of(options, "images/")
     assert {case.outcome for case in results.cases} <= {"unsupported", "skipped"}
     assert "unsupported" in {case.outcome for case in results.cases}
+
+
+@pytest.mark.parametrize(
+    ("arrived", "schema", "is_a_loss"),
+    [
+        ("messages", {"type": "object", "properties": {}, "required": ["a"]}, False),
+        ("messages", {"type": "object"}, True),
+        ("chat", {"type": "object", "properties": {}, "required": ["a"]}, True),
+    ],
+)
+def test_only_a_translating_gateway_may_respell_a_schema(arrived, schema, is_a_loss):
+    tool = {"name": "f", "parameters": {"type": "object", "title": "F", "required": ["a"]}}
+    outgoing = Outgoing("chat", {"history": [], "tools": [tool]}, "/", {}, None)
+    seen = msgspec.convert({"id": "1", "messages": [], "api": arrived, "tools": [tool | {"parameters": schema}]}, Seen)
+    assert any(fidelity.to_operator(outgoing, seen)) is is_a_loss
