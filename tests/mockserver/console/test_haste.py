@@ -208,3 +208,15 @@ def test_text_beside_a_call_is_sent_or_else_announced_and_kept(ada, desk, person
     expect(ada.locator("#notices")).to_contain_text("sent without your text")
     choose(ada, "Look it up.")
     expect(ada.get_by_label("Reply text")).to_have_value("One moment.")
+
+
+def test_a_tab_that_only_showed_a_draft_does_not_call_it_unsent(ada, desk):
+    desk.queue(ada, "Question")
+    write(ada, "Reply text", "Half")
+    other = ada.context.new_page()
+    other.goto(f"{desk.url}/console/")
+    expect(other.get_by_label("Reply text")).to_have_value("Half")
+    ada.get_by_label("Reply text").fill("Half, and the rest")
+    ada.get_by_role("button", name="Send text").click()
+    expect(other.locator(".countdown")).to_have_count(0)
+    expect(other.get_by_text("unsent draft")).to_have_count(0)

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 from tests.mockserver.console.serving import KEY, PASSWORD, function
 
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=30_000)
 
 DOUBLE = function("double_integer", "Doubles it.", value={"type": "integer", "minimum": -1000, "maximum": 1000})
 

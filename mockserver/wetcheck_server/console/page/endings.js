@@ -61,7 +61,10 @@ function succeeded(/** @type {Item} */ item, /** @type {Attempt} */ { action, bo
   if (item.reused) discard(item.reused.from);
   if (action === "decline" || !(rest.text || rest.calls.length)) return discard(item);
   deleteDraft(item);
-  Object.assign(item, { draft: { ...item.draft, ...rest }, ending: "You answered without this part." });
+  Object.assign(item, {
+    draft: { ...rest, mode: rest.text ? "text" : "calls" },
+    ending: "You answered without this part.",
+  });
   saveDraft(item);
   if (item === state.open) openNext();
   notify(`Your reply was sent without your ${rest.text ? "text" : "calls"}. That part is kept in the list.`, item);
@@ -74,7 +77,7 @@ export function ended(/** @type {Item} */ item, /** @type {Ending} */ ending) {
   if (hasWriting(item)) {
     if (!item.borrowed) saveDraft(item);
     const start = item.summary.preview.slice(0, 40);
-    if (!inView) state.notices.set(item, `${item.ending} The draft for “${start}” is kept in the list.`);
+    if (!inView) state.notices.set(item, `“${start}”: ${item.ending} Your draft is kept in the list.`);
   } else if (!inView) state.items.delete(item.summary.handle);
   if (item === state.open && !state.items.has(item.summary.handle)) openNext();
 }

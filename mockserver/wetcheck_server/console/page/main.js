@@ -9,7 +9,7 @@ import { showPage } from "./history.js";
 import { writeReply } from "./keyboard.js";
 import { choose, goLive } from "./live.js";
 import { hear } from "./news.js";
-import { openNext } from "./queue.js";
+import { forgetRequests, openNext } from "./queue.js";
 import { changed, events, notify, onHistory, state } from "./state.js";
 
 const TYPING_PAUSE_MILLISECONDS = 200;
@@ -31,7 +31,7 @@ async function signIn(/** @type {SubmitEvent} */ event) {
     const session = await ask("POST", "session", { name, password: password.value });
     localStorage.setItem("name", name);
     password.value = "";
-    state.wantsFocus = true;
+    forgetRequests();
     enter(session);
   } catch (error) {
     state.signInProblem = asFailure(error).message;

@@ -24,6 +24,15 @@ export function rememberDrafts() {
   }
 }
 
+/** After a new sign-in only the drafts count. They stay in memory too, in case the browser could not save them. */
+export function forgetRequests() {
+  state.open = undefined;
+  for (const [handle, item] of state.items) {
+    Object.assign(item, { waits: false, deadline: 0, request: undefined });
+    if (!hasWriting(item)) state.items.delete(handle);
+  }
+}
+
 export async function skeletons(/** @type {Item} */ item, /** @type {Tool} */ tool) {
   const path = pathOf(item, `/skeletons/${item.request?.tools.indexOf(tool)}`);
   return /** @type {{required: string, all: string}} */ (
