@@ -7,7 +7,7 @@ import asyncio
 from collections import OrderedDict
 from typing import Literal, Protocol
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from wetcheck_server.encoded import Encoded
 from wetcheck_server.errors import ApiError
@@ -21,10 +21,13 @@ Stored = asyncio.Future[ApiError | None]
 MAX_REPLAY_BYTES = 64 * MIB
 
 
-class Replay(Struct, frozen=True):
-    """The response to send again for an `Idempotency-Key`. `key_digest` covers that header and the caller."""
+class Replay(Struct, frozen=True, rename={"key_digest": "slot", "encoded": "wire"}):
+    """The response to send again for an `Idempotency-Key`. `key_digest` covers that header and the caller.
 
-    key_digest: str = field(name="slot")  # its name in the database
+    The database keeps it as it is, so `rename` holds the names that its fields have there.
+    """
+
+    key_digest: str
     fingerprint: str
     encoded: Encoded
 
