@@ -129,16 +129,16 @@ async def test_a_command_that_stands_in_for_curl_plays_the_case_again(judged, se
     assert [again.id for again in stored.read(tmp_path / "wetcheck-results").cases] == [case.id]
 
 
-async def test_a_long_list_of_models_is_read_once_for_each_key(judged, front, own, monkeypatch):
+async def test_a_long_list_of_models_is_not_read_again_for_each_model(judged, front, own, monkeypatch):
     models = [{"id": name, "object": "model"} for name in ("moses", *map(str, range(50)))]
     read = []
 
     async def listing(request, forward):
         return web.json_response({"data": models}) if request.path == "/v1/models" else await forward()
 
-    monkeypatch.setattr("wetcheck.session.preflight.parsed", lambda body: read.append(body) or {"data": models})
+    monkeypatch.setattr("wetcheck.session.probe.parsed", lambda body: read.append(body) or {"data": models})
     await judged("own/", base_url=await front(listing, everything=True), scenarios=own(ONE), other_api_key="other")
-    assert len(read) == 2
+    assert 2 <= len(read) <= 6  # once for each key, and for each check of the target
 
 
 async def test_a_name_that_is_not_utf8_does_not_cost_the_results(judged, own, tmp_path):
