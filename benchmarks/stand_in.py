@@ -5,6 +5,7 @@ import asyncio
 import json
 import re
 import sys
+from collections.abc import Awaitable
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,7 +13,8 @@ from msgspec.structs import replace
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from benchmarks.faults_harness import KEY, MODEL, serve
-from wetcheck_server.operators.auto import AutoOperator, make_call
+from wetcheck_server.operators.auto import make_call, make_reply
+from wetcheck_server.rules.schema_jobs import now_or_later
 from wetcheck_server.turn import Call, Delivery, Reply, Tool, Turn
 
 # What a careful reader would keep of a text: long numbers, and long words in capitals.
@@ -28,12 +30,15 @@ class ObligingOperator:
         is_slow = tokens_per_second or first_token
         self._delivery = Delivery(first_token=first_token, tokens_per_second=tokens_per_second) if is_slow else None
 
-    def answer(self, turn: Turn) -> Reply:
+    def answer(self, turn: Turn) -> Reply | Awaitable[Reply]:
+        return now_or_later(self._reply, turn)
+
+    def _reply(self, turn: Turn) -> Reply:
         striking = " ".join(dict.fromkeys(_STRIKING.findall("\n".join(message.text for message in turn.messages))))
         if tools := _tools_to_call(turn):
             reply = Reply(calls=[_call(tool, striking) for tool in tools])
         elif turn.tool_choice == "named" or turn.json_output or turn.output_schema:
-            reply = AutoOperator().answer(turn)
+            reply = make_reply(turn)
         else:
             reply = Reply(
                 f"{striking} {turn.messages[-1].text[-100:]}".strip() + " And so it goes on, in a café in Tōkyō." * 8

@@ -33,7 +33,7 @@ CONSTANTS = {
     "Inputs to embed": "wetcheck_server.apis.embeddings.MAX_INPUTS",
     "Tokens to embed": "wetcheck_server.apis.embeddings.MAX_TOKENS",
     "A number in a schema or in arguments": "wetcheck_server.rules.numbers.MAX_NUMBER_BYTES",
-    "Processor time to apply one request's schemas": "wetcheck_server.rules.schema_worker.SECONDS",
+    "Processor time to apply one request's schemas": "wetcheck_server.rules.schema_jobs.SECONDS",
     "Memory to apply one schema": "wetcheck_server.rules.schema_worker.MEMORY_BYTES",
     "Tools that the automatic operator tries": "wetcheck_server.operators.auto.MAX_TOOLS_TRIED",
     "A regular expression": "wetcheck_server.script.matching.MAX_PROGRAM",

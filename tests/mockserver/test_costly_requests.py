@@ -1,15 +1,17 @@
 """A small request cannot make the server work without end."""
 
+import asyncio
 import base64
 import json
+import threading
 
 import pytest
 
 from tests.mockserver.calls import body, error_of, tool
 from wetcheck_server import script
 from wetcheck_server.errors import ApiError
-from wetcheck_server.rules import arguments, schema_worker
-from wetcheck_server.script import journal
+from wetcheck_server.rules import arguments, schema_jobs, schema_worker
+from wetcheck_server.script import journal, loading
 
 
 def holding(schema, **more):
@@ -46,35 +48,88 @@ async def vendors(start):
 )
 async def test_a_costly_schema_is_refused_and_the_next_is_served(vendors, monkeypatch, sent):
     with monkeypatch.context() as patch:
-        patch.setattr(schema_worker, "SECONDS", 0.2)
+        patch.setattr(schema_jobs, "SECONDS", 0.2)
         response = await vendors.post("chat", sent)
     assert (response.status_code, error_of("chat", response)["code"]) == (400, "schema_too_costly")
-    assert arguments.first_mismatch(b'{"properties": {"a": {"pattern": "^b"}}}', {"a": "c"}).startswith("at /a")
+    schema = b'{"properties": {"a": {"pattern": "^b"}}}'
+    assert (await schema_jobs.finish(arguments.first_mismatch, schema, {"a": "c"})).startswith("at /a")
+
+
+def stalling(monkeypatch, job_name):
+    """Holds the first job of this name until the second event is set."""
+    began, may_end, ask, loop = asyncio.Event(), threading.Event(), schema_worker.ask, asyncio.get_running_loop()
+
+    def stalled(seconds, function, given):
+        assert threading.current_thread() is not threading.main_thread()
+        if function.__name__ == job_name and not began.is_set():
+            loop.call_soon_threadsafe(began.set)
+            assert may_end.wait(60)
+        return ask(seconds, function, given)
+
+    monkeypatch.setattr(schema_worker, "ask", stalled)
+    return began, may_end
+
+
+@pytest.mark.parametrize("job_name", ["_problem", "_make_json", "_first_mismatch"])
+@pytest.mark.parametrize("rules", [None, [{"reply": {"calls": ["f"]}, "times": 2}]], ids=["auto", "script"])
+async def test_others_are_served_while_one_schema_is_at_work(vendors, monkeypatch, job_name, rules):
+    def patterned(letter):
+        schema = holding({"type": "string", "pattern": f"^{letter}{job_name}{bool(rules)}$"})
+        return body("chat", tools=[tool("chat", "f", schema)], tool_choice="required")
+
+    if rules:
+        script.attach(vendors.server, None)
+        router = vendors.server.operator
+        router.load(router.main, loading.from_value("script", {"rules": rules}))
+    began, may_end = stalling(monkeypatch, job_name)
+    slow = asyncio.create_task(vendors.post("chat", patterned("a")))
+    try:
+        await asyncio.wait_for(began.wait(), 60)
+        assert f"b{job_name}" in (await vendors.post("chat", patterned("b"))).text
+        assert not slow.done()
+    finally:
+        may_end.set()
+    assert f"a{job_name}" in (await slow).text
+
+
+async def test_a_postponed_request_is_read_from_its_start(vendors):
+    items = [
+        {
+            "type": "additional_tools",
+            "role": "developer",
+            "tools": [tool("responses", name, holding({"pattern": name}))],
+        }
+        for name in "ab"
+    ]
+    sent = {"model": "m", "input": [*items, {"role": "user", "content": "Hi."}]}
+    for path in ("/v1/responses/input_tokens", "/v1/responses"):
+        assert (await vendors.http.post(path, json=sent)).status_code == 200
+        sent["input"][0]["tools"][0]["name"] = "c"
 
 
 async def test_the_schemas_of_one_request_share_its_time_and_the_next_has_its_own(vendors, monkeypatch):
-    monkeypatch.setattr(schema_worker, "_ask", lambda seconds, function, arguments: (None, 0.4 * schema_worker.SECONDS))
-    tools = [tool("chat", f"t{number}", holding({"pattern": "a"})) for number in range(4)]
+    monkeypatch.setattr(schema_worker, "ask", lambda seconds, function, arguments: (None, 0.4 * schema_jobs.SECONDS))
+    tools = [tool("chat", f"t{number}", holding({"pattern": f"a{number}"})) for number in range(4)]
     assert error_of("chat", await vendors.post("chat", body("chat", tools=tools)))["code"] == "schema_too_costly"
     for few in (tools[:2], tools[2:]):
         assert (await vendors.post("chat", body("chat", tools=few))).status_code == 200
 
 
 async def test_the_other_process_counts_the_time_of_calls_that_succeed(monkeypatch):
-    monkeypatch.setattr(schema_worker, "SECONDS", 0.2)
+    monkeypatch.setattr(schema_jobs, "SECONDS", 0.2)
     with pytest.raises(ApiError, match="too costly"):
-        for _ in range(2000):
-            schema_worker.run(sum, range(1_000_000))
+        for start in range(2000):
+            await schema_jobs.finish(schema_jobs.result_of, sum, range(start, 1_000_000))
 
 
 def test_a_plain_schema_needs_no_other_process(monkeypatch):
-    monkeypatch.delattr(schema_worker, "run")
+    monkeypatch.delattr(schema_worker, "ask")
     assert arguments.first_mismatch(b'{"properties": {"pattern": {"type": "string"}}}', {"pattern": "a"}) is None
 
 
 def test_an_error_in_the_other_process_is_raised_here():
     with pytest.raises(ValueError, match="invalid literal"):
-        schema_worker.run(int, "x")
+        schema_jobs.result_of(int, "x")
 
 
 BOUNDS = {"a": {"minimum": 7}, "b": {"type": "integer"}}

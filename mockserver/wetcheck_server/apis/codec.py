@@ -15,6 +15,7 @@ from wetcheck_server.errors import ApiError, clip, invalid, unsupported
 from wetcheck_server.ids import IdSource
 from wetcheck_server.persona import Persona
 from wetcheck_server.rules import conversation, fields, tools
+from wetcheck_server.rules.schema_jobs import Job, Postponed
 from wetcheck_server.settings import MIB
 from wetcheck_server.turn import Reply, Tool, Turn
 from wetcheck_server.wire_format import Json, WireFormat
@@ -102,10 +103,16 @@ class Codec(ABC):
             return known
         found, definitions = [], list(self.definitions(turn, text)) if text != b"null" else []
         tools.check_count(len(definitions), turn.limits.tools)
+        jobs: list[Job] = []
         for tool, param in definitions:
             if isinstance(tool, Tool):
-                tools.validate_definition(turn, tool, param)
+                try:
+                    tools.validate_definition(turn, tool, param)
+                except Postponed as postponed:
+                    jobs += postponed.jobs  # all at once, so that the list is read twice and not once for each tool
                 found.append(tool)
+        if jobs:
+            raise Postponed(jobs)
         tools.validate_list(found, turn.limits)
         self._cached_bytes += len(text) + 1024
         if self._cached_bytes > _CACHED_TOOL_LIST_BYTES:

@@ -18,7 +18,8 @@ from wetcheck_server.console.skeletons import skeletons
 from wetcheck_server.errors import ApiError, Rejection
 from wetcheck_server.http.body import read_body, read_form
 from wetcheck_server.operators.submission import read_submission, submission_bytes
-from wetcheck_server.runtime.memory import on_disk
+from wetcheck_server.rules import schema_jobs
+from wetcheck_server.runtime.memory import Stored, on_disk
 from wetcheck_server.runtime.pending import Gone
 from wetcheck_server.script.writing import LEFT_OUT, script_yaml
 from wetcheck_server.store import search
@@ -141,12 +142,16 @@ class ConsoleApi:
         tools, index = self._turn(request, id).tools, _number(tool)
         if index >= len(tools):
             raise ApiError(404, "This request has no such tool.")
-        return _json(skeletons(tools[index]))
+        return _json(await schema_jobs.finish(skeletons, tools[index]))
 
     async def _reply(self, request: web.BaseRequest, session: Session, id: str) -> web.Response:
         body = await read_body(request, submission_bytes(self._turn(request, id).limits))
-        self._turn(request, id)  # it may have ended while the body came
-        if error := await on_disk(self._server.pending.submit(id, read_submission(body, f"console: {session.name}"))):
+
+        def submit() -> Stored | None:
+            self._turn(request, id)  # it may have ended meanwhile
+            return self._server.pending.submit(id, read_submission(body, f"console: {session.name}"))
+
+        if error := await on_disk(await schema_jobs.finish(submit)):
             raise error
         return _json({})
 

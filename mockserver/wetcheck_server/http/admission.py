@@ -20,7 +20,7 @@ from wetcheck_server.http import auth
 from wetcheck_server.http.body import read_body
 from wetcheck_server.keys import Key
 from wetcheck_server.operators.auto import Takeover
-from wetcheck_server.rules import conversation
+from wetcheck_server.rules import conversation, schema_jobs
 from wetcheck_server.runtime import background, side_requests
 from wetcheck_server.runtime.inference import Inference
 from wetcheck_server.runtime.state import ServerState
@@ -62,21 +62,13 @@ async def answer(
     parameters: dict[str, str],
     socket: Socket | None = None,
 ) -> Encoded | Takeover:
-    headers, body = exchange.headers, exchange.body
-    wire_format = endpoint.format or endpoint.format_for(headers)
-    if "deployment" in parameters:
-        # On Azure the path names the model, whatever the body says.
-        body = encode({**codec.decode(body, _BODY), "model": parameters["deployment"]})
-    turn = Turn(exchange.id, wire_format, state.persona, state.limits, key, exchange.path, headers, body)
-    turn.parameters, turn.socket = parameters, socket
     try:
-        if endpoint.codec is None:
-            return await side_requests.offer(state, exchange, turn, endpoint.serve[exchange.method](turn))
-        endpoint.codec.read(turn)
-    except ApiError:
-        if wire_format.model_first and state.persona.has("model_first") and endpoint.api not in _WITHOUT_MODEL:
-            _refuse_wrong_model(state, turn)
-        raise
+        turn, own = _read(state, endpoint, exchange, key, parameters, socket)
+    except schema_jobs.Postponed:
+        turn, own = await schema_jobs.finish(_read, state, endpoint, exchange, key, parameters, socket)
+    if endpoint.codec is None:
+        assert own
+        return await side_requests.offer(state, exchange, turn, own)
     outcome: Encoded | Takeover | None = None
     try:
         conversation.check_prompt_size(turn)
@@ -89,13 +81,40 @@ async def answer(
         if turn.batch and (outcome := await _answer_batch(state, endpoint.codec, exchange, turn)):
             return outcome
         inference = Inference(state, endpoint.codec, exchange, turn)
-        idempotency_key = None if socket else headers.get("Idempotency-Key")
+        idempotency_key = None if socket else exchange.headers.get("Idempotency-Key")
         work = inference.run() if idempotency_key is None else inference.run_once(idempotency_key)
         outcome = await (background.start(state, endpoint.codec, exchange, turn, work) if turn.background else work)
         return outcome
     finally:
         if turn.continuation and not turn.background and type(outcome) is not Takeover:
             turn.continuation.release()
+
+
+def _read(
+    state: ServerState,
+    endpoint: Endpoint,
+    exchange: Exchange,
+    key: Key,
+    parameters: dict[str, str],
+    socket: Socket | None,
+) -> tuple[Turn, Encoded | None]:
+    """The valid request; and, for an endpoint without a codec, its response."""
+    headers, body = exchange.headers, exchange.body
+    wire_format = endpoint.format or endpoint.format_for(headers)
+    if "deployment" in parameters:
+        # On Azure the path names the model, whatever the body says.
+        body = encode({**codec.decode(body, _BODY), "model": parameters["deployment"]})
+    turn = Turn(exchange.id, wire_format, state.persona, state.limits, key, exchange.path, headers, body)
+    turn.parameters, turn.socket = parameters, socket
+    try:
+        if endpoint.codec is None:
+            return turn, endpoint.serve[exchange.method](turn)
+        endpoint.codec.read(turn)
+    except ApiError:
+        if wire_format.model_first and state.persona.has("model_first") and endpoint.api not in _WITHOUT_MODEL:
+            _refuse_wrong_model(state, turn)
+        raise
+    return turn, None
 
 
 async def _answer_batch(state: ServerState, reader: codec.Codec, exchange: Exchange, turn: Turn) -> Takeover | None:

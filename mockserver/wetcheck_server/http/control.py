@@ -22,9 +22,10 @@ from wetcheck_server.http.router import Router
 from wetcheck_server.http.seat import Seat
 from wetcheck_server.http.transcripts import Transcript, Transcripts
 from wetcheck_server.operators import delivery_options
-from wetcheck_server.operators.auto import AutoOperator
+from wetcheck_server.operators.auto import make_reply
 from wetcheck_server.operators.submission import ControlledDelivery, read_with_delivery, submission_bytes
-from wetcheck_server.runtime.memory import on_disk
+from wetcheck_server.rules import schema_jobs
+from wetcheck_server.runtime.memory import Stored, on_disk
 from wetcheck_server.runtime.pending import Event, Gone, Waiting
 from wetcheck_server.runtime.state import ServerState
 from wetcheck_server.settings import MIB, Capacity, Rate, Seconds
@@ -120,12 +121,7 @@ class Control:
     async def _reply(self, request: web.BaseRequest, request_id: str) -> web.StreamResponse:
         body = await read_body(request, submission_bytes(self._state.limits))
         try:
-            if request_id not in self._state.pending.waiting:
-                raise Gone
-            reply, options = read_with_delivery(body, HOLDER)
-            if options:
-                reply = self._with_delivery(request_id, reply, options)
-            stored = self._state.pending.submit(request_id, reply)
+            reply, options, stored = await schema_jobs.finish(self._submit, request_id, body)
         except Gone:
             raise ApiError(404, "The request no longer waits.") from None
         except (Rejection, InputError) as rejection:
@@ -145,10 +141,18 @@ class Control:
             raise failure
         return json_response({})
 
+    def _submit(self, request_id: str, body: bytes) -> tuple[Reply, ControlledDelivery | None, Stored | None]:
+        if request_id not in self._state.pending.waiting:
+            raise Gone
+        reply, options = read_with_delivery(body, HOLDER)
+        if options:
+            reply = self._with_delivery(request_id, reply, options)
+        return reply, options, self._state.pending.submit(request_id, reply)
+
     def _with_delivery(self, request_id: str, reply: Reply, options: ControlledDelivery) -> Reply:
         turn, transcript = self._state.pending.waiting[request_id].turn, self._transcript(request_id)
         if not (reply.text or reply.calls or reply.refusal or reply.finish != "stop"):
-            reply = replace(AutoOperator().answer(turn), source=HOLDER, usage=reply.usage)
+            reply = replace(make_reply(turn), source=HOLDER, usage=reply.usage)
         gate = None if options.steps is None else transcript.gate
         faults = delivery_options.faults(options)
         return replace(reply, delivery=delivery_options.delivery(options, turn, faults, gate, transcript.progress))

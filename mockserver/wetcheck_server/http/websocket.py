@@ -86,7 +86,8 @@ class _Session:
                 return
             if message.type not in (WSMsgType.TEXT, WSMsgType.BINARY):
                 return
-            await self._answer(message.data.encode() if message.type is WSMsgType.TEXT else message.data)
+            data = message.data.encode() if message.type is WSMsgType.TEXT else message.data
+            await asyncio.create_task(self._answer(data))  # each task has its own time for schemas
 
     async def _answer(self, message: bytes) -> None:
         state, endpoint, request = self._state, self._endpoint, self._request

@@ -9,6 +9,7 @@ from msgspec import Struct
 from wetcheck_server.errors import Rejection, invalid
 from wetcheck_server.operators.schema_example import make_arguments, make_json
 from wetcheck_server.rules import replies
+from wetcheck_server.rules.schema_jobs import now_or_later
 from wetcheck_server.turn import Call, Reply, Tool, Turn
 
 MAX_TOOLS_TRIED = 16
@@ -41,14 +42,18 @@ class AutoOperator:
 
     TEXT = "Hello from the automatic operator. This reply stands in for a person's."
 
-    def answer(self, turn: Turn) -> Reply:
-        if turn.tools and (turn.tool_choice in ("named", "required") or _is_eager(turn)):
-            named = turn.tool(turn.named_tool or "")
-            calls = map(make_call, [named] if named else turn.tools[:MAX_TOOLS_TRIED])
-            return _first_valid(turn, (Reply(calls=[call], source="auto") for call in calls))
-        if turn.output_schema:
-            return _first_valid(turn, [Reply(make_json(turn.output_schema), source="auto")])
-        return Reply(f'{{"reply": "{self.TEXT}"}}' if turn.json_output else self.TEXT, source="auto")
+    def answer(self, turn: Turn) -> Reply | Awaitable[Reply]:
+        return now_or_later(make_reply, turn)
+
+
+def make_reply(turn: Turn) -> Reply:
+    if turn.tools and (turn.tool_choice in ("named", "required") or _is_eager(turn)):
+        named = turn.tool(turn.named_tool or "")
+        calls = map(make_call, [named] if named else turn.tools[:MAX_TOOLS_TRIED])
+        return _first_valid(turn, (Reply(calls=[call], source="auto") for call in calls))
+    if turn.output_schema:
+        return _first_valid(turn, [Reply(make_json(turn.output_schema), source="auto")])
+    return Reply(f'{{"reply": "{AutoOperator.TEXT}"}}' if turn.json_output else AutoOperator.TEXT, source="auto")
 
 
 def _is_eager(turn: Turn) -> bool:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 import msgspec
 
 from wetcheck_server.errors import clip
+from wetcheck_server.rules import schema_jobs
 
 if TYPE_CHECKING:
     from jsonschema_rs import Validator
@@ -26,9 +27,7 @@ def bounded(function: Callable[..., T], schema: bytes, *more: Any, value_bytes: 
     """Calls `function(schema, *more)`. Unless that is sure to be quick, it runs in a process that can be stopped."""
     if len(schema) * max(len(schema), value_bytes) <= _LIGHT_WORK and not _UNBOUNDED.search(schema):
         return function(schema, *more)
-    from wetcheck_server.rules import schema_worker
-
-    return schema_worker.run(function, schema, *more)
+    return schema_jobs.result_of(function, schema, *more)
 
 
 def cached_if_small(function: Callable[[bytes], T]) -> Callable[[bytes], T]:

@@ -10,75 +10,72 @@ import pickle
 import signal
 import subprocess
 import sys
-import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any, TypeVar, cast
-from weakref import WeakKeyDictionary
+from importlib import import_module
+from queue import Empty, LifoQueue
+from typing import Any
 
-from wetcheck_server.errors import invalid
-
-T = TypeVar("T")
-
-SECONDS: float = 2  # of processor time, so that a busy machine refuses no more than an idle one
+MAX_AT_ONCE = 4
 MEMORY_BYTES = 2**30
 _PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from wetcheck_server.rules.schema_worker import work; work()"
 
-_lock = threading.Lock()
-_worker: "subprocess.Popen[bytes] | None" = None
-_spent: "WeakKeyDictionary[asyncio.Task[Any], float]" = WeakKeyDictionary()
+_threads = ThreadPoolExecutor(MAX_AT_ONCE)
+_idle: "LifoQueue[subprocess.Popen[bytes]]" = LifoQueue()
 
 
-def run(function: Callable[..., T], *arguments: Any) -> T:
-    """Gives the function's result or raises its error. Raises ApiError if it was too costly.
-
-    All calls for one request (one asyncio task) share SECONDS. Otherwise each of its tools could take that long.
-    """
-    task = None
-    with suppress(RuntimeError):  # off the event loop
-        task = asyncio.current_task()
-    spent = _spent.get(task, 0) if task else 0
-    result, seconds = _ask(SECONDS - spent, function, arguments) if spent < SECONDS else (MemoryError(), 0)
-    if task:
-        _spent[task] = spent + seconds
-    if isinstance(result, MemoryError):
-        message = f"The schemas are too costly: they need more than {SECONDS:g} s or {MEMORY_BYTES >> 20} MiB to apply."
-        raise invalid(message, None, "schema_too_costly")
-    if isinstance(result, Exception):
-        raise result
-    return cast(T, result)
+async def ask_later(seconds: float, function: Callable[..., Any], arguments: tuple[Any, ...]) -> tuple[Any, float]:
+    return await asyncio.get_running_loop().run_in_executor(_threads, ask, seconds, function, arguments)
 
 
-def _ask(seconds: float, function: Callable[..., Any], arguments: tuple[Any, ...]) -> tuple[Any, float]:
+def ask(seconds: float, function: Callable[..., Any], arguments: tuple[Any, ...]) -> tuple[Any, float]:
     """The result or the error, and the processor time that it took. A worker that ended gives MemoryError."""
-    global _worker
-    with _lock:
-        if _worker is None or _worker.poll() is not None:
-            _stop()
-            # In a session of its own, it does not get Ctrl-C. It ends when its input closes.
-            pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-            _worker = subprocess.Popen([sys.executable, "-c", _PROGRAM, *sys.path], start_new_session=True, **pipes)
-        assert _worker.stdin and _worker.stdout
-        try:
-            pickle.dump((seconds, function, arguments), _worker.stdin)
-            _worker.stdin.flush()
-            answer: tuple[Any, float] = pickle.load(_worker.stdout)
-        except BaseException as error:
-            _stop()  # or the next call would read this one's answer
-            if not isinstance(error, EOFError | OSError | pickle.UnpicklingError):
-                raise
-            return MemoryError(), seconds
+    worker = _take()
+    assert worker.stdin and worker.stdout
+    try:
+        pickle.dump((seconds, function, arguments), worker.stdin)
+        worker.stdin.flush()
+        answer: tuple[Any, float] = pickle.load(worker.stdout)
+    except BaseException as error:
+        _stop(worker)  # or the next call would read this one's answer
+        worker = _start()
+        if not isinstance(error, EOFError | OSError | pickle.UnpicklingError):
+            raise
+        return MemoryError(), seconds
+    finally:
+        _idle.put(worker)
     return answer
 
 
+def _take() -> "subprocess.Popen[bytes]":
+    """Leaves a spare worker, so that the next caller waits neither for this job nor for Python to start."""
+    with suppress(Empty):
+        while (worker := _idle.get_nowait()).poll() is not None:
+            _stop(worker)
+        if _idle.empty():
+            _idle.put(_start())
+        return worker
+    _idle.put(_start())
+    return _start()
+
+
+def _start() -> "subprocess.Popen[bytes]":
+    # In a session of its own, it does not get Ctrl-C. It ends when its input closes.
+    pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    return subprocess.Popen([sys.executable, "-c", _PROGRAM, *sys.path], start_new_session=True, **pipes)
+
+
+def _stop(worker: "subprocess.Popen[bytes]") -> None:
+    with suppress(OSError), worker:
+        worker.kill()
+
+
 @atexit.register
-def _stop() -> None:
-    global _worker
-    if _worker:
-        with suppress(OSError), _worker:
-            _worker.kill()
-        _worker = None
+def _stop_all() -> None:
+    while not _idle.empty():
+        _stop(_idle.get_nowait())
 
 
 def work() -> None:
@@ -88,7 +85,9 @@ def work() -> None:
         for kind, limit in ((resource.RLIMIT_DATA, MEMORY_BYTES), (resource.RLIMIT_CORE, 0)):
             with suppress(ValueError, OSError):
                 resource.setrlimit(kind, (limit, limit))
-    import jsonschema_rs  # noqa: F401  # the import must not count against a request's time
+    # The imports must not count against a request's time.
+    import_module("jsonschema_rs")
+    import_module("wetcheck_server.operators.schema_example")
 
     while True:
         seconds, function, arguments = pickle.load(sys.stdin.buffer)

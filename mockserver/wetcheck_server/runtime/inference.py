@@ -18,7 +18,7 @@ from wetcheck_server.errors import ApiError, Declined, Rejection
 from wetcheck_server.hooks import Exchange
 from wetcheck_server.keys import digest
 from wetcheck_server.operators.auto import TO_PERSON, Answer, Takeover, ToPerson
-from wetcheck_server.rules import replies
+from wetcheck_server.rules import replies, schema_jobs
 from wetcheck_server.runtime.memory import Ending, Replay, Stored, on_disk
 from wetcheck_server.runtime.pending import Waiting
 from wetcheck_server.runtime.state import ServerState
@@ -69,7 +69,11 @@ class Inference:
         state.availability.check_capacity(turn.model)
         try:
             answer = operator.answer(turn)
-            outcome = self._complete_or_fail(answer) if type(answer) is Reply else await self._wait(answer)
+            try:
+                ready = self._complete_or_fail(answer) if type(answer) is Reply else None
+            except schema_jobs.Postponed:
+                ready = None
+            outcome = ready or await self._wait(answer)
             if self._stored and (failure := await on_disk(self._stored)):
                 raise failure
         except ApiError as error:
@@ -96,7 +100,7 @@ class Inference:
                 if not isinstance(answer, Reply | ToPerson | Takeover):
                     answer = await answer
                 if isinstance(answer, Reply):
-                    return self._complete_or_fail(answer)
+                    return await schema_jobs.finish(self._complete_or_fail, answer)
                 if isinstance(answer, Takeover):
                     return answer
                 check_presence(state, turn.model, True)

@@ -10,7 +10,7 @@ from msgspec.structs import asdict, replace
 from wetcheck_io.yamlfile import suggestion
 from wetcheck_server import tokens
 from wetcheck_server.errors import Rejection
-from wetcheck_server.operators.auto import AutoOperator, make_call
+from wetcheck_server.operators.auto import make_call, make_reply
 from wetcheck_server.script.format import SIDE_APIS, Content, InvalidRule, TokenCounts, ToolCall
 from wetcheck_server.turn import Call, Reply, Tool, Turn, Usage
 
@@ -60,7 +60,7 @@ def to_reply(content: Content, turn: Turn, misbehave: bool) -> Reply:
     if turn.api in SIDE_APIS:
         reply = Reply(embedding=None if content.embedding is UNSET else content.embedding)
     elif not says_something(content):
-        reply = AutoOperator().answer(turn)
+        reply = make_reply(turn)
     else:
         reply = Reply(
             _given(content.text) if content.json is UNSET else _json(content.json),

@@ -13,6 +13,7 @@ from msgspec import UNSET, UnsetType
 from wetcheck_io.errors import InputError
 from wetcheck_server.errors import ApiError, script_error
 from wetcheck_server.operators import delivery_options
+from wetcheck_server.rules import schema_jobs
 from wetcheck_server.script import content, fault_fit, matching
 from wetcheck_server.script.format import SIDE_APIS, Content, InvalidRule, RuleEntry
 from wetcheck_server.script.request import Request
@@ -112,12 +113,14 @@ class Rule:
         given = self._content
         if given is not UNSET and self.entry.template is not UNSET:
             given = self._rendered(given, request)
-        return self._later(given, turn, request) if self.entry.delay or self._function else self._reply(given, turn)
+        if self.entry.delay or self._function:
+            return self._later(given, turn, request)
+        return schema_jobs.now_or_later(self._reply, given, turn)
 
     async def _later(self, given: Content | UnsetType, turn: Turn, request: Request) -> Reply:
         await asyncio.sleep(self.entry.delay)
         if self._function is None:
-            return self._reply(given, turn)
+            return await schema_jobs.finish(self._reply, given, turn)
         try:
             # On a thread of its own, so that a function which blocks holds up no other request.
             made = await asyncio.to_thread(self._function, request)
@@ -128,7 +131,7 @@ class Rule:
             raise
         except BaseException as error:  # pytest.fail raises no Exception
             raise self._script_error(f"its function failed with {error!r}") from error
-        return self._reply(given, turn)
+        return await schema_jobs.finish(self._reply, given, turn)
 
     def _reply(self, given: Content | UnsetType, turn: Turn) -> Reply:
         if self._fails:
