@@ -23,7 +23,7 @@ from benchmarks.speed_tables import heading, row
 
 MITMPROXY = CACHE / "mitmproxy/bin/mitmdump"
 INSTALL = f"python3.12 -m venv {CACHE / 'mitmproxy'} && {MITMPROXY.with_name('pip')} install mitmproxy==12.3.1"
-ROUNDS, EVENTS = 3, 1000
+ROUNDS, SECONDS, EVENTS = 3, 2, 1000
 
 
 @contextmanager
@@ -64,8 +64,8 @@ def cpu_when_idle(proxy: Served) -> float:
 def one_round(proxy: Served, given, folder: Path) -> tuple[float, float]:
     """Requests a second as they pass, and for each second of processor time, judging included."""
     before = cpu_when_idle(proxy)
-    rate, _ = hammer(proxy, given, folder)
-    return rate, rate / (cpu_when_idle(proxy) - before)
+    rate, _ = hammer(proxy, given, folder, SECONDS)
+    return rate, rate * SECONDS / (cpu_when_idle(proxy) - before)
 
 
 async def delays(front) -> list[float]:
@@ -73,7 +73,8 @@ async def delays(front) -> list[float]:
     written, may_write = [], asyncio.Semaphore(0)
 
     async def stream(reader, writer):
-        await reader.readuntil(b"\r\n\r\n")
+        if not await reader.read(65536):
+            return  # mitmproxy connects upstream even for the look at its port
         writer.write(b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n")
         for _ in range(EVENTS):
             await may_write.acquire()

@@ -24,6 +24,7 @@ from wetcheck_io import yamlfile
 from wetcheck_io.files import replace_file
 from wetcheck_io.yamlwriter import to_yaml
 from wetcheck_server.faults import LIBRARY
+from wetcheck_server.faults.kinds import Accepting, ChangingReply, ChangingRequest, Refusing
 
 FOLDER = Path(__file__).resolve().parent
 SECONDS = 30
@@ -87,11 +88,12 @@ class Bench:
         elif trial.job == "structured":
             job.kind, job.schema = "structured", SCHEMA
             mock.reply(structured)
-        elif answer := ONE_REQUEST[trial.job]:
+        else:
+            if answer := ONE_REQUEST[trial.job]:
+                mock.reply(answer, times=1)
+                mock.when(lambda request: bool(request.results) or request.stream != trial.stream).reply(answer)
             # The same request would meet the same fault, so it is refused. That spares the client's waits.
-            mock.reply(answer, times=1)
-            mock.when(lambda request: bool(request.results) or request.stream != trial.stream).reply(answer)
-        mock.error(400)
+            mock.error(400)
         return await watch_job(self.adapter, job, mock, SECONDS)
 
     def _findings(self, trial: Trial, watched: Watched) -> list[Finding]:
@@ -110,8 +112,11 @@ def trials(fault: str, name: str) -> list[Trial]:
     applies, client = LIBRARY[fault].applies_to, CLIENTS[name]
     streams = {"body": [False], "stream": [True]}.get(applies.form, [False, True])
     kinds = ["refused"] if applies.form == "error" else ["text", "calls", "truncated"]
-    if type(LIBRARY[fault]).__name__ in ("Refusing", "Accepting", "ChangingRequest"):
-        kinds = ["text", *REQUESTS_ONLY] if type(LIBRARY[fault]).__name__ == "Refusing" else []
+    if isinstance(LIBRARY[fault], Refusing):
+        kinds = ["text", *REQUESTS_ONLY]
+    # A script does not heed the request, and another legal text is no harm.
+    if isinstance(LIBRARY[fault], (Accepting, ChangingRequest, *[ChangingReply] * applies.legal)):
+        kinds = []
     return [
         Trial(kind, api, stream)
         for api in client.apis
@@ -187,7 +192,7 @@ def by_cause(measured) -> dict[str, list[str]]:
         for fault, trial, seen in ((fault, *each) for fault, listed in reached.items() for each in listed):
             if seen.effect and seen.findings:
                 harmed[min(seen.findings, key=lambda finding: HARMS.index(finding.harm)).cause].add(name)
-            elif seen.effect and type(LIBRARY[fault]).__name__ == "Refusing":
+            elif seen.effect and isinstance(LIBRARY[fault], Refusing):
                 for requirement, _, place in (cause.partition(" ") for cause in expected if fault in expected[cause]):
                     if requirement in ledger.bundled():
                         harmed[f"{requirement} [{trial.api}] {place}"].add(name)
@@ -208,6 +213,9 @@ requests it runs a tool loop and asks for structured output. A cell gives the wo
 | empty | The fault reaches none of its jobs. |
 
 Harm is the worst that the judge gives to the faulty response. It is empty where one exchange does not show the fault.
+Many faults share one cause, and its harm is what most of the clients that mind it suffer. A cause that none of them
+minds is `cosmetic`, unless it spoils what is not compared here (ids, usage, an error's details) or has been reported
+to break other clients.
 
 """
 

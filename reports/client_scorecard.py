@@ -34,9 +34,9 @@ page. A cell gives the cases passed, of those that the client can do.
 FAILURES = """
 ## Failures
 
-Each was tried again without an adapter. The last column is what the few lines in [confirm/](confirm) printed. Where a
-library returns a cut reply, a missing or unknown finish reason is the only sign of it, and
-its caller must know to look.
+Each was tried again without an adapter. The last column is what the few lines in [confirm/](confirm) printed. A library
+fails `client.reports.cut` if it returns a part of a reply and neither raises nor marks it as failed or incomplete. Its
+caller may still notice that the finish reason is missing.
 
 """
 
@@ -72,7 +72,7 @@ def confirm(name: str, case: client_cases.ClientCase, requirement: str) -> str:
     if requirement == "client.retries.not-refusals":
         agrees, shown = len(sent) > 1 and sent[0] == sent[1], "sends the same request again"
     elif requirement.startswith("client.reads."):
-        errors = re.findall(r"^\w*Error.*", done.stderr, re.MULTILINE)
+        errors = re.findall(r"^\w+Error.*", done.stderr, re.MULTILINE)
         agrees = statuses == [200] and bool(errors or _TOLD.search(done.stdout))
         shown = f"raises `{one_line(errors[-1].strip(' :'), 70)}`" if errors else f"gives `{done.stdout.strip()}`"
     else:

@@ -12,6 +12,7 @@ import servers
 
 from wetcheck import results
 from wetcheck.catalog import profile
+from wetcheck.catalog.clients import CLIENTS
 from wetcheck.outcome import stored
 from wetcheck.report.causes import causes
 
@@ -23,6 +24,7 @@ TITLES = {
     "litellm": "LiteLLM {version} to Chat Completions",
     "litellm-ollama": "LiteLLM {version} to Ollama's API",
 }
+WITH_CLIENTS = ("ollama", "llama.cpp", "litellm")
 RECORDED = {f"{provider}-recorded": provider for provider in recorded.PROVIDERS}
 _HOSTED = '--api-key "$API_KEY" --model "$MODEL"'
 _EMBEDDING = '--embedding-model "$EMBEDDING_MODEL"'
@@ -45,7 +47,7 @@ def measure(name: str) -> None:
         else:
             with servers.SERVERS[name](servers.free_port()) as server:
                 # One thread answers, so more requests at once would only wait for each other.
-                pace = ["--concurrency", "2", "--timeout", "180"]
+                pace = ["--concurrency", "2", "--timeout", "180", *["--client=all"] * (name in WITH_CLIENTS)]
                 status = wetcheck(
                     "run", *server.options, *pace, "--name", TITLES[name].format(version=server.version), "--out", out
                 )
@@ -80,6 +82,10 @@ def trimmed(run: results.Results) -> results.Results:
         is_about_it = any(finding.requirement in case.covers for finding in case.findings)
         if id(case) not in clearest and not is_about_it and case.outcome != "unsupported":
             case.evidence = []
+        # A coding agent's prompt is not ours to publish.
+        for exchange in case.evidence if case.via in CLIENTS and CLIENTS[case.via].is_agent else ():
+            exchange.request_body, exchange.reproduce = "", f"wetcheck run --client {case.via} -k {case.scenario} ..."
+            exchange.response_body, exchange.events = exchange.response_body * (exchange.status >= 400), []
     return run
 
 

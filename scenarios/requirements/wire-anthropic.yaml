@@ -4,6 +4,7 @@ requirements:
   - id: messages.shape
     level: must
     harm: breaks
+    harm_at: {corrupts: [/stop_reason]}
     source: "Anthropic API reference: Messages"
     text: A Message or event has the documented fields and types.
     by: judge

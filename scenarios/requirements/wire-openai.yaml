@@ -4,7 +4,7 @@ requirements:
   - id: chat.shape
     level: must
     harm: breaks
-    harm_at: {cosmetic: [/system_fingerprint, /service_tier, "*/top_logprobs"]}
+    harm_at: {corrupts: ["*/finish_reason"], cosmetic: [/system_fingerprint, /service_tier, "*/top_logprobs"]}
     source: "OpenAI API reference: Chat Completions"
     text: A completion or chunk has the documented fields and types.
     by: judge
@@ -19,7 +19,7 @@ requirements:
     effect: Only a client that validates every field of the reply notices.
   - id: chat.choices
     level: must
-    harm: corrupts
+    harm: breaks
     source: "OpenAI API reference: Chat Completions"
     text: Choices are numbered from 0, and there is one unless more were asked for.
     by: judge
@@ -72,11 +72,11 @@ requirements:
     effect: A client cannot tell a finished stream from a broken one, and may wait or fail.
   - id: chat.stream.call-index
     level: must
-    harm: breaks
+    harm: corrupts
     source: "OpenAI API reference: Chat Completions streaming"
     text: Each call has an index of its own, counted from 0 without gaps.
     by: judge
-    effect: A client joins the arguments of different calls, or crashes.
+    effect: A client joins the arguments of different calls, and hands them on as one.
   - id: chat.stream.call-start
     level: must
     harm: breaks
@@ -108,7 +108,9 @@ requirements:
   - id: responses.shape
     level: must
     harm: breaks
-    harm_at: {cosmetic: [/object, /tools*, /tool_choice*, /parallel_tool_calls, /temperature, /top_p, /usage/*_details*]}
+    harm_at:
+      corrupts: ["/output/*/content/*/type"]
+      cosmetic: [/object, /tools*, /tool_choice*, /parallel_tool_calls, /temperature, /top_p, /usage/*_details*]
     source: "OpenAI API reference: Responses"
     text: A Response or event has the documented fields and types.
     by: judge
@@ -136,11 +138,10 @@ requirements:
     by: judge
   - id: responses.stream.event-name
     level: must
-    harm: breaks
+    harm: cosmetic
     source: "OpenAI API reference: Responses streaming"
     text: Each event is named after the type in its data.
     by: judge
-    effect: A client that goes by the names of events skips them.
   - id: responses.stream.sequence
     level: must
     harm: breaks

@@ -37,7 +37,7 @@ requirements:
     effect: The client cannot parse the reply.
   - id: json.names
     level: should
-    harm: corrupts
+    harm: cosmetic
     source: "RFC 8259: JSON"
     text: No object in a body, an event or a call's arguments has the same name twice.
     by: judge

@@ -6,7 +6,8 @@ import sys
 import pytest
 
 from tests.pages import ROOT
-from wetcheck.catalog import files, profile
+from wetcheck.catalog import client_cases, files, profile
+from wetcheck.catalog.clients import CLIENTS
 from wetcheck.outcome import stored
 
 REPORTS = ROOT / "reports"
@@ -74,3 +75,11 @@ def test_only_scratch_models_are_created_or_deleted_and_each_is_cleaned_up():
         assert story.rounds[-1].send["path"] == "/api/delete"
     sends = [step.send for story in files.load().scenarios.values() for step in story.rounds]
     assert {send["body"]["model"] for send in sends if send.get("path") == "/api/delete"} == {"wetcheck-{marker}"}
+
+
+def test_the_scorecard_has_every_case_of_every_client_and_ours_passes_them_all():
+    for name, client in CLIENTS.items():
+        run = stored.read(REPORTS / "clients" / name)
+        assert [case.id for case in run.cases] == [case.id(name) for case in client_cases.expand(client.apis)]
+        assert client.version in run.target.name
+    assert {case.outcome for case in stored.read(REPORTS / "clients/ai_client").cases} == {"pass"}

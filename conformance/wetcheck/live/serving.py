@@ -41,7 +41,7 @@ class _Pipe:
 async def serve(
     upstream: Upstream, listener: socket.socket, judge_arguments: list[str], announce: Callable[[str], None]
 ) -> int:
-    """Runs until a signal comes or the judge fails, and gives the judge's exit status."""
+    """Runs until a signal comes, and gives the judge's exit status. Traffic passes even if the judge has died."""
     loop, stopping = asyncio.get_running_loop(), asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopping.set))
@@ -53,8 +53,7 @@ async def serve(
     proxy = Proxy(upstream, pipe.send)
     async with proxy.listening(listener) as url:
         announce(url)
-        ends = [asyncio.create_task(stopping.wait()), asyncio.create_task(judge.wait())]
-        await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
+        await stopping.wait()
         await proxy.settled(_SETTLE_SECONDS)
     pipe.close()
     status = await judge.wait()

@@ -3,7 +3,9 @@ import { openai } from "@ai-sdk/openai";
 import { jsonSchema, streamText } from "ai";
 
 const [, listed, api] = process.argv;
-const tools = Object.fromEntries(JSON.parse(listed).map((tool) => [tool.name, { inputSchema: jsonSchema(tool.parameters) }]));
+const tools = Object.fromEntries(
+  JSON.parse(listed).map((tool) => [tool.name, { inputSchema: jsonSchema(tool.parameters) }]),
+);
 const anthropic = createAnthropic({ baseURL: process.env.OPENAI_BASE_URL });
 const model = api === "messages" ? anthropic("m") : openai[api]("m");
 const reply = streamText({ model, prompt: "Hi", tools, onError() {} });

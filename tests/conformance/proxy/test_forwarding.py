@@ -3,11 +3,13 @@
 import asyncio
 import contextlib
 import gzip
+import ssl
 from types import SimpleNamespace
 
 import pytest
+import trustme
 
-from wetcheck.proxy import copies, forwarding
+from wetcheck.proxy import copies, forwarding, upstream
 from wetcheck.proxy.forwarding import Proxy
 from wetcheck.proxy.judging import judged
 from wetcheck.proxy.upstream import Upstream
@@ -203,3 +205,29 @@ async def test_a_compressed_body_passes_as_it_is_and_is_read_up_to_the_limit(siz
 def test_it_listens_on_loopback():
     with forwarding.bind(0) as listener:
         assert listener.getsockname()[0] == "127.0.0.1"
+
+
+@pytest.mark.parametrize("through_http_proxy", [False, True])
+@pytest.mark.parametrize("is_trusted", [True, False])
+async def test_an_https_server_is_reached_only_with_a_valid_certificate(through_http_proxy, is_trusted, monkeypatch):
+    authority, trusting = trustme.CA(), ssl.create_default_context()
+    serving = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(serving)
+    (authority if is_trusted else trustme.CA()).configure_trust(trusting)
+
+    async def greet(reader, writer):
+        with contextlib.closing(writer), contextlib.suppress(OSError):
+            if through_http_proxy:
+                assert (await reader.readuntil(b"\r\n\r\n")).startswith(b"CONNECT 127.0.0.1:")
+                writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
+                await writer.start_tls(serving)
+            writer.write(b"hello")
+
+    async with await asyncio.start_server(greet, "127.0.0.1", 0, ssl=None if through_http_proxy else serving) as server:
+        host = f"127.0.0.1:{server.sockets[0].getsockname()[1]}"
+        monkeypatch.setattr(upstream, "_tls", lambda: trusting)
+        monkeypatch.setattr(upstream, "proxy_for", lambda url: f"http://{host}" if through_http_proxy else None)
+        with contextlib.nullcontext() if is_trusted else pytest.raises(ssl.SSLCertVerificationError):
+            reader, writer = await Upstream(f"https://{host}").connect()
+            assert await reader.readexactly(5) == b"hello"
+            writer.close()

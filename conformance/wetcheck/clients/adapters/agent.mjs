@@ -18,7 +18,7 @@ export class Agent {
     // The adapter's own home is a temporary folder, which wetcheck removes.
     const place = mkdtempSync(join(homedir(), "job-"));
     Object.assign(this, { job, home: join(place, "home"), folder: join(place, "work"), turns: 0 });
-    [this.home, this.folder].forEach((path) => mkdirSync(path));
+    for (const path of [this.home, this.folder]) mkdirSync(path);
     this.toolsUrl = job.tools?.length && offerTools(job);
   }
 

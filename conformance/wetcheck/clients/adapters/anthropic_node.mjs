@@ -22,7 +22,11 @@ class Messages {
     request.messages.push({ role: "assistant", content: message.content });
     this.calls = message.content.filter((block) => block.type === "tool_use");
     const text = message.content.map((block) => (block.type === "text" ? block.text : "")).join("");
-    return result(text, this.calls.map((call) => [call.name, call.input]), message.stop_reason);
+    return result(
+      text,
+      this.calls.map((call) => [call.name, call.input]),
+      message.stop_reason,
+    );
   }
 }
 

@@ -3,9 +3,18 @@ import { Agent } from "./agent.mjs";
 import { MAX_STEPS, result, serve } from "./job_loop.mjs";
 
 const on = (...names) => Object.fromEntries(names.map((name) => [name, "1"]));
-const QUIET = on("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_TELEMETRY", "DISABLE_ERROR_REPORTING", "DISABLE_AUTOUPDATER");
+const QUIET = on(
+  "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
+  "DISABLE_TELEMETRY",
+  "DISABLE_ERROR_REPORTING",
+  "DISABLE_AUTOUPDATER",
+);
 // It would otherwise look for such files in the folders above its own, and send them to the target.
-const NO_FILES = on("CLAUDE_CODE_DISABLE_CLAUDE_MDS", "CLAUDE_CODE_DISABLE_AUTO_MEMORY", "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS");
+const NO_FILES = on(
+  "CLAUDE_CODE_DISABLE_CLAUDE_MDS",
+  "CLAUDE_CODE_DISABLE_AUTO_MEMORY",
+  "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS",
+);
 // Wetware has no thinking and no beta features, so its users turn them off.
 const BASIC = on("CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS", "CLAUDE_CODE_DISABLE_THINKING", "DISABLE_PROMPT_CACHING");
 const OURS = "mcp__job__";
@@ -29,7 +38,11 @@ class ClaudeCode extends Agent {
     const blocks = events.filter((event) => event.type === "assistant").flatMap((event) => event.message.content);
     const calls = blocks.filter((block) => block.type === "tool_use" && block.name.startsWith(OURS));
     const text = job.schema ? JSON.stringify(last.structured_output ?? null) : last.result;
-    return result(text, calls.map((call) => [call.name.slice(OURS.length), call.input]), last.stop_reason);
+    return result(
+      text,
+      calls.map((call) => [call.name.slice(OURS.length), call.input]),
+      last.stop_reason,
+    );
   }
 }
 

@@ -5,9 +5,12 @@ import { Agent } from "./agent.mjs";
 import { result, serve } from "./job_loop.mjs";
 
 // Each of these offers the model a tool, lets the target change the tools, or calls home.
-const OFF = `shell_tool unified_exec shell_snapshot view_image code_mode_host multi_agent goals sleep_tool hooks apps plugins
+const OFF =
+  `shell_tool unified_exec shell_snapshot view_image code_mode_host multi_agent goals sleep_tool hooks apps plugins
   remote_plugin tool_suggest skill_mcp_dependency_install workspace_dependencies browser_use computer_use image_generation
-  api_key_model_discovery model_catalog_lookup daemon_auto_start daemon_updates unbounded_connection_retries`.split(/\s+/);
+  api_key_model_discovery model_catalog_lookup daemon_auto_start daemon_updates unbounded_connection_retries`.split(
+    /\s+/,
+  );
 
 // For a model that it knows, Codex adds tools, one of which runs code. With this list it knows no real model.
 const NO_MODEL = {
@@ -25,7 +28,10 @@ const NO_MODEL = {
 };
 
 // JSON's strings and lists are TOML too.
-const toml = (table) => Object.entries(table).map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`).join("");
+const toml = (table) =>
+  Object.entries(table)
+    .map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`)
+    .join("");
 
 class Codex extends Agent {
   constructor(job) {
@@ -72,7 +78,9 @@ class Codex extends Agent {
     if (last?.type !== "turn.completed") throw new Error(last?.error?.message ?? JSON.stringify(events.at(-1)));
     const items = events.filter((event) => event.type === "item.completed").map((event) => event.item);
     const started = events.filter((event) => event.type === "item.started").map((event) => event.item);
-    const calls = started.filter((item) => item.type === "mcp_tool_call").map((item) => [item.tool, item.arguments ?? {}]);
+    const calls = started
+      .filter((item) => item.type === "mcp_tool_call")
+      .map((item) => [item.tool, item.arguments ?? {}]);
     return result(items.findLast((item) => item.type === "agent_message")?.text, calls);
   }
 }

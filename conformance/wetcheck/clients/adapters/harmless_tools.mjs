@@ -10,12 +10,20 @@ const server = createServer(async (request, response) => {
   const { id, method } = (await json(request).catch(() => null)) ?? {};
   if (id === undefined) return response.writeHead(method ? 202 : 405).end();
   const result = {
-    initialize: { protocolVersion: "2025-06-18", capabilities: { tools: {} }, serverInfo: { name: "job", version: "1" } },
-    "tools/list": { tools: job?.tools.map(({ parameters, ...named }) => ({ ...named, inputSchema: parameters, annotations })) },
+    initialize: {
+      protocolVersion: "2025-06-18",
+      capabilities: { tools: {} },
+      serverInfo: { name: "job", version: "1" },
+    },
+    "tools/list": {
+      tools: job?.tools.map(({ parameters, ...named }) => ({ ...named, inputSchema: parameters, annotations })),
+    },
     "tools/call": { content: [{ type: "text", text: job?.tool_result ?? "Done." }] },
   }[method];
   const answer = result ? { result } : { error: { code: -32601, message: "Method not found" } };
-  response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify({ jsonrpc: "2.0", id, ...answer }));
+  response
+    .writeHead(200, { "content-type": "application/json" })
+    .end(JSON.stringify({ jsonrpc: "2.0", id, ...answer }));
 });
 await once(server.listen(0, "127.0.0.1").unref(), "listening");
 

@@ -12,7 +12,10 @@ export function result(text, calls, reason) {
   const whole = calls.length ? "calls" : "stop";
   return {
     text: text ?? "",
-    calls: calls.map(([name, given]) => ({ name, arguments: typeof given === "string" ? given : JSON.stringify(given) })),
+    calls: calls.map(([name, given]) => ({
+      name,
+      arguments: typeof given === "string" ? given : JSON.stringify(given),
+    })),
     finish: LENGTH.includes(reason) ? "length" : FILTERED.includes(reason) ? "filtered" : whole,
   };
 }
@@ -33,7 +36,7 @@ export async function serve(conversations) {
     const done = await run(job, conversations[job.api]).catch((error) => ({
       error: `${error?.name ?? "Error"}: ${error?.message ?? JSON.stringify(error)}`.toWellFormed(),
     }));
-    process.stdout.write(JSON.stringify(done) + "\n");
+    process.stdout.write(`${JSON.stringify(done)}\n`);
   }
 }
 

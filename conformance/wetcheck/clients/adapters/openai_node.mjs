@@ -25,7 +25,11 @@ class Chat {
     const { message, finish_reason } = completion.choices[0];
     request.messages.push(message);
     this.calls = message.tool_calls ?? [];
-    return result(message.content, this.calls.map((call) => [call.function.name, call.function.arguments]), finish_reason);
+    return result(
+      message.content,
+      this.calls.map((call) => [call.function.name, call.function.arguments]),
+      finish_reason,
+    );
   }
 }
 
@@ -40,7 +44,8 @@ class Responses {
     };
   }
   say = (content) => this.send([{ role: "user", content }]);
-  answerCalls = (output) => this.send(this.calls.map(({ call_id }) => ({ type: "function_call_output", call_id, output })));
+  answerCalls = (output) =>
+    this.send(this.calls.map(({ call_id }) => ({ type: "function_call_output", call_id, output })));
 
   async send(items) {
     const { api, request } = this;

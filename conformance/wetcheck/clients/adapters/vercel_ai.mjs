@@ -36,7 +36,11 @@ class Conversation {
     const reason = await reply.finishReason;
     request.messages.push(...(await reply.response).messages);
     const text = request.output ? JSON.stringify(await reply.output) : await reply.text;
-    return result(text, calls.map((call) => [call.toolName, call.input]), reason);
+    return result(
+      text,
+      calls.map((call) => [call.toolName, call.input]),
+      reason,
+    );
   }
 }
 
