@@ -2,7 +2,7 @@
 anchors:
   # Each event has four characters, so here each ends in a letter. A gateway may wait to see what follows a space.
   - &text "Red, one two six ten and now the end."
-  - &long {$make: text, size: 480, of: "and, "}
+  - &long {$make: text, size: 2000, of: "and, "}
   - &oslo {name: get_weather, arguments: '{"city":"Oslo,Norway"}'}
 
 scenarios:

@@ -148,7 +148,7 @@ def _cause(upstream: Side, sent: ApiError, caller: Side, got: ApiError) -> Itera
         lost.append(("message", sent.message, got.message))
     if sent.code and apis <= {"chat", "responses"} and sent.code not in (got.code, got.type):
         lost.append(("code", sent.code, got.code))
-    blames_request = got.type == "invalid_request_error" != sent.type and not 400 <= status < 500
+    blames_request = got.type == "invalid_request_error" != (sent.type or got.type) and not 400 <= status < 500
     # The type counts where no status or code says the same.
     only_type_tells = status < 400 and not sent.code
     fits_status = apis == {"messages"} and status == caller.response.status and sent.type != "invalid_request_error"
