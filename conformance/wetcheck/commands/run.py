@@ -90,5 +90,5 @@ def _in_workers(count: str, values: dict[str, Any]) -> list[str]:
     # Workers read the options from the environment, which keeps the keys out of their command lines.
     for spec in SPECS:
         if value := values[spec.name]:
-            os.environ[spec.variable] = ",".join(value) if spec.kind is tuple else str(value)
+            os.environ[spec.variable] = spec.separator.join(value) if spec.kind is tuple else str(value)
     return ["-p", "xdist.plugin", "-p", "wetcheck.pytest_plugin", "--wetcheck", "-n", count]
