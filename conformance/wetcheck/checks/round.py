@@ -50,6 +50,13 @@ def check_round(attempt: Attempt, facts: RunFacts, earlier: Earlier) -> CheckedR
     # An invalid request allows no answer. And where the scenario gives none, our operator's text heeds no request.
     if attempt.must_fail or (facts.scripted and not attempt.round_.submissions and console.constrains_answer(attempt)):
         judgement.breaches = [each for each in judgement.breaches if not each.requirement.startswith(_OF_THE_ANSWER)]
+    # Serving an invalid request is mere laxness for such a server, and no document says what that reply looks like.
+    if attempt.must_fail and facts.grader.profile.compatible and attempt.trace.response.status == 200:
+        ledger = facts.grader.ledger
+        judgement.breaches = [
+            one for one in judgement.breaches if ledger[one.requirement].requirement.harm == "exposes"
+        ]
+        attempt = replace(attempt, view=None)
     if facts.scripted and markup.holds_markup(str(attempt.submissions)):
         judgement.breaches = [each for each in judgement.breaches if each.requirement != markup.REQUIREMENT]
     if reason := optional_features.why_translation_hides_it(attempt):

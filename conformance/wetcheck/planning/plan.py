@@ -137,8 +137,8 @@ class Plan:
             return "a client needs somebody to answer it (--operator offline)"
         if case.left_out:
             return case.left_out
-        if (gap := self.profile.gap(f"endpoint.{case.api}")) and self.profile.discover:
-            return "" if scenario.covers[0] == f"endpoint.{case.api}" else f"{case.api}: {gap.text}"
+        if self.profile.discover and self.profile.gap(f"endpoint.{case.api}"):
+            return "" if scenario.covers[0] == f"endpoint.{case.api}" else f"the server does not offer {case.api}"
         if scenario.needs_upstream and self.mode != "control":
             return "it needs the reference server as the gateway's upstream (--operator control)"
         if entry.experiment == "long-prompt" and not self.prompt_tokens:

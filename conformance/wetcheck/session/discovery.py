@@ -1,4 +1,4 @@
-"""Finds out what a server offers, for a profile that promises nothing. Its invalid requests cost no tokens."""
+"""Finds out what a server offers, for a profile that promises nothing. Its requests are invalid on purpose."""
 
 import asyncio
 import re
@@ -24,8 +24,8 @@ _LISTED_NAMES = 5
 
 
 def invalid_request(api: Api, target: Target, profile: Profile, key: str | None, path: str = "") -> Request:
-    """It names a model, because a server may look that up first and answer 404."""
-    body = {"model": target.model, "messages": False, "input": False}
+    """It names a model, because a server may look that up first and answer 404. A lax server may answer it."""
+    body = {"model": target.model, "messages": False, "input": False, "max_tokens": 1, "max_output_tokens": 1}
     send = {"model": "", "history": [], "path": path or DIALECTS[api].path, "body": body}
     return compose(api, send, False, key, profile).request(target.root, profile)
 

@@ -46,7 +46,8 @@ class Opening:
         target, control_url, token = await self._find_target()
         self.redactor = Redactor([target.key, target.other_key, token, *plan.added_secrets])
         await self._take_seat(target, control_url, token)
-        seconds = plan.options.timeout or _PREFLIGHT_SECONDS
+        # Discovery names a model, which the server may have to load first.
+        seconds = plan.options.timeout or (plan.timeouts[0] if plan.profile.discover else _PREFLIGHT_SECONDS)
         async with contextlib.aclosing(
             Sender(target.root, seconds, seconds, additions=plan.additions)
         ) as preflight_sender:

@@ -122,3 +122,21 @@ async def test_a_run_with_no_profile_ends_at_once_and_names_the_command(serve, p
 
 async def test_a_wetware_that_takes_any_key_is_still_judged_with_no_profile(serve):
     assert (await judged(await serve("wetware", with_our_key), profile=None, operator="none")).verdict == "fails"
+
+
+async def test_the_reply_to_an_invalid_request_is_only_lax_whatever_it_looks_like(serve):
+    url = await serve("openai")
+
+    async def lax(request):
+        body = await request.read()
+        if b"hello" in body and b'"model"' not in body:
+            return web.json_response({"choices": []})
+        async with ClientSession() as session:
+            headers = {"authorization": f"Bearer {KEY}", "content-type": "application/json"}
+            async with session.request(request.method, url + request.path, data=body or None, headers=headers) as reply:
+                return web.Response(status=reply.status, body=await reply.read(), content_type=reply.content_type)
+
+    async with RawTestServer(lax) as front:
+        run = await judged(str(front.make_url("")), "requests/missing/model")
+    assert run.verdict == "conforms"
+    assert {finding.harm for case in run.cases for finding in case.findings} == {"lax"}
