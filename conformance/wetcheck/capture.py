@@ -57,7 +57,8 @@ class Capture:
         if not (api := _api(exchange, self._profile)):
             return
         self.learn_keys(exchange.request)
-        judgement, name = judgement or judge(exchange, self._profile.limits), f"{api}/entry-{number}"
+        judgement = judgement or judge(exchange, self._profile.limits, self._profile.open_responses)
+        name = f"{api}/entry-{number}"
         case_id = f"{name} [{api}{', stream' * judgement.streamed}, {self._via}]"
         case = CaseResult(case_id, api, self._via, "skipped", [], name, judgement.streamed, location=location)
         case.note, case.seconds = (
@@ -117,11 +118,12 @@ class Capture:
 
 def _api(exchange: Exchange, profile: Profile) -> Api | None:
     """The exchange's API, or None. A web site may have its own /messages or /models, so the path is not enough."""
-    api, request = routes.find(exchange.request)[0], exchange.request
-    if api is None:
+    wire_format, request = routes.find(exchange.request, profile.open_responses)[0], exchange.request
+    if wire_format is None:
         return None
+    api = wire_format.api
     signs = {"path": True, "profile": api in profile.apis, "v1": "/v1" in request.url.partition("?")[0]}
-    is_ours = signs[FORMATS[api].recognised_by] or b'"model"' in request.body or b'"object"' in exchange.response.body
+    is_ours = signs[wire_format.recognised_by] or b'"model"' in request.body or b'"object"' in exchange.response.body
     return api if is_ours else None
 
 

@@ -19,7 +19,7 @@ from wetcheck.judge.formats import FORMATS
 
 Client = Literal["sync", "async", "helper", "async-helper"]
 
-_RAW_KEYS = {"raw", "pad_to", "transfer"}
+_RAW_KEYS = {"raw", "pad_to", "transfer", "websocket"}
 _CLIENTS_OWN_HEADERS = {"authorization", "x-api-key", "anthropic-version", "content-type", "content-encoding"}
 
 

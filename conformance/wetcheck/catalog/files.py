@@ -105,6 +105,11 @@ def _check(scenario: Scenario, catalog: Catalog) -> None:
         raise ValueError("a `refuse` variant must never reach the operator, so it takes no `operator`; use `accept`")
     if scenario.entry.experiment and (len(scenario.rounds) > 1 or scenario.twin or scenario.entry.given):
         raise ValueError("an `experiment` repeats one valid request, so it takes no `then`, `refuse` or `given`")
+    if scenario.entry.experiment and scenario.rounds[0].send.get("websocket"):
+        raise ValueError("an `experiment` sends its requests over HTTP, so it takes no `websocket`")
+    of_responses = [round_.api for round_ in scenario.rounds if {"websocket", "resend"} & round_.send.keys()]
+    if any(([api] if api else scenario.apis) != ["responses"] for api in of_responses):
+        raise ValueError("`websocket` and `resend` belong to Responses, so the scenario needs `apis: [responses]`")
     if "results" in scenario.rounds[0].send:
         raise ValueError("`results` answers the calls of the round before, so it belongs under `then`")
     if not scenario.entry.given and any(round_.given for round_ in scenario.rounds):

@@ -96,6 +96,7 @@ class Send(YamlStruct):
     user: Content | UnsetType | None = UNSET
     results: list[Content] | UnsetType = UNSET
     replay: Literal["wire", "sdk"] | UnsetType = UNSET
+    resend: Literal["all", "output", "references", "nothing"] | UnsetType = UNSET
     tools: list[str | Tool] | Make | UnsetType | None = UNSET
     tool_choice: Literal["auto", "none", "required"] | Named | UnsetType | None = UNSET
     parallel_tool_calls: bool | UnsetType | None = UNSET
@@ -115,6 +116,7 @@ class Send(YamlStruct):
     raw: Text | UnsetType = UNSET
     pad_to: int | str | UnsetType = UNSET
     transfer: Literal["plain", "chunked", "gzip"] | UnsetType = UNSET
+    websocket: Name | UnsetType | None = UNSET
     sdk_defaults: bool | UnsetType = UNSET
 
 

@@ -90,6 +90,11 @@ class Profile(msgspec.Struct, kw_only=True):
     states_max_tokens: bool = False  # its file gives the number, so it is sent whoever answers
     anthropic_version: str = ""  # sent in place of the SDK's own
 
+    @property
+    def open_responses(self) -> bool:
+        """Whether that specification says what a Response is, in place of OpenAI's documents."""
+        return "open-responses" in self.requires
+
     def level(self, entry: ledger.Listed, harm: Harm | None = None) -> Level | None:
         """None if the profile does not require it. With a `harm`, the level of a finding that has it."""
         level = _matching(self.levels, entry.requirement.id)

@@ -100,6 +100,10 @@ class Scenario:
         return any(round_.upstream is not None for round_ in self.rounds)
 
     @property
+    def has_websocket(self) -> bool:
+        return any(round_.send.get("websocket") for round_ in self.rounds)
+
+    @property
     def needs_script(self) -> bool:
         """Whether it needs an operator that we control. A model cannot play it."""
         return (self.entry.scripted and not self.twin) or any(

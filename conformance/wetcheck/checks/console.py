@@ -53,7 +53,7 @@ def delivery_breaches(attempt: Attempt, observed: Observed, profile: Profile, ma
     reply, times, submission = observed.reply, len(attempt.seen), attempt.accepted_submission
     succeeded = observed.response.status < 300 and reply.error is None
     if not attempt.wants_operator:
-        if times:
+        if times and not attempt.outgoing.is_compaction:  # a model may be asked for the summary
             requirement = attempt.requirement if succeeded else "operator.not-notified"
             yield Breach(requirement, "the request reached the operator", "operator")
     elif times > 1 or (succeeded and not times):

@@ -7,6 +7,7 @@ from wetcheck.checks import console, disposition, error_causes, expectations, fi
 from wetcheck.checks.attempt import Attempt, RunFacts
 from wetcheck.checks.disposition import Disposition
 from wetcheck.checks.expectations import Observed
+from wetcheck.checks.optional_parts import not_offered
 from wetcheck.judge import judge, markup, repeated_ids
 from wetcheck.judge.judgement import Breach, Judgement, Reply
 from wetcheck.outcome.grading import Grader
@@ -46,7 +47,9 @@ class CheckedRound:
 
 
 def check_round(attempt: Attempt, facts: RunFacts, earlier: Earlier) -> CheckedRound:
-    judgement = judge(attempt.trace.exchange, facts.limits)
+    judgement = judge(attempt.trace.exchange, facts.limits, facts.grader.profile.open_responses)
+    if facts.grader.profile.open_responses and (lack := not_offered(attempt, judgement.reply, earlier.reply)):
+        return CheckedRound(judgement.reply, [lack], Disposition(), status_as_expected=False)
     # An invalid request allows no answer. And where the scenario gives none, our operator's text heeds no request.
     if attempt.must_fail or (facts.scripted and not attempt.round_.submissions and console.constrains_answer(attempt)):
         judgement.breaches = [each for each in judgement.breaches if not each.requirement.startswith(_OF_THE_ANSWER)]

@@ -25,6 +25,10 @@ class Outgoing:
     def stream(self) -> bool:
         return self.body is not None and self.body.get("stream") is True
 
+    @property
+    def is_compaction(self) -> bool:
+        return self.path.endswith("/responses/compact")
+
     def request(self, root: str, profile: Profile) -> Request:
         """As raw HTTP sends it."""
         if "raw" in self.send:
@@ -38,10 +42,12 @@ class Outgoing:
             headers |= {"anthropic-version": profile.anthropic_version or "2023-06-01", "x-api-key": self.key}
         else:
             headers["authorization"] = self.key and f"Bearer {self.key}"
+        if self.send.get("websocket"):
+            headers |= {"upgrade": "websocket", "content-type": None}
         headers |= {name.lower(): value for name, value in self.send.get("headers", {}).items()}
         path = profile.prefix + self.path.removeprefix("/v1") if self.path.startswith("/v1/") else self.path
         return Request(
-            self.send.get("method", "POST" if has_body else "GET").upper(),
+            self.send.get("method", "POST" if has_body and not self.send.get("websocket") else "GET").upper(),
             root + path,
             {name: value for name, value in headers.items() if value is not None},
             body.ljust(self.send.get("pad_to", 0)),
@@ -52,7 +58,9 @@ def compose(api: Api, send: Json, stream: bool, key: str | None, profile: Profil
     dialect, wire_format = DIALECTS[api], FORMATS[api]
     path = "/" + send.get("path", dialect.path).removeprefix("/")
     body = without_nulls(dialect.body(send, profile))
-    if path in wire_format.stream_paths or (stream and wire_format.is_inference):
+    if send.get("websocket"):
+        body = {"type": "response.create", **body}
+    elif path in wire_format.stream_paths or (stream and wire_format.is_inference):
         body["stream"] = stream
     body = _merged(_merged(body, send.get("body", {})), send.get(dialect.patch_key, {}))
     body = {name: value for name, value in body.items() if name not in send.get("omit", [])}

@@ -12,6 +12,7 @@ from yarl import URL
 
 from ai_client.core.proxy import environment_proxy
 from wetcheck.drivers.additions import NO_ADDITIONS, Additions
+from wetcheck.drivers.websocket import WebSocket
 from wetcheck.exchange import Exchange, Piece, Request, Response
 
 MAX_RESPONSE_BYTES = 8 * 1024 * 1024
@@ -44,6 +45,7 @@ class Trace:
     reused_connection: bool = False
     is_raw: bool = False  # the request was written by a scenario, not by a client library
     began: float = 0  # `started`, on the monotonic clock
+    websocket: WebSocket | None = None  # if the request is a turn on it
 
     @property
     def exchange(self) -> Exchange:
@@ -66,6 +68,7 @@ class Sender:
         self._last_answer = 0.0
         tracing = aiohttp.TraceConfig()
         tracing.on_connection_reuseconn.append(_mark_reused)
+        tracing.on_request_redirect.append(_refuse_redirect)
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0),
             timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS),
@@ -125,6 +128,8 @@ class Sender:
         left_out = _HOP_HEADERS - {"accept-encoding"} if trace.is_raw else _HOP_HEADERS
         headers = {name: value for name, value in request.headers.items() if name not in left_out}
         url, headers = URL(self._additions.url(request.url)), headers | self._additions.headers
+        if trace.websocket:
+            return await self._turn(trace.websocket, url, headers, trace)
         data: bytes | AsyncIterator[bytes] | None = request.body or None
         if trace.transfer == "gzip":
             data, headers["content-encoding"] = gzip.compress(request.body, 1), "gzip"
@@ -133,24 +138,49 @@ class Sender:
         async with self._session.request(
             request.method, url, headers=headers, data=data, allow_redirects=False, trace_request_ctx=trace
         ) as response:
-            trace.response.status = response.status
-            trace.progressed = head_at = time.monotonic()
-            trace.response.head_seconds = head_at - trace.began
+            _note_head(trace, response.status)
             trace.response.headers = {
                 name.lower(): ", ".join(response.headers.getall(name)) for name in response.headers
             }
-            size = 0
             async for chunk in response.content.iter_any():
-                size += len(chunk)
-                if size > MAX_RESPONSE_BYTES:
-                    trace.response.ending = "oversize"
-                    trace.problem = f"the response is larger than {MAX_RESPONSE_BYTES >> 20} MiB"
+                if not self._keep(chunk, trace):
                     response.close()
-                    return
-                trace.chunks.append(chunk)
-                trace.response.pieces.append(Piece(time.monotonic() - trace.began, size))
-                if len(trace.chunks) <= self._tokens and b"{" in chunk and b"ping" not in chunk:
-                    trace.progressed = min(time.monotonic(), max(head_at, self._last_answer) + 2 * self._body_seconds)
+                    break
+        return None
+
+    async def _turn(self, websocket: WebSocket, url: URL, headers: dict[str, str], trace: Trace) -> None:
+        trace.reused_connection = websocket.is_open
+        if not websocket.is_open:
+            try:
+                await websocket.open(self._session, url, headers, MAX_RESPONSE_BYTES)
+            except aiohttp.WSServerHandshakeError as refusal:
+                _note_head(trace, refusal.status)
+                trace.response.headers = {name.lower(): value for name, value in (refusal.headers or {}).items()}
+                return
+        async for status, event in websocket.turn(trace.exchange.request.body):
+            if not trace.response.status:
+                _note_head(trace, status)
+            if not self._keep(event, trace):
+                break
+
+    def _keep(self, chunk: bytes, trace: Trace) -> bool:
+        """False if the response has grown too large."""
+        response = trace.response
+        size = len(chunk) + (response.pieces[-1].end if response.pieces else 0)
+        if size > MAX_RESPONSE_BYTES:
+            response.ending, trace.problem = "oversize", f"the response is larger than {MAX_RESPONSE_BYTES >> 20} MiB"
+            return False
+        trace.chunks.append(chunk)
+        response.pieces.append(Piece(time.monotonic() - trace.began, size))
+        if len(trace.chunks) <= self._tokens and b"{" in chunk and b"ping" not in chunk:
+            latest = max(trace.began + response.head_seconds, self._last_answer) + 2 * self._body_seconds
+            trace.progressed = min(time.monotonic(), latest)
+        return True
+
+
+def _note_head(trace: Trace, status: int) -> None:
+    trace.progressed = time.monotonic()
+    trace.response.status, trace.response.head_seconds = status, trace.progressed - trace.began
 
 
 def cause_of(error: Exception) -> str:
@@ -169,7 +199,16 @@ def proxy_for(url: str) -> str | None:
 
 
 async def _mark_reused(session: aiohttp.ClientSession, context: SimpleNamespace, params: object) -> None:
-    context.trace_request_ctx.reused_connection = True
+    if context.trace_request_ctx:
+        context.trace_request_ctx.reused_connection = True
+
+
+async def _refuse_redirect(
+    session: aiohttp.ClientSession, context: SimpleNamespace, params: aiohttp.TraceRequestRedirectParams
+) -> None:
+    """For the handshake of a WebSocket, where aiohttp has no option for it."""
+    params.response.close()
+    raise aiohttp.WSServerHandshakeError(params.response.request_info, (), status=params.response.status)
 
 
 async def _pieces(body: bytes) -> AsyncIterator[bytes]:

@@ -111,16 +111,21 @@ def typed_events(body: bytes, log: BreachLog, naming: str) -> Iterator[tuple[str
             for requirement in ("stream.no-done", "wetware.stream.no-done"):
                 log.add(requirement, "the stream has a [DONE], which belongs to Chat Completions")
             continue
-        kind = event.data.get("type")
-        if not isinstance(kind, str):
-            if event.name != "ping":
-                log.add(naming, "the event's data has no type", "/type", event.name or Description("a string"), kind)
-            kind = event.name or ("error" if "error" in event.data else "")
-        elif not event.name:
-            log.add(naming, "the event has no name", "", Description(f"event: {kind}"), Description("no event line"))
-        else:
-            log.same(naming, "the event's name is not the type in its data", "", kind, event.name)
-        yield kind, event.data
+        yield named_type(event.name, event.data, log, naming), event.data
+
+
+def named_type(name: str, data: Json, log: BreachLog, naming: str) -> str:
+    """The type of an event, which its name must repeat."""
+    kind = data.get("type")
+    if not isinstance(kind, str):
+        if name != "ping":
+            log.add(naming, "the event's data has no type", "/type", name or Description("a string"), kind)
+        return name or ("error" if "error" in data else "")
+    if not name:
+        log.add(naming, "the event has no name", "", Description(f"event: {kind}"), Description("no event line"))
+    else:
+        log.same(naming, "the event's name is not the type in its data", "", kind, name)
+    return kind
 
 
 def lines(body: bytes, log: BreachLog) -> Iterator[Json]:

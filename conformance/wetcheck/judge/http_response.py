@@ -22,13 +22,21 @@ _CHARSET = re.compile(r'charset\s*=\s*"?([^\s";,]*)')
 _CONTENT_TYPE = "header content-type"
 
 
-def judge(exchange: Exchange, limits: Mapping[str, int] = MappingProxyType({})) -> Judgement:
-    """Every requirement that the exchange breaks, under any profile. `limits` may hold `calls`."""
+def judge(
+    exchange: Exchange, limits: Mapping[str, int] = MappingProxyType({}), open_responses: bool = False
+) -> Judgement:
+    """Every requirement that the exchange breaks, under any profile. `limits` may hold `calls`.
+
+    With `open_responses`, that specification says what a Response is, in place of OpenAI's documents.
+    """
     response, log = exchange.response, BreachLog()
-    request = routes.parse_request(exchange.request, limits)
+    request = routes.parse_request(exchange.request, limits, open_responses)
     if response.ending != "complete":
         log.add("http.complete", _ENDINGS[response.ending], f"after {len(response.body):,} bytes")
         reply = Reply()
+    elif request and request.format.is_websocket and request.format.read_stream:
+        reply = request.format.read_stream(response.body, request, log)
+        _check_reply(exchange, reply, request, log)
     elif response.status >= 400:
         reply = _failure(response, request, log)
     elif request is None or response.status == 304 or (response.status >= 300 and "location" in response.headers):
@@ -36,14 +44,18 @@ def judge(exchange: Exchange, limits: Mapping[str, int] = MappingProxyType({})) 
     else:
         log.same("http.status", "the status is neither 200 nor an error", "status", 200, response.status)
         reply = _success(response, request, log)
-        if request.format.has_unix_times:
-            times.check(reply.document, exchange.started, log)
-        log.at(None)
-        unasked.check(response, reply, request, log)
-        prompt_size.check(reply, request, log)
+        _check_reply(exchange, reply, request, log)
     if request:
         leaks.check(exchange, log)
     return Judgement(request.format.api if request else None, bool(request and request.stream), reply, log.breaches)
+
+
+def _check_reply(exchange: Exchange, reply: Reply, request: ParsedRequest, log: BreachLog) -> None:
+    if request.format.has_unix_times:
+        times.check(reply.document, exchange.started, log)
+    log.at(None)
+    unasked.check(exchange.response, reply, request, log)
+    prompt_size.check(reply, request, log)
 
 
 def _opening(response: Response) -> str:

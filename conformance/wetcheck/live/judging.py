@@ -37,7 +37,7 @@ class LiveCapture(Capture):
 
     def take(self, copy: Copy) -> None:
         self._passed += 1
-        judgement = judged(copy, self._profile.limits)
+        judgement = judged(copy, self._profile.limits, self._profile.open_responses)
         self.add(self._passed, copy.exchange, copy.missing, f"request {self._passed}", judgement)
 
     def learn_keys(self, request: Request) -> None:

@@ -158,7 +158,7 @@ def _evidence(
     context: RunContext, case: Case, result: CaseResult, index: int, exchange: Exchange, transfer: str
 ) -> Evidence:
     command = ""
-    needs_more_than_curl = case.scenario.entry.given or case.scenario.needs_upstream
+    needs_more_than_curl = case.scenario.entry.given or case.scenario.needs_upstream or case.scenario.has_websocket
     curl_cannot_repeat = len(exchange.request.body) > MAX_BODY or transfer != "plain" or needs_more_than_curl
     if curl_cannot_repeat or any(round_.send.get("key") == "other" for round_ in case.scenario.rounds):
         command = rerun.command(context.plan, "--api", case.api, "--via", result.via, "-k", case.scenario.id)

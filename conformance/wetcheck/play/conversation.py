@@ -57,7 +57,7 @@ class Conversation:
         if not self._send or "history" in patch:
             self._history = self._opening(patch)
         elif "results" in patch or "user" in patch:
-            self._history = self._history + self._continuation(api, patch)
+            self._history = self._resent(patch.get("resend", "all"), self._continuation(api, patch))
         self._send = self._send | patch
         model = self._target.embedding_model if DIALECTS[api].uses_embedding_model else self._target.model
         # The cap keeps a model cheap. A person costs no tokens, and Wetware documents the field only for Messages.
@@ -105,6 +105,18 @@ class Conversation:
         if (self._plan.scripted or self._plan.may_reach_a_person) and self._marker not in str(visible):
             _add_marker(entries, self._label)
         return entries
+
+    def _resent(self, resend: str, continuation: list[Json]) -> list[Json]:
+        """The whole conversation. What the server is to remember stays in it, marked, for the operator must see it."""
+        if resend == "all" or not self._last:
+            return self._history + continuation
+        reply, *new = continuation
+        if resend == "output":
+            return [{"raw": item} for item in reply["native_items"]] + new
+        if resend == "references":
+            references = [{"type": "item_reference", "id": item.get("id")} for item in reply["native_items"]]
+            return [*self._history, reply | {"native_items": references}, *new]
+        return [entry | {"is_stored": True} for entry in (*self._history, reply)] + new
 
     def _continuation(self, api: Api, patch: Json) -> list[Json]:
         entries: list[Json] = []

@@ -89,7 +89,7 @@ class JobPlayer:
 
     def _record(self, watched: Watched) -> CaseRecord:
         case, plan = self._case, self._plan
-        judgements = [judged(copy, plan.profile.limits) for copy in watched.copies]
+        judgements = [judged(copy, plan.profile.limits, plan.profile.open_responses) for copy in watched.copies]
         facts = JobFacts(self._entry, watched, [each.reply for each in judgements], bool(self._dispatcher), self._seen)
         blocked, not_shown = client_job.why_blocked(facts), client_job.why_not_shown(facts)
         own = [] if blocked or not_shown else client_job.breaches(facts)

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import time
+from collections import defaultdict
 
 from wetcheck.catalog.cases import Case
 from wetcheck.catalog.drivers import RAW
@@ -15,6 +16,7 @@ from wetcheck.checks.upstream.round import check_relayed
 from wetcheck.drivers.driver import InexpressibleError
 from wetcheck.drivers.outgoing import Outgoing
 from wetcheck.drivers.sender import Trace
+from wetcheck.drivers.websocket import WebSocket
 from wetcheck.judge.judgement import Reply
 from wetcheck.operators.dispatcher import new_marker
 from wetcheck.play import case_record, sending, upstream
@@ -42,6 +44,7 @@ class Player:
         self._marker = new_marker()
         self._rounds: list[PlayedRound] = []
         self._last_reply: Reply | None = None
+        self._websockets: defaultdict[str, WebSocket] = defaultdict(WebSocket)  # by the scenario's name for each
 
     async def play(self) -> CaseRecord:
         case, context, began = self._case, self._context, time.monotonic()
@@ -57,6 +60,8 @@ class Player:
             if acceptance:
                 known = (each.checked.status_as_expected for each in self._rounds)
                 acceptance.set_result(next((each for each in known if each is not None), None))
+            for websocket in self._websockets.values():
+                await websocket.aclose()
         if case.scenario.twin and not skipped:
             inconclusive = await self._why_refusal_proves_nothing(case.scenario.twin)
         record = case_record.from_rounds(
@@ -120,7 +125,8 @@ class Player:
         context.reply_ids.update(checked.ids)
         if checked.in_full:
             self._last_reply = reply
-            if attempt.trace.response.status == 200 and reply.error is None and attempt.wants_operator:
+            has_output = attempt.wants_operator or attempt.outgoing.is_compaction
+            if attempt.trace.response.status == 200 and reply.error is None and has_output:
                 conversation.answered(attempt.outgoing.api, reply, attempt.view.document if attempt.view else None)
         return checked.disposition.goes_on
 
@@ -162,6 +168,7 @@ class Player:
             waits += self._plan.timeouts[0] + long_prompt.reading_seconds(self._words)
         deadline = context.conditions.deadline if case.scenario.entry.given == "short-deadline" else 0
         trace = Trace(outgoing.send.get("transfer", "plain"), waits + deadline)
+        trace.websocket = self._websockets[name] if (name := outgoing.send.get("websocket")) else None
         submissions, expects = conversation.submissions(round_), conversation.expects(round_, outgoing.api)
         attempt = Attempt(case.id, case.scenario, round_, outgoing, submissions, expects, trace)
         attempt.has_more_tokens = has_more_tokens

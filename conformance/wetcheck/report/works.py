@@ -29,7 +29,13 @@ USUAL = {
     "errors": "errors",
     "long-prompts": "long prompts",
 }
-_FURTHER = {"options": "other options", "availability": "availability"}
+_FURTHER = {
+    "stored-responses": "stored responses",
+    "compaction": "compaction",
+    "websocket": "WebSocket",
+    "options": "other options",
+    "availability": "availability",
+}
 # Each of these APIs does one thing, so it is a row and not a column.
 _SMALL_APIS = {"models": "listing models", "embeddings": "embeddings", "count_tokens": "counting tokens"}
 _SHARED_APIS = ("chat", "responses", "messages")

@@ -104,7 +104,8 @@ def _of_trial(plan: Plan, target: Target, case: Case, purpose: str, words: Words
     for round_ in case.scenario.rounds:
         outgoing = conversation.request(round_)
         is_answered = round_.wants_operator(outgoing.api)
-        yield _Planned(outgoing.request(plan.root, plan.profile), purpose, is_answered)
+        way = f", on the WebSocket `{name}`" if (name := outgoing.send.get("websocket")) else ""
+        yield _Planned(outgoing.request(plan.root, plan.profile), purpose + way, is_answered)
         if plan.mode == "model" and is_answered and has_cap_on_forced_call(outgoing):
             again = conversation.with_more_tokens(outgoing, MORE_TOKENS).request(plan.root, plan.profile)
             yield _Planned(again, f"{purpose}, again only if it is cut off before its call", is_answered=True)

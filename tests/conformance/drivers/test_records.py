@@ -12,4 +12,4 @@ def test_every_api_has_a_wire_format_and_a_dialect():
 
 def test_the_judge_finds_each_api_at_the_path_of_its_dialect():
     for api, dialect in DIALECTS.items():
-        assert api in {routes.find(Request(method, dialect.path, {}, b""))[0] for method in ("GET", "POST")}
+        assert FORMATS[api] in [routes.find(Request(method, dialect.path, {}, b""))[0] for method in ("GET", "POST")]

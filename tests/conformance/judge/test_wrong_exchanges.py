@@ -366,7 +366,8 @@ WRONG = {
 
 
 def test_every_requirement_of_the_judge_has_a_wrong_exchange():
-    assert set(WRONG) == set(ledger())
+    # Those of Open Responses are in test_open_responses.py.
+    assert set(WRONG) == {name for name, (group, _) in ledger().items() if group != "open-responses"}
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,9 @@ def _responses(send: Json, profile: Profile) -> Json:
         if role == "tool":
             kind = "custom_tool_call_output" if entry.get("call_id") in customs else "function_call_output"
             return [{"type": kind, "call_id": entry.get("call_id", ""), "output": content}]
-        message = [] if content is None else [{"role": role, "content": content}]
+        # The schema of Open Responses requires the type, which OpenAI lets a caller leave out.
+        typed = {"type": "message"} if profile.open_responses else {}
+        message = [] if content is None else [{**typed, "role": role, "content": content}]
         return message + [_responses_call(call) for call in entry.get("calls", [])]
 
     return {

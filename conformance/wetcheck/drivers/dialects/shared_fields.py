@@ -50,6 +50,7 @@ def history_items(send: Json, spell: Callable[[Json], list[Json]]) -> list[Json]
     return [
         item
         for entry in send["history"]
+        if not entry.get("is_stored")
         for item in ([entry["raw"]] if "raw" in entry else entry.get("native_items") or spell(entry))
     ]
 

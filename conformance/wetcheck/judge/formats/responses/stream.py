@@ -70,7 +70,7 @@ def _members() -> Iterator[tuple[str, dict[str, Json]]]:
 SHAPES = {name: Shape("responses.shape", fields(members)) for name, members in _members()}
 
 
-class _Response:
+class ResponseStream:
     def __init__(self, request: ParsedRequest, log: BreachLog) -> None:
         self._request, self._log = request, log
         self._items: list[Item] = []
@@ -85,7 +85,7 @@ class _Response:
 
     def take(self, name: str, data: Json) -> None:
         log = self._log
-        self._count(data.get("sequence_number"), expected=name in SHAPES and name != "keepalive")
+        self.count(data.get("sequence_number"), expected=name in SHAPES and name != "keepalive")
         if name and not self._first and (name in hosted.FREE_EVENTS or name not in SHAPES):
             unasked.add_early_event(name, log)
         if name in hosted.FREE_EVENTS:
@@ -119,7 +119,23 @@ class _Response:
         else:
             self._item(name, event).take(name, event)
 
-    def _count(self, number: Any, expected: bool) -> None:
+    def fail(self, error: ApiError) -> None:
+        """For an error that the transport brings, and not an event."""
+        self.error, self.machine.state = error, "failed"
+
+    def end(self) -> Reply:
+        log = self._log
+        if self.machine.state not in ("failed", "ended"):
+            required = Description("response.completed")
+            log.add("responses.stream.end", "the stream stops before its last event", "", required, NOTHING)
+        if self.machine.state != "ended":
+            return Reply(error=self.error, document=self.document)
+        log.at(None, "the stream as a whole")
+        reply = responses.read_reply(self.document, self._request, log)
+        reply.error = self.error or reply.error
+        return reply
+
+    def count(self, number: Any, expected: bool) -> None:
         log, before, where = self._log, self._sequence, "/sequence_number"
         due = 0 if before is None else before + 1
         if type(number) is not int or not 0 <= number <= MAX_COUNT:
@@ -217,20 +233,7 @@ def _compare(streamed: Json, final: Json, where: str, log: BreachLog) -> None:
 
 
 def read_stream(body: bytes, request: ParsedRequest, log: BreachLog) -> Reply:
-    response = _Response(request, log)
+    response = ResponseStream(request, log)
     for name, data in typed_events(body, log, "responses.stream.event-name"):
         response.take(name, data)
-    if response.machine.state not in ("failed", "ended"):
-        log.add(
-            "responses.stream.end",
-            "the stream stops before its last event",
-            "",
-            Description("response.completed"),
-            NOTHING,
-        )
-    if response.machine.state != "ended":
-        return Reply(error=response.error, document=response.document)
-    log.at(None, "the stream as a whole")
-    reply = responses.read_reply(response.document, request, log)
-    reply.error = response.error or reply.error
-    return reply
+    return response.end()
