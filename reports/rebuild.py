@@ -21,8 +21,14 @@ TITLES = {
     "reference": "Reference server",
     "ollama": "Ollama {version}",
     "llama.cpp": "llama.cpp {version}",
+    "transformers": "transformers serve {version}",
     "litellm": "LiteLLM {version} to Chat Completions",
+    "litellm-responses": "LiteLLM {version} to Responses",
+    "litellm-messages": "LiteLLM {version} to Messages",
     "litellm-ollama": "LiteLLM {version} to Ollama's API",
+    "ogx": "OGX {version}",
+    "portkey": "Portkey {version}",
+    "claude-code-router": "claude-code-router {version}",
 }
 WITH_CLIENTS = ("ollama", "llama.cpp", "litellm")
 RECORDED = {f"{provider}-recorded": provider for provider in recorded.PROVIDERS}
@@ -46,8 +52,9 @@ def measure(name: str) -> None:
             status = wetcheck("run", "--via", "http", "--name", TITLES[name], "--out", out)
         else:
             with servers.SERVERS[name](servers.free_port()) as server:
-                # One thread answers, so more requests at once would only wait for each other.
-                pace = ["--concurrency", "2", "--timeout", "180", *["--client=all"] * (name in WITH_CLIENTS)]
+                # A model gets one thread, so many requests at once would only wait for each other.
+                pace = ["--concurrency=4", "--timeout=180"] if "model" in server.options else ["--timeout=40"]
+                pace += ["--client=all"] * (name in WITH_CLIENTS)
                 status = wetcheck(
                     "run", *server.options, *pace, "--name", TITLES[name].format(version=server.version), "--out", out
                 )
