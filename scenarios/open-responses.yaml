@@ -43,6 +43,14 @@ scenarios:
       service-tier: {responses: {service_tier: auto}}
       nulls: {responses: {previous_response_id: null, tools: null, text: null, reasoning: null, metadata: null}}
 
+  - id: token-limit
+    covers: [open-responses.token-limit, params.max-output-tokens]
+    capability: token-limits
+    apis: [responses]
+    send: {user: Write a long story about the sea., max_tokens: 16}
+    operator: [{text: *long}]
+    expect: {fields: {/status: incomplete}}
+
   - id: allowed-tools
     covers: [open-responses.allowed-tools]
     capability: forced-choice

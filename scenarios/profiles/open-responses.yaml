@@ -16,6 +16,8 @@ levels:
   stream.no-done: "off"
   errors.openai.fields: "off"
   responses.stream.sequence-step: "off"
+  # Any text may be the reason why a Response is incomplete, so open-responses.token-limit stands in for this.
+  field.max_output_tokens: "off"
   # These are OpenAI's own.
   tools.custom: "off"
   "*.namespace": "off"

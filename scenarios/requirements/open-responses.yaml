@@ -26,6 +26,12 @@ requirements:
     text: An incomplete item is the last one, and its Response is incomplete too.
     effect: The caller takes a reply that was cut off for a whole one.
     by: judge
+  - id: open-responses.token-limit
+    level: must
+    harm: corrupts
+    source: "Open Responses: Items are state machines"
+    text: A Response that uses up max_output_tokens is incomplete.
+    effect: The caller takes a reply that was cut off for a whole one.
   - id: open-responses.stream.done
     level: must
     harm: breaks

@@ -11,23 +11,24 @@ _NO_SUCH_ROUTE = (404, 405, 501)
 
 def not_offered(attempt: Attempt, reply: Reply, earlier: Reply | None) -> Breach | None:
     """A breach that the profile lists as `unsupported`, if the response shows that the server lacks such a part."""
-    send, response = attempt.outgoing.send, attempt.trace.response
-    if attempt.must_fail or attempt.found_target_busy or reply.error is None:
+    trace = attempt.trace
+    if attempt.must_fail or attempt.found_target_busy or not (part := _lacking(attempt, reply, earlier)):
         return None
-    said = f"{reply.error.param} {reply.error.message}"
-    if send.get("websocket"):
-        part = "" if response.body else "websocket"
-    elif attempt.outgoing.is_compaction:
-        part = "compaction" if response.status in _NO_SUCH_ROUTE else ""
-    else:
-        refuses_to_store = (attempt.outgoing.body or {}).get("store") is True and re.search(r"\bstor", said, re.I)
-        did_not_store = (
-            send.get("resend") in ("nothing", "references") and earlier and not at(earlier.document, "/store")
-        )
-        part = "storage" if 400 <= response.status < 500 and (refuses_to_store or did_not_store) else ""
-    if not part:
-        return None
-    got = f"{response.status}: {reply.error.message[:200]}"
-    return Breach(
-        f"open-responses.offers.{part}", "the server does not offer it", "status", None, "200 and a reply", got
-    )
+    got = f"{trace.response.status}: {reply.error.message[:200]}" if reply.error else trace.problem
+    message = "the server does not offer it"
+    return Breach(f"open-responses.offers.{part}", message, "status", None, "200 and a reply", got)
+
+
+def _lacking(attempt: Attempt, reply: Reply, earlier: Reply | None) -> str:
+    outgoing, response, websocket = attempt.outgoing, attempt.trace.response, attempt.trace.websocket
+    if websocket:
+        # Some servers turn the handshake down by hanging up.
+        return "websocket" * (not websocket.was_opened and response.ending != "timeout")
+    if outgoing.is_compaction:
+        return "compaction" * (response.status in _NO_SUCH_ROUTE)
+    if not (reply.error and 400 <= response.status < 500):
+        return ""
+    if outgoing.send.get("resend") in ("nothing", "references") and earlier:
+        return "storage" * (at(earlier.document, "/store") is False)
+    names_storage = re.search(r"\bstor", f"{reply.error.param} {reply.error.message}", re.I)
+    return "storage" if names_storage and (outgoing.body or {}).get("store") is True else ""

@@ -25,6 +25,7 @@ class WebSocket:
 
     def __init__(self) -> None:
         self._connection: aiohttp.ClientWebSocketResponse | None = None
+        self.was_opened = False
 
     @property
     def is_open(self) -> bool:
@@ -39,6 +40,7 @@ class WebSocket:
     async def open(self, session: aiohttp.ClientSession, url: URL, headers: dict[str, str], max_bytes: int) -> None:
         """Raises WSServerHandshakeError if the server answers as plain HTTP."""
         self._connection = await session.ws_connect(url, headers=headers, max_msg_size=max_bytes)
+        self.was_opened = True
 
     async def turn(self, message: bytes) -> AsyncIterator[tuple[int, bytes]]:
         """Each message that comes, as an event, with the status that the turn has if this one is its first."""

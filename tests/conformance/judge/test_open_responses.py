@@ -84,6 +84,7 @@ LEGAL = {
     "cut off": CUT_OFF.set("/output/2/status", "incomplete"),
     "extension item": BODY.insert("/output/0", EXTENSION),
     "extension event": STREAM.insert("/0", {"type": "acme:trace"}).renumbered(),
+    "extension field": STREAM.set("/3/response", None),
     "reasoning": thinking("reasoning_text", "reasoning"),
     "reasoning in an output_text": thinking("output_text", "reasoning"),
     "reasoning as output_text": thinking("output_text", "output_text"),

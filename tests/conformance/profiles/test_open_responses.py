@@ -126,6 +126,7 @@ def keeping_the_failed_turn_apart(body):
     [
         ("phase", "phase", {"refusal": refusing("commentary")}),
         ("options", "options", {"refusal": refusing("safety_identifier")}),
+        ("token-limit", "token-limit", {"asked": without("max_output_tokens")}),
         ("allowed-tools", "allowed-tools", {"refusal": refusing("allowed_tools")}),
         ("previous-response", "previous-response", {"asked": without("previous_response_id")}),
         ("previous-call", "previous-response", {"refusal": refusing("previous_response_id")}),
@@ -176,6 +177,13 @@ async def test_a_legal_websocket_fails_no_case(variation):
     assert broken(results) <= {"open-responses.websocket.continuation"}
 
 
+def hanging_up(request, body):
+    if "upgrade" not in request.headers:
+        return None
+    request.transport.close()
+    return web.Response()
+
+
 def turning_down(status, **headers):
     return lambda request, body: web.Response(status=status, headers=headers) if "upgrade" in request.headers else None
 
@@ -184,6 +192,7 @@ def turning_down(status, **headers):
     ("scenario", "part", "lack"),
     [
         *(("websocket", "websocket", {"refusal": turning_down(status)}) for status in (200, 403, 405, 426)),
+        ("websocket-key", "websocket", {"refusal": hanging_up}),
         ("compaction", "compaction", {"refusal": refusing("compact", 404)}),
         ("previous", "storage", {"refusal": refusing("store")}),
         (
@@ -197,6 +206,11 @@ async def test_a_part_that_is_not_offered_is_no_failure(scenario, part, lack):
     results = await judged(Front(**lack), scenario)
     assert {case.outcome for case in results.cases} == {"unsupported"}
     assert broken(results) - {"responses.echo"} == {f"open-responses.offers.{part}"}
+
+
+async def test_any_reason_may_be_given_for_an_incomplete_response():
+    results = await judged(Front(answered=replacing('"reason": ?"max_output_tokens"', '"reason":"length"')), "token")
+    assert {case.outcome for case in results.cases} == {"pass"}
 
 
 async def test_a_handshake_is_not_redirected():

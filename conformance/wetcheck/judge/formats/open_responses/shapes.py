@@ -113,6 +113,7 @@ _RESPONSE = fields(
 _OF_ITEM = {"item_id": NAME, "output_index": COUNT}
 _OF_CONTENT, _OF_SUMMARY = {**_OF_ITEM, "content_index": COUNT}, {**_OF_ITEM, "summary_index": COUNT}
 _STATES = ("created", "queued", "in_progress", "completed", "incomplete", "failed")
+SNAPSHOTS = [f"response.{state}" for state in _STATES]
 # What comes in deltas, by the stem of its events: the member that holds it whole, and the other members.
 _STREAMED = {
     "output_text": ("text", {**_OF_CONTENT, "logprobs?": _LOGPROBS}),
@@ -127,7 +128,7 @@ _AROUND = {
     "reasoning_summary_part": {**_OF_SUMMARY, "part": _PART},
 }
 _EVENTS: dict[str, dict[str, Json]] = {
-    **{f"response.{state}": {"response": _RESPONSE} for state in _STATES},
+    **{name: {"response": _RESPONSE} for name in SNAPSHOTS},
     **{f"response.{stem}.{end}": members for stem, members in _AROUND.items() for end in ("added", "done")},
     **{f"response.{stem}.delta": {**members, "delta": STRING} for stem, (_, members) in _STREAMED.items()},
     **{f"response.{stem}.done": {**members, whole: STRING} for stem, (whole, members) in _STREAMED.items()},

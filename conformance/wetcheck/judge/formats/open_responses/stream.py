@@ -23,7 +23,9 @@ class _Events:
     def take(self, name: str, data: Json) -> None:
         log = self._log
         if name in shapes.EVENTS:
-            body.check_items(shapes.EVENTS[name].check(data, log).get("response", {}), "/response", log)
+            event = shapes.EVENTS[name].check(data, log)
+            if name in shapes.SNAPSHOTS:
+                body.check_items(event.get("response", {}), "/response", log)
         else:
             body.check_prefix("event", name, "/type", log)
         if ":" in name:
