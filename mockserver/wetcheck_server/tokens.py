@@ -1,10 +1,8 @@
 """Sizes, and what a vendor's token limit, bias and stop sequences do to a reply. A token is four bytes."""
 
-from collections.abc import Sequence
-
 from msgspec.structs import replace
 
-from wetcheck_server.turn import Call, Reply, Turn
+from wetcheck_server.turn import Image, Reply, Turn
 
 TOKEN_BYTES = 4
 _MESSAGE_TOKENS = 3
@@ -18,23 +16,28 @@ def count(size: int) -> int:
 
 def prompt_bytes(turn: Turn) -> int:
     """All that the operator is shown: text, calls, tool definitions, and attachments in base64."""
-    return _text_bytes(turn) + sum(len(image.data) for message in turn.messages for image in message.images)
+    size, images = _contents(turn)
+    return size + sum(len(image.data) for image in images)
 
 
 def prompt_tokens(turn: Turn) -> int:
-    images = sum([len(message.images) for message in turn.messages])
-    return count(_text_bytes(turn)) + _MESSAGE_TOKENS * len(turn.messages) + _IMAGE_TOKENS * images
+    size, images = _contents(turn)
+    return count(size) + _MESSAGE_TOKENS * len(turn.messages) + _IMAGE_TOKENS * len(images)
 
 
 def reply_bytes(reply: Reply) -> int:
-    size = len(f"{reply.text or ''}{reply.thinking or ''}{reply.refusal or ''}".encode())
-    return size + _call_bytes(reply.calls) if reply.calls else size
+    size = len(reply.text.encode()) if reply.text else 0
+    if reply.thinking or reply.refusal:
+        size += len(f"{reply.thinking or ''}{reply.refusal or ''}".encode())
+    for call in reply.calls:
+        size += len((call.arguments or call.input or "").encode())
+    return size
 
 
 def reply_tokens(turn: Turn, reply: Reply) -> int:
     if reply.finish == "length" and turn.max_tokens:
         return min(turn.max_tokens, count(reply_bytes(reply) + TOKEN_BYTES - 1) or turn.max_tokens)
-    return max(1, count(reply_bytes(reply)))
+    return count(reply_bytes(reply)) or 1
 
 
 def pieces(text: str, reply: Reply) -> list[str]:
@@ -53,7 +56,9 @@ def bias(turn: Turn, reply: Reply) -> Reply:
 
 def truncate(turn: Turn, reply: Reply) -> Reply:
     """Ends the reply at the first stop sequence or at the token limit, whichever comes first."""
-    if stops := [(at, stop) for stop in turn.stop if stop and (at := (reply.text or "").find(stop)) >= 0]:
+    if turn.stop and (
+        stops := [(at, stop) for stop in turn.stop if stop and (at := (reply.text or "").find(stop)) >= 0]
+    ):
         at, stop = min(stops)
         reply = replace(reply, text=(reply.text or "")[:at], calls=(), finish="stop_sequence", stop_sequence=stop)
     if turn.max_tokens is None or reply_bytes(reply) <= (room := turn.max_tokens * TOKEN_BYTES):
@@ -67,19 +72,21 @@ def _head(text: str, size: int) -> str:
     return text.encode()[:size].decode(errors="ignore")
 
 
-def _text_bytes(turn: Turn) -> int:
-    texts, size = [], 0
+def _contents(turn: Turn) -> tuple[int, list[Image]]:
+    """The bytes of all but the images, and the images."""
+    size = 0
+    images: list[Image] = []
     for message in turn.messages:
-        texts.append(message.text)
-        for call in message.calls:
-            texts += (call.name, call.arguments or call.input or "")
-        for document in message.documents:
-            texts.append(document.data)
+        text = message.text
+        size += len(text) if text.isascii() else len(text.encode())
+        if message.calls:
+            for call in message.calls:
+                size += len(f"{call.name}{call.arguments or call.input or ''}".encode())
+        if message.images or message.documents:
+            images += message.images
+            size += sum(len(document.data.encode()) for document in message.documents)
     for tool in turn.tools:
-        texts += (tool.name, tool.description, str(tool.format.get("definition", "")) if tool.format else "")
+        size += len(f"{tool.name}{tool.description}".encode())
+        size += len(str(tool.format.get("definition", "")).encode()) if tool.format else 0
         size += len(tool.parameters) if tool.kind == "function" else 0
-    return size + sum(map(len, map(str.encode, texts)))
-
-
-def _call_bytes(calls: Sequence[Call]) -> int:
-    return sum(len((call.arguments or call.input or "").encode()) for call in calls)
+    return size, images

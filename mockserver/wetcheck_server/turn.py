@@ -13,7 +13,7 @@ from wetcheck_server.errors import ApiError
 from wetcheck_server.keys import Key
 from wetcheck_server.persona import Persona
 from wetcheck_server.settings import Limits
-from wetcheck_server.wire_format import WireFormat
+from wetcheck_server.wire_format import Json, WireFormat
 
 Count = Annotated[int, Meta(ge=0)]
 Choice = Literal["auto", "none", "required", "named"]
@@ -149,6 +149,8 @@ class Reply(Struct, gc=False):
     """It may break what the request demands, as a real model does."""
     recorded: Encoded | None = None
     """A provider's own response, which is sent in place of this reply."""
+    recorded_body: Json | None = None
+    """That response as one object, also if it is a stream."""
     embedding: Sequence[float] | Mapping[str, Sequence[float]] | None = None
     """For a request for embeddings: one vector for every input, or vectors by input."""
     source: str = ""
@@ -174,7 +176,7 @@ class Continuation(ABC):
     def whole_body(self, turn: "Turn") -> bytes: ...
 
     @abstractmethod
-    def keep(self, turn: "Turn", response: bytes) -> None: ...
+    def keep(self, turn: "Turn", response: Json) -> None: ...
 
     @abstractmethod
     def release(self) -> None:
@@ -234,8 +236,8 @@ class Turn(Struct, gc=False):
         """The request for another server: with its stored history written out. Call it before the request ends."""
         return self.continuation.whole_body(self) if self.continuation else self.body
 
-    def keep(self, response: bytes) -> None:
-        """Stores a JSON or SSE response that we did not encode, so that the next request can name its ids."""
+    def keep(self, response: Json) -> None:
+        """Stores a whole response that we did not encode, so that the next request can name its ids."""
         if self.continuation:
             self.continuation.keep(self, response)
 

@@ -130,6 +130,27 @@ async def test_a_cached_prefix_is_written_once_and_then_read(start):
     assert (second.cache_creation_input_tokens, second.cache_read_input_tokens) == (0, 2500)
 
 
+async def test_the_cache_follows_a_mark_that_moves_and_misses_a_prefix_that_changed(start):
+    running, mark = await start(persona="anthropic"), {"cache_control": {"type": "ephemeral"}}
+    said = [{"role": "user", "content": "a" * 8000}, {"role": "assistant", "content": "b" * 400}]
+
+    async def counts(earlier, *texts, **more):
+        blocks = [{"type": "text", "text": text} for text in texts]
+        blocks[0] |= {} if more else mark
+        sent = body("messages", **more) | {"messages": [*earlier, {"role": "user", "content": blocks}]}
+        usage = (await running.post("messages", sent)).json()["usage"]
+        return usage["cache_read_input_tokens"], usage["cache_creation_input_tokens"]
+
+    assert await counts([], "a" * 8000, "One question.") == (0, 2000)
+    assert await counts([], "a" * 8000, "Another question.") == (2000, 0)
+    assert await counts(said, "c" * 40) == (2000, 110)
+    assert await counts(said, "c" * 40, **mark) == (2110, 0)
+    assert await counts([], "z" * 8000) == (0, 2000)
+    tools = [tool("messages") | {"description": "d" * 8000} | mark]
+    _, written = await counts([], "One question.", tools=tools)
+    assert await counts([], "Another question.", tools=tools) == (written, 0) != (0, 0)
+
+
 async def test_documents_are_cited_where_that_is_asked(start):
     text = {"type": "text", "media_type": "text/plain", "data": TEXT}
     pdf = {"type": "base64", "media_type": "application/pdf", "data": base64.b64encode(b"%PDF-1.4").decode()}

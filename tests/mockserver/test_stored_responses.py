@@ -165,8 +165,7 @@ async def test_another_server_can_be_given_the_history_and_its_ids_are_kept(runn
         def answer(self, turn):
             self.body = json.loads(turn.whole_body())
             said = {"id": "msg_x", "type": "message", "role": "assistant", "content": "Theirs."}
-            event = {"type": "response.completed", "response": {"id": "resp_x", "output": [said]}}
-            turn.keep(b"event: response.completed\ndata: %b\n\n" % json.dumps(event).encode())
+            turn.keep({"id": "resp_x", "output": [said]})
             return Reply("Ours.")
 
     running.server.operator = relay = Relay()

@@ -10,6 +10,7 @@ from tests.mockserver.calls import body, result, tool
 from tests.mockserver.script.asking import anthropic_for
 from wetcheck import MockServer
 from wetcheck_server.errors import ApiError
+from wetcheck_server.script import assembling
 from wetcheck_server.turn import Call, Delivery, Reply
 
 CREATE = {"type": "create"}
@@ -73,7 +74,7 @@ async def test_a_stream_from_another_server_can_be_continued(start, running):
         def answer(self, turn):
             self.body = json.loads(turn.whole_body())
             if "stream" in self.body:
-                turn.keep(stream)
+                turn.keep(assembling.whole("/v1/messages", "text/event-stream", stream))
             return Reply("Ours.")
 
     running.server.operator = relay = Relay()

@@ -66,7 +66,7 @@ def read(turn: Turn, sent: SentMessage, index: int) -> Message:
     role, content = sent.role, sent.content
     if type(content) is str:
         message = Message(role, content)
-        if role == "user" and sent.tool_calls is None:
+        if sent.tool_calls is None and sent.function_call is None and role not in ("tool", "function"):
             return message
     elif isinstance(content, list):
         message = _from_parts(turn, role, content, f"messages[{index}].content")
@@ -79,12 +79,12 @@ def read(turn: Turn, sent: SentMessage, index: int) -> Message:
     if sent.tool_calls:
         if role != "assistant":
             raise invalid("Only an assistant message has tool calls.", f"messages[{index}].tool_calls")
-        message.calls = [
-            Call(call.function.name, call.function.arguments, call.id)
-            if call.function is not None and call.type == "function"
-            else _custom_call(turn, call, f"messages[{index}].tool_calls[{place}]")
-            for place, call in enumerate(sent.tool_calls)
-        ]
+        message.calls = calls = []
+        for call in sent.tool_calls:
+            if call.function is not None and call.type == "function":
+                calls.append(Call(call.function.name, call.function.arguments, call.id))
+            else:
+                calls.append(_custom_call(turn, call, f"messages[{index}].tool_calls[{len(calls)}]"))
     elif role == "tool":
         if sent.tool_call_id is None:
             raise fields.missing(f"messages[{index}].tool_call_id")

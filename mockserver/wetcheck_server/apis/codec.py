@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
 
@@ -32,8 +32,15 @@ DONE = b"data: [DONE]\n\n"
 TEXT_PLACEHOLDER = Raw(b"%b")
 """Deltas differ only in their text, so an event is encoded once with this in its place, and filled in with `%`."""
 _CACHED_TOOL_LIST_BYTES = 4 * MIB
-_CACHED_OPTIONS, _CACHED_OPTIONS_BYTES = 256, 1024
+_CACHED_OPTIONS, _CACHED_OPTIONS_BYTES = 128, 32 * 1024
 _MISSING_OR_UNKNOWN = re.compile(r"Object (missing required|contains unknown) field `(.*)`", re.DOTALL)
+
+
+class CacheBlocks(NamedTuple):
+    """A prompt as Anthropic's cache sees it, with each `cache_control` by the index of its block."""
+
+    blocks: Sequence[bytes] = ()
+    marks: Mapping[int, Any] = {}
 
 
 class ToolList(NamedTuple):
@@ -41,6 +48,7 @@ class ToolList(NamedTuple):
     echo: Raw = Raw(b"[]")
     """The definitions as a response repeats them."""
     hosted: tuple[str, ...] = ()
+    cache: CacheBlocks = CacheBlocks()
 
 
 NO_TOOLS = ToolList()
@@ -92,9 +100,9 @@ class Codec(ABC):
         """The response to a request that goes on in the background. `cancel` stops that work."""
         raise NotImplementedError
 
-    def echo(self, turn: Turn, text: bytes) -> Raw:
-        """The tool definitions as a response repeats them."""
-        return NO_TOOLS.echo
+    def extend(self, turn: Turn, text: bytes, offered: ToolList) -> ToolList:
+        """Adds what only this format needs from a valid list of tools."""
+        return offered
 
     def tool_list(self, turn: Turn, raw: Raw) -> ToolList:
         """An agent sends the same tools on every turn, so a valid list is cached by its bytes."""
@@ -118,14 +126,14 @@ class Codec(ABC):
         if self._cached_bytes > _CACHED_TOOL_LIST_BYTES:
             self._tool_lists, self._cached_bytes = {}, len(text)
         hosted = tuple(name for name, _ in definitions if isinstance(name, str))
-        self._tool_lists[text] = known = ToolList(tuple(found), self.echo(turn, text), hosted)
+        self._tool_lists[text] = known = self.extend(turn, text, ToolList(tuple(found), hosted=hosted))
         return known
 
 
 def decode_request(turn: Turn, core: type[T], table: str, known: dict[bytes, dict[str, Any]]) -> T:
     """Decodes `core` and the persona's optional fields in one pass. Those that take effect become `turn.options`.
 
-    An app sends the same options again and again, so small sets that passed are kept in `known`, by their JSON.
+    An app sends the same options again and again, so sets that passed are kept in `known`, by their JSON.
     """
     decoder, names = _decoder(turn.persona, core, table)  # type: ignore[arg-type]
     request: T = decode(turn.body, decoder)
@@ -172,12 +180,6 @@ def object_in(text: str | bytes) -> Json:
         return msgspec.json.decode(text, type=Json)
     except (ValueError, RecursionError):
         return {}
-
-
-def events_in(response: bytes) -> list[Json]:
-    """The events of a stream; or a plain response, as one event."""
-    lines = [line[5:] for line in response.splitlines() if line.startswith(b"data:")]
-    return list(filter(None, map(object_in, lines or [response])))
 
 
 def validate_turn(turn: Turn) -> None:
@@ -243,7 +245,7 @@ def event_stream(frames: list[bytes]) -> Encoded:
 
 
 def named_event(event: dict[str, Any]) -> bytes:
-    return b"event: %b\ndata: %b\n\n" % (event["type"].encode(), encode(event))
+    return b"".join((b"event: ", event["type"].encode(), b"\ndata: ", encode(event), b"\n\n"))
 
 
 @cache

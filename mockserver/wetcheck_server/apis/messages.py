@@ -8,9 +8,8 @@ from msgspec import Raw, Struct
 from msgspec.json import Decoder, encode
 
 from wetcheck_server import tokens
-from wetcheck_server.apis import codec, compaction, formats, messages_blocks, messages_output
+from wetcheck_server.apis import codec, compaction, formats, messages_blocks, messages_output, prompt_cache
 from wetcheck_server.apis.messages_blocks import Block
-from wetcheck_server.apis.prompt_cache import PromptCache
 from wetcheck_server.apis.storage import Storage
 from wetcheck_server.apis.threads import Thread
 from wetcheck_server.encoded import Encoded, as_json
@@ -57,7 +56,7 @@ class Messages(codec.Codec):
     def __init__(self, storage: Storage | None = None) -> None:
         super().__init__()
         self._storage = storage or Storage()
-        self._cache = PromptCache()
+        self._cache = prompt_cache.PromptCache()
 
     def read(self, turn: Turn) -> None:
         self._read(turn)
@@ -92,6 +91,9 @@ class Messages(codec.Codec):
                 Tool("function", sent.name, sent.description or "", sent.input_schema.copy(), bool(sent.strict)),
                 param,
             )
+
+    def extend(self, turn: Turn, text: bytes, offered: codec.ToolList) -> codec.ToolList:
+        return offered._replace(cache=prompt_cache.tool_blocks(text)) if turn.persona.has("prompt_cache") else offered
 
     def shortcut(self, turn: Turn) -> Encoded | None:
         """A compaction needs no operator. Nor does `max_tokens: 0`, which only fills the prompt cache."""
@@ -147,23 +149,25 @@ class Messages(codec.Codec):
         if form := output.get("format") or options.get("output_format"):
             codec.read_output_format(turn, "json_schema", form, "output_config.format")
         codec.validate_turn(turn)
-        if turn.persona.has("prompt_cache"):
-            self._cache.check_breakpoints(turn)
+        last_mark = getattr(request, "cache_control", None)
+        if (last_mark or offered.cache.marks or "marked" in options) and turn.persona.has("prompt_cache"):
+            contents = [request.system or [], *[sent.content for sent in request.messages]]
+            options["blocks"] = prompt_cache.prompt_blocks(offered.cache, contents, last_mark)
 
     def _read_messages(self, turn: Turn, request: _Request, messages: list[Message]) -> list[Message]:
-        change_tools = self._change_tools
+        read_blocks, change_tools = messages_blocks.read, self._change_tools
         if isinstance(request.system, list) and request.system:
-            messages_blocks.read(turn, "system", request.system, "system", messages, change_tools)
+            read_blocks(turn, "system", request.system, "system", messages, change_tools)
         elif isinstance(request.system, str) and request.system:
             messages.append(Message("system", request.system))
         for index, sent in enumerate(request.messages):
-            content = sent.content
-            if not content and (sent.role == "user" or (sent.role == "assistant" and sent is not request.messages[-1])):
+            role, content = sent.role, sent.content
+            if not content and (role == "user" or (role == "assistant" and sent is not request.messages[-1])):
                 raise invalid("Only a final assistant message may be empty.", f"messages[{index}].content")
             if isinstance(content, str):
-                messages.append(Message(sent.role, content))
+                messages.append(Message(role, content))
             else:
-                messages_blocks.read(turn, sent.role, content, index, messages, change_tools)
+                read_blocks(turn, role, content, index, messages, change_tools)
         return messages
 
     def _change_tools(self, turn: Turn, block: Block) -> None:

@@ -34,7 +34,7 @@ class _ToolChange(Struct, gc=False):
     definition: Raw = codec.NULL
 
 
-class Block(Struct, gc=False):
+class Block(Struct, omit_defaults=True, gc=False):
     type: str
     text: str | None = None
     id: str | None = None
@@ -50,6 +50,7 @@ class Block(Struct, gc=False):
     signature: str | None = None
     encrypted_content: str | None = None
     tool: _ToolChange | None = None
+    cache_control: object = None
 
 
 ChangeTools = Callable[[Turn, Block], None]
@@ -63,6 +64,8 @@ def read(
     placed: Placed = []
     appended = False
     for index, block in enumerate(content):
+        if block.cache_control is not None:
+            turn.options["marked"] = True
         kind = block.type
         if kind == "text" and (text := block.text) is not None:
             # Anthropic's own replies have blocks of white space between their citations.
@@ -82,10 +85,10 @@ def read(
             if texts or placed or isinstance(result, dict):
                 raise invalid("Tool results come first in their message, and hold text or blocks.", _path(at, index))
             if isinstance(result, str):
-                messages.append(Message("tool", result))
+                messages.append(Message("tool", result, (), (), block.tool_use_id, block.is_error is True))
             else:
                 read(turn, "tool", result, f"{_path(at, index)}.content", messages, change_tools)
-            messages[-1].call_id, messages[-1].is_error = block.tool_use_id, bool(block.is_error)
+                messages[-1].call_id, messages[-1].is_error = block.tool_use_id, block.is_error is True
             appended = True
         elif kind == "compaction" and role != "tool" and turn.persona.has("hosted_tools"):
             if block.content is not None:
@@ -97,8 +100,10 @@ def read(
             appended = True
         else:
             placed += [(len(texts), part) for part in _attachment(turn, role, block, _path(at, index))]
-    if texts or placed or not appended:
+    if placed:
         messages.append(message_of(role, texts, placed))
+    elif texts or not appended:
+        messages.append(Message(role, "\n".join(texts)))
 
 
 def check_signature(block: Block, param: str) -> None:

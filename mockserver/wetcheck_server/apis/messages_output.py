@@ -129,7 +129,8 @@ def _delta(index: int, delta: Json) -> bytes:
 def _citations(turn: Turn) -> list[Json]:
     """For each document with citations on: the first sentence of a text, or the first page of a PDF."""
     citations = []
-    for index, document in enumerate(document for message in turn.messages for document in message.documents):
+    documents = [document for message in turn.messages if message.documents for document in message.documents]
+    for index, document in enumerate(documents):
         if not document.citations:
             continue
         place: Json = {"type": "page_location", "cited_text": "", "start_page_number": 1, "end_page_number": 2}

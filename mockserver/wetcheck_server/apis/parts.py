@@ -11,11 +11,12 @@ Placed = list[tuple[int, Image | Document | Call]]
 
 
 def message_of(role: str, texts: Sequence[str], placed: Placed) -> Message:
+    if len(placed) == 1:  # most of an agent's history is like this
+        before, call = placed[0]
+        if before == len(texts) and isinstance(call, Call):
+            return Message(role, "\n".join(texts), (), [call])
     made = Message(role, "\n".join(texts))
     if not placed:
-        return made
-    if len(placed) == 1 and placed[0][0] == len(texts) and isinstance(call := placed[0][1], Call):
-        made.calls = [call]  # most of an agent's history is like this
         return made
     made.images = [part for _, part in placed if isinstance(part, Image)] or ()
     made.documents = [part for _, part in placed if isinstance(part, Document)] or ()

@@ -8,7 +8,7 @@ from msgspec.json import encode
 
 from wetcheck_server import tokens
 from wetcheck_server.apis import codec, compaction, formats, responses_items, responses_output, responses_tools
-from wetcheck_server.apis.responses_history import ResponseHistory, uses_storage
+from wetcheck_server.apis.responses_history import ResponseHistory, has_references
 from wetcheck_server.apis.responses_items import Item
 from wetcheck_server.apis.storage import Storage
 from wetcheck_server.encoded import JSON, Encoded, as_json
@@ -57,8 +57,8 @@ class Responses(codec.Codec):
     def definitions(self, turn: Turn, text: bytes) -> Iterator[codec.Definition]:
         return responses_tools.definitions(turn, text)
 
-    def echo(self, turn: Turn, text: bytes) -> Raw:
-        return responses_tools.echo(turn, text)
+    def extend(self, turn: Turn, text: bytes, offered: codec.ToolList) -> codec.ToolList:
+        return offered._replace(echo=responses_tools.echo(turn, text))
 
     def add_tools(self, turn: Turn, raw: Raw) -> None:
         """At a vendor, a tool that is loaded later takes the place of its deferred definition."""
@@ -113,9 +113,12 @@ class Responses(codec.Codec):
             )
         own = [Item(role="user", content=sent)] if isinstance(sent, str) else sent or []
         items: Any = own
-        if "stored_responses" in turn.persona.endpoints and uses_storage(turn, own):
-            turn.continuation = history = ResponseHistory(self._storage)
-            items = history.resolve(turn, own)
+        if "stored_responses" in turn.persona.endpoints:
+            refers = has_references(own)
+            continues = refers or "previous_response_id" in options or "conversation" in options
+            if continues or options.get("store", True) or turn.socket or options.get("background"):
+                turn.continuation = history = ResponseHistory(self._storage)
+                items = history.resolve(turn, own, refers) if continues else own
         turn.messages = [Message("developer", options["instructions"])] if options.get("instructions") else []
         responses_items.read(turn, items, len(own) - len(items), turn.messages, self.add_tools)
         if own and own[-1].type == "compaction_trigger":

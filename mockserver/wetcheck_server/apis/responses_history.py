@@ -6,15 +6,13 @@ import msgspec
 from msgspec import Raw
 from msgspec.json import decode, encode
 
-from wetcheck_server.apis import codec, stored_items
+from wetcheck_server.apis import stored_items
 from wetcheck_server.apis.responses_items import Item
 from wetcheck_server.apis.storage import ENTRY_BYTES, Storage, require_room
 from wetcheck_server.apis.stored_items import Conversation, StoredItem, StoredResponse
 from wetcheck_server.errors import ApiError, clip, invalid
 from wetcheck_server.turn import Continuation, Message, Turn
 from wetcheck_server.wire_format import Json
-
-_ENDINGS = ("response.completed", "response.incomplete")
 
 
 class ResponseHistory(Continuation):
@@ -31,7 +29,7 @@ class ResponseHistory(Continuation):
     def __init__(self, storage: Storage) -> None:
         self.storage = storage
 
-    def resolve(self, turn: Turn, sent: list[Item]) -> Sequence[Item | Message]:
+    def resolve(self, turn: Turn, sent: list[Item], refers: bool) -> Sequence[Item | Message]:
         """The stored items, and then the request's own, with each reference replaced by its item."""
         previous, conversation = turn.options.get("previous_response_id"), turn.options.get("conversation")
         if previous is not None and conversation is not None:
@@ -44,7 +42,7 @@ class ResponseHistory(Continuation):
             items = stored_items.find_conversation(self.storage, turn, self.conversation_id or "", True).items
             self.earlier, self.before = items[:], (items, len(items))
         own: Sequence[Item | Message] = sent
-        if _has_references(sent):
+        if refers:
             self.input = resolve_references(self.storage, turn, sent, stored_items.input_of(turn.body))
             pairs = zip(sent, self.input, strict=True)
             own = [stored.read(turn) if item.is_reference else item for item, stored in pairs]
@@ -87,14 +85,12 @@ class ResponseHistory(Continuation):
         whole = [{name: value for name, value in item.items() if name != "id"} for item in items]
         return encode({**body, "input": whole})
 
-    def keep(self, turn: Turn, response: bytes) -> None:
-        sent = codec.events_in(response)
-        final = next((event["response"] for event in sent if event.get("type") in _ENDINGS), sent[0] if sent else {})
+    def keep(self, turn: Turn, response: Json) -> None:
         try:
-            named = msgspec.convert(final, _Identified)
+            named = msgspec.convert(response, _Identified)
         except msgspec.ValidationError:
             return
-        self.save(turn, named.id, encode(final), [item.id for item in named.output if item.id])
+        self.save(turn, named.id, encode(response), [item.id for item in named.output if item.id])
 
     def _own_items(self, turn: Turn) -> list[StoredItem]:
         return self.input or stored_items.input_of(turn.body)
@@ -142,15 +138,11 @@ class _Identified(msgspec.Struct):
     output: list[_OutputItem]
 
 
-def uses_storage(turn: Turn, sent: list[Item]) -> bool:
-    options = turn.options
-    if options.get("store", True) or turn.socket or options.get("background"):
-        return True
-    return "previous_response_id" in options or "conversation" in options or _has_references(sent)
-
-
-def _has_references(sent: list[Item]) -> bool:
-    return bool([item for item in sent if item.id is not None and item.is_reference])
+def has_references(sent: list[Item]) -> bool:
+    for item in sent:  # noqa: SIM110  # `any` is twice as slow, and each request comes here
+        if item.id is not None and item.is_reference:
+            return True
+    return False
 
 
 def resolve_references(storage: Storage, turn: Turn, sent: list[Item], items: list[StoredItem]) -> list[StoredItem]:

@@ -169,6 +169,8 @@ def _result(turn: Turn, item: Item, index: int) -> Message:
         raise invalid("An output is a string or a list of parts.", f"input[{index}].output", "invalid_type")
     if len(item.call_id) > conversation.LONGEST_CALL_ID:
         conversation.refuse_long_call_id(turn, f"input[{index}].call_id")
+    if isinstance(item.output, str):
+        return Message("tool", item.output, (), (), item.call_id)
     message = _message(turn, "tool", item.output, index)
     message.call_id = item.call_id
     return message

@@ -11,8 +11,6 @@ from wetcheck_server.errors import ApiError, clip
 from wetcheck_server.turn import Call, Continuation, Message, Tool, Turn
 from wetcheck_server.wire_format import Json
 
-_JOINED_FIELDS = ("text", "thinking", "signature", "content", "partial_json")
-
 
 class _Sent(Struct, omit_defaults=True):
     messages: list[Raw]
@@ -103,10 +101,9 @@ class Thread(Continuation):
         kept = {name: value for name in ("system", "tools") if len(value := getattr(first, name))}
         return encode(body | kept | {"messages": messages + decode(turn.body, type=_Sent).messages})
 
-    def keep(self, turn: Turn, response: bytes) -> None:
-        message = _assembled(codec.events_in(response))
-        if isinstance(message.get("id"), str) and isinstance(message.get("content"), list):
-            self.save(turn, message["id"], [block for block in message["content"] if isinstance(block, dict)])
+    def keep(self, turn: Turn, response: Json) -> None:
+        if isinstance(response.get("id"), str) and isinstance(response.get("content"), list):
+            self.save(turn, response["id"], [block for block in response["content"] if isinstance(block, dict)])
 
     def _load(self, turn: Turn) -> None:
         self.previous = previous = turn.options["thread"].get("previous_message_id") or ""
@@ -131,21 +128,3 @@ def _error(status: int, code: str, message: str) -> ApiError:
     error = ApiError(status, message, code)
     error.details = {"error_code": code}
     return error
-
-
-def _assembled(events: list[Json]) -> Json:
-    """The message that a stream builds. A response that was not streamed is its only event."""
-    message: Json = events[0].get("message", events[0]) if events else {}
-    pieces: dict[tuple[int, str], list[str]] = {}
-    blocks: dict[int, Json] = {}
-    for event in events:
-        if event.get("type") == "content_block_start":
-            blocks[event["index"]] = event["content_block"]
-        elif event.get("type") == "content_block_delta":
-            for name in _JOINED_FIELDS:
-                if event["delta"].get(name):
-                    pieces.setdefault((event["index"], name), []).append(event["delta"][name])
-    for (index, name), parts in pieces.items():
-        text = "".join(parts)
-        blocks[index] |= {"input": codec.object_in(text)} if name == "partial_json" else {name: text}
-    return message | {"content": list(blocks.values())} if blocks else message

@@ -34,7 +34,15 @@ async def handle(
         outcome = refusals.refuse(state, endpoint, exchange, error)
     encoded = with_faults(state, endpoint, exchange, outcome)
     tell_observers(state, exchange, encoded.status)
-    return await _send(state, request, exchange, encoded)
+    turn, reply = exchange.turn, exchange.reply
+    pacing = reply.delivery if reply else None
+    # The date comes from the server's clock, which a script can fix. An error or a fault may have its own.
+    if (reply and not (pacing or state.faults)) or "date" not in map(str.lower, encoded.headers):
+        encoded.headers["Date"] = delivery.http_date(int(state.ids.clock()))
+    if pacing is None and not (encoded.drop or encoded.relays):
+        return delivery.at_once(encoded)
+    count = tokens.reply_tokens(turn, reply) if turn and reply else 0
+    return await delivery.slowly(request, encoded, pacing or Delivery(), count, state.availability.deadline)
 
 
 def with_faults(state: ServerState, endpoint: Endpoint, exchange: Exchange, encoded: Encoded) -> Encoded:
@@ -52,18 +60,3 @@ def tell_observers(state: ServerState, exchange: Exchange, status: int) -> None:
     exchange.status = status
     for observer in state.observers:
         observer(exchange)
-
-
-async def _send(
-    state: ServerState, request: web.BaseRequest, exchange: Exchange, encoded: Encoded
-) -> web.StreamResponse:
-    turn, reply = exchange.turn, exchange.reply
-    pacing = reply.delivery if reply else None
-    # The date comes from the server's clock, which a script can fix. An error or a fault may have its own.
-    is_unedited = reply and not (pacing or state.faults)
-    if is_unedited or "date" not in map(str.lower, encoded.headers):
-        encoded.headers["Date"] = delivery.http_date(int(state.ids.clock()))
-    if pacing is None and not (encoded.drop or encoded.relays):
-        return delivery.at_once(encoded)
-    count = tokens.reply_tokens(turn, reply) if turn and reply else 0
-    return await delivery.slowly(request, encoded, pacing or Delivery(), count, state.availability.deadline)

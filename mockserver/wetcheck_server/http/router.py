@@ -32,7 +32,7 @@ class Router:
 
     async def dispatch(self, request: web.BaseRequest) -> web.StreamResponse:
         match = await self.dispatcher.resolve(cast(web.Request, request))
-        is_control = request.path == "/control" or request.path.startswith("/control/")
+        is_control = f"{request.path}/".startswith("/control/")
         try:
             if is_control:
                 self._check_control_token(auth.bearer(request.headers))

@@ -48,7 +48,7 @@ class Sockets:
         self._open.add(connection)
         try:
             await connection.prepare(request)
-            await _Session(state, endpoint, request, connection, key).run()
+            await Session(state, endpoint, request, connection, key).run()
         finally:
             self._open.discard(connection)
         return connection
@@ -57,7 +57,7 @@ class Sockets:
         await asyncio.gather(*(each.close(code=WSCloseCode.GOING_AWAY, drain=False) for each in tuple(self._open)))
 
 
-class _Session:
+class Session:
     def __init__(
         self,
         state: ServerState,

@@ -22,13 +22,15 @@ def validate(turn: Turn) -> None:
     # A vendor takes an id again once its call has a result.
     taken: set[str] = pending if is_vendor else set()
     for message in turn.messages:
-        if message.call_id is not None:
-            if message.call_id not in pending:
-                check_result_has_call(message.call_id, pending, param)
-            pending.discard(message.call_id)
+        if (call_id := message.call_id) is not None:
+            if call_id not in pending:
+                check_result_has_call(call_id, pending, param)
+            pending.discard(call_id)
             continue
         if pending and message.role not in roles_before_results:
             check_calls_have_results(pending, param)
+        if not message.calls:
+            continue
         for call in message.calls:
             if not call.id or call.id in taken:
                 check_call_id(call.id, taken, param)
@@ -36,7 +38,8 @@ def validate(turn: Turn) -> None:
             taken.add(call.id)
             if checks_arguments:
                 check_past_arguments(call, param)
-    check_calls_have_results(pending, param)
+    if pending:
+        check_calls_have_results(pending, param)
 
 
 def check_result_has_call(call_id: str, pending: Collection[str], param: str) -> None:

@@ -140,8 +140,8 @@ class Inference:
         state, turn = self._state, self._turn
         if reply.recorded:
             encoded = reply.recorded.copy()
-            if reply.arrives:
-                turn.keep(b"".join(encoded.frames))
+            if reply.arrives and reply.recorded_body:
+                turn.keep(reply.recorded_body)
         else:
             reply = self._final(reply)
             encoded = self._codec.write(turn, reply, state.ids)

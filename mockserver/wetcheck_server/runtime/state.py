@@ -61,7 +61,7 @@ class ServerState:
         """By the digest of an idempotency key: the fingerprint of the request that still runs, and its end."""
 
     def faults_for(self, reply: Reply | None) -> list[Fault]:
-        if reply and isinstance(reply.delivery, FaultyDelivery):
+        if reply and reply.delivery and isinstance(reply.delivery, FaultyDelivery):
             return [*self.faults, *reply.delivery.faults]
         return self.faults
 

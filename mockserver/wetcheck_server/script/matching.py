@@ -22,7 +22,7 @@ _RESULT_OF = "tool_result of "
 REQUEST = "request"  # the subject goes on with the fields that may differ, each after a line break
 
 _READERS: dict[str, Callable[[Request], Sequence[Any]]] = {
-    "user": lambda request: request.inputs or (request.user,),
+    "user": lambda request: request.inputs if request.api == "embeddings" else (request.user,),
     "tool_result": lambda request: [result.text for result in request.results],
     "after_call": lambda request: [result.tool for result in request.results],
     "system": lambda request: (request.system,),

@@ -142,9 +142,10 @@ class Recorder:
             rule = rule_yaml(turn, settings, key, content_type, body)
             if settings.each_time:
                 rule = f"  - times: 1\n    {rule.removeprefix('  - ')}"
-            turn.keep(body)
-            if turn.api == "responses" and turn.options.get("store", True):
-                self._stored_upstream.add(str(assembling.whole(turn.format.path, content_type, body).get("id")))
+            if turn.continuation or turn.api == "responses":
+                turn.keep(whole := assembling.whole(turn.format.path, content_type, body))
+                if turn.api == "responses" and turn.options.get("store", True):
+                    self._stored_upstream.add(str(whole.get("id")))
             self._recording.add(rule)
         except (ValueError, TypeError, RecursionError) as error:
             return str(error)

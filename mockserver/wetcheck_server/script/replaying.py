@@ -11,6 +11,7 @@ from wetcheck_server.encoded import JSON, SSE, Encoded, as_json
 from wetcheck_server.script import assembling, streaming
 from wetcheck_server.script.format import Content, Form, Recorded
 from wetcheck_server.turn import Reply, Turn
+from wetcheck_server.wire_format import Json
 
 
 def form(turn: Turn) -> Form:
@@ -24,16 +25,24 @@ def reply_digest(reply: str | Content | UnsetType) -> str:
     return hashlib.sha256(b"" if reply is UNSET else msgspec.json.encode(reply)).hexdigest()[:12]
 
 
-def replay(recorded: Recorded, response: str, turn: Turn, reply: Reply) -> Encoded:
-    """Raises ValueError if the response is no longer whole."""
+def replay(recorded: Recorded, response: str, turn: Turn, reply: Reply) -> tuple[Encoded, Json]:
+    """What to send, and the same as one object. Raises ValueError if the response is no longer whole."""
     data = response.encode()
     body = assembling.whole(recorded.path, recorded.content_type, data)
     if recorded.form == form(turn):
-        if recorded.content_type not in assembling.FRAMINGS:
-            return Encoded(200, {"Content-Type": JSON}, [data.rstrip()])
-        if recorded.content_type in SSE:
-            return Encoded(200, {"Content-Type": SSE}, re.findall(rb"(?s).+?\n\n", data.rstrip() + b"\n\n"), True)
-        return Encoded(200, {"Content-Type": recorded.content_type}, data.splitlines(keepends=True), True)
+        return _as_it_came(recorded.content_type, data), body
+    return _changed(recorded, body, turn, reply), body
+
+
+def _as_it_came(content_type: str, data: bytes) -> Encoded:
+    if content_type not in assembling.FRAMINGS:
+        return Encoded(200, {"Content-Type": JSON}, [data.rstrip()])
+    if content_type in SSE:
+        return Encoded(200, {"Content-Type": SSE}, re.findall(rb"(?s).+?\n\n", data.rstrip() + b"\n\n"), True)
+    return Encoded(200, {"Content-Type": content_type}, data.splitlines(keepends=True), True)
+
+
+def _changed(recorded: Recorded, body: Json, turn: Turn, reply: Reply) -> Encoded:
     if "choices" in body and not body.get("usage"):  # the recorded stream did not ask for it
         given, made = tokens.prompt_tokens(turn), tokens.reply_tokens(turn, reply)
         body["usage"] = {"prompt_tokens": given, "completion_tokens": made, "total_tokens": given + made}

@@ -18,15 +18,12 @@ class Request(Conversation):
 
     def __init__(self, source: Turn | Exchange) -> None:
         self._source = source
-        self._turn = source if isinstance(source, Turn) else source.turn
-        super().__init__(self._turn.messages if self._turn else ())
+        self._turn = turn = source if isinstance(source, Turn) else source.turn
+        self.messages = turn.messages if turn else ()
+        self.api = turn.format.name if turn else source.api
 
     def __repr__(self) -> str:
         return f"Request(api={self.api!r}, model={self.model!r}, user={self.user!r}, turn={self.turn})"
-
-    @property
-    def api(self) -> str:
-        return (self._turn or self._source).api
 
     @property
     def inputs(self) -> list[str]:

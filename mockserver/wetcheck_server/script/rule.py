@@ -45,6 +45,8 @@ class Rule:
         self.uses = 0
         self.position = 0
         self.conditions = [] if entry.when is UNSET else matching.conditions(entry.when)
+        self.unindexed = self.conditions
+        """The conditions that are still to be tested when the index finds this rule."""
         self.test = test
         self._function = function
         self._gate = gate
@@ -91,19 +93,23 @@ class Rule:
         needs_stream = entry.faults or entry.error_after is not None
         return {_CONVERSATIONS} if says or needs_stream else {_CONVERSATIONS, "embeddings"}
 
-    def matches(self, request: Request) -> bool:
-        for condition in self.conditions:
+    def takes(self, request: Request, random: Callable[[], float]) -> bool:
+        """Whether it answers this request, which then counts as a use."""
+        times, chance = self.entry.times, self.entry.probability
+        if (times is not None and self.used_up) or not self.serves(request.api):
+            return False
+        for condition in self.unindexed:
             if not condition.holds(request):
                 return False
         try:
-            return self.test is None or bool(self.test(request))
+            if self.test is not None and not self.test(request):
+                return False
         except Exception as error:
             raise self._script_error(f"its test raised {error!r}") from error
-
-    def take(self) -> bool:
-        """Counts a use, unless none is left."""
-        with _COUNTING:
-            free = not self.used_up
+        if chance != 1 and random() >= chance:
+            return False
+        with _COUNTING:  # another thread may have taken the last use meanwhile
+            free = times is None or not self.used_up
             self.uses += free
         return free
 
@@ -166,7 +172,9 @@ class Rule:
             from wetcheck_server.script import replaying
 
             try:
-                reply.recorded = replaying.replay(entry.recorded, entry.response or "", turn, reply)
+                reply.recorded, reply.recorded_body = replaying.replay(
+                    entry.recorded, entry.response or "", turn, reply
+                )
             except ValueError as error:
                 raise ValueError(
                     f"its `response` is damaged, so delete the rule and record it again: {error}"

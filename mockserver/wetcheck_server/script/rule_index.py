@@ -50,6 +50,7 @@ class RuleIndex:
             bucket = self._inexact
         else:
             bucket = self._exact.setdefault(key.subject, {}).setdefault(key.wanted, [])
+            rule.unindexed = [one for one in rule.conditions if one is not key]
         insort(bucket, rule, key=_POSITION)
         insort(self.rules, rule, key=_POSITION)
         self._inexact_for.cache_clear()
@@ -78,10 +79,7 @@ class RuleIndex:
     ) -> Answer | Awaitable[Answer]:
         request = Request(turn)
         for rule in self._candidates(request):
-            chance = rule.entry.probability
-            if rule.used_up or not rule.serves(turn.api):
-                continue
-            if rule.matches(request) and (chance == 1 or random() < chance) and rule.take():
+            if rule.takes(request, random):
                 return rule.answer(turn, request)
         if otherwise is None:
             raise script_error(self.explain(request))
@@ -105,13 +103,12 @@ class RuleIndex:
         return f"{opening} The nearest is {nearest.source}: {cause}."
 
     def _candidates(self, request: Request) -> Iterable[Rule]:
-        buckets: list[Sequence[Rule]] = [
-            index[value]
-            for subject, index in tuple(self._exact.items())
-            for value in set(read(subject, request))
-            if value in index
-        ]
-        for subjects, recorded in tuple(self._recorded.items()):
+        buckets: list[Sequence[Rule]] = []
+        for subject, index in tuple(self._exact.items()):
+            for value in set(read(subject, request)):
+                if value in index:
+                    buckets.append(index[value])
+        for subjects, recorded in tuple(self._recorded.items()) if self._recorded else ():
             buckets.append(recorded.get(tuple(read(subject, request)[0] for subject in subjects), ()))
         if self._inexact:
             known = buckets and not request.inputs and request.user in self._exact.get("user", ())

@@ -67,11 +67,11 @@ class Scope:
             self._recorder.rewind()
 
     def answer(self, turn: Turn) -> Answer | Awaitable[Answer]:
-        otherwise = self.otherwise
-        if turn.api in SIDE_APIS and not self._recorder:
+        otherwise, api = self.otherwise, turn.format.name
+        if api in SIDE_APIS and not self._recorder:
             # The persona answers, except beside recorded ones: its vectors would not fit them.
             otherwise = None if turn.format.path in self.rule_index.recorded_paths and not otherwise else TO_PERSON
-        if not self.online and turn.api != "count_tokens":
+        if not self.online and api != "count_tokens":
             raise unavailable(turn.model)
         return self.rule_index.answer(turn, self._random.random, otherwise.answer if otherwise else None)
 

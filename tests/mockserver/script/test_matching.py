@@ -118,8 +118,8 @@ def test_a_pattern_that_makes_a_backtracking_engine_hang_is_answered(mock):
 def test_an_exact_match_among_many_rules_tests_only_itself(mock, monkeypatch):
     rules = [{"when": {"user": {"contains": f"<{n}>"} if n % 2 else f"q{n}"}, "reply": f"a{n}"} for n in range(2001)]
     mock.load({"rules": rules})
-    tested, matches = [], Rule.matches
-    monkeypatch.setattr(Rule, "matches", lambda rule, request: tested.append(rule) or matches(rule, request))
+    tested, matches = [], Rule.takes
+    monkeypatch.setattr(Rule, "takes", lambda rule, *given: tested.append(rule) or matches(rule, *given))
     assert said(mock, "q2000") == "a2000"
     assert len(tested) == 1
 
