@@ -18,10 +18,12 @@ from typing import Any
 
 import atheris
 
-PACKAGES = ["ai_client", "conformance", "mockserver", "wetcheck"]
+sys.path.insert(0, str(Path(__file__).parent.parent))
+
+PACKAGES = ["ai_client", "wetcheck", "wetcheck_io", "wetcheck_server"]
 
 with redirect_stderr(StringIO()), atheris.instrument_imports(include=PACKAGES):
-    from fuzz_targets import PARSERS
+    from benchmarks.fuzz_targets import PARSERS
 
 ODD = [None, True, 0, -1, 1.5, 1e308, 10**30, "", "x", "#", "\ud800", "\0", "a\nb", "{{", [], [[]], {}, [{}], {"": {}}]
 

@@ -15,6 +15,12 @@ schemas:
       c: {type: array, prefixItems: [{type: integer}], minItems: 3, uniqueItems: true, maxLength: 2}
     required: [a, b, c]
   - {$schema: "http://json-schema.org/draft-07/schema#", definitions: {a: {$id: "#a"}}, required: [a]}
+patterns:
+  - '^(?:[A-Z]{2,3}|\d+?)-(?P<rest>[^\W_]*)\.\u00e9$'
+  - '(?i)^(?=.*\d)(?!x)[[:alpha:]\p{L}]{4,}(a|b)\1\x41$'
+texts:
+  - "reply: Order 12  # a comment\ntext: 'a #1'\nlist: [1e3, no, null, &a {b: 2023-06-01}, *a]\nblock: |\n  x # y\n"
+  - "\uFEFFuser: caf\u00e9 # why\r\nreply: \"\\U0001F600\"\r\n"
 baselines:
   - "version: 1\nfailures:\n  text/hello[chat]: &known [chat.shape, ids.unique]\n  other:\n    - 'a'\n  again: *known\n"
 requests:

@@ -3,103 +3,37 @@
 Whatever the bytes, a parser may raise only its own kind of refusal.
 """
 
-import json
+import gzip
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import ModuleType
 from typing import NamedTuple
 
+import httptools
 import httpx2
 import msgspec
 
 from ai_client import AiError, anthropic, ollama, openai
+from benchmarks import fuzz_server
+from benchmarks.fuzz_server import HERE, SEEDS, as_json, exchanges, replies, turn_of
 from wetcheck import har
 from wetcheck.catalog import BUNDLED, files, profile
-from wetcheck.exchange import Exchange, Request, Response
+from wetcheck.clients import protocol
+from wetcheck.exchange import Exchange, Response
 from wetcheck.judge import frames, judge
-from wetcheck.outcome import baseline
+from wetcheck.outcome import baseline, stored
+from wetcheck.proxy.copies import Copy, RequestReader, ResponseReader
+from wetcheck.proxy.judging import judged
 from wetcheck_io import yamlfile
 from wetcheck_io.errors import InputError
-from wetcheck_server import persona
-from wetcheck_server.apis.chat import Chat
-from wetcheck_server.apis.messages import Messages
-from wetcheck_server.apis.model_table import ModelTable
-from wetcheck_server.apis.ollama import OllamaChat
-from wetcheck_server.apis.responses import Responses
-from wetcheck_server.encoded import Encoded
+from wetcheck_io.yamlwriter import to_yaml
 from wetcheck_server.errors import ApiError
-from wetcheck_server.ids import IdSource
-from wetcheck_server.keys import Key
 from wetcheck_server.launch import read_config
-from wetcheck_server.operators.auto import AutoOperator
 from wetcheck_server.script import loading
 from wetcheck_server.script.rule_index import RuleIndex
-from wetcheck_server.turn import Turn
-
-HERE = Path(__file__).parent
-SEEDS = yamlfile.read(HERE / "fuzz_seeds.yaml", dict).value
-PATHS = {
-    "chat": "/v1/chat/completions",
-    "responses": "/v1/responses",
-    "messages": "/v1/messages",
-    "ollama": "/api/chat",
-}
-CODECS = {"chat": Chat(), "responses": Responses(), "messages": Messages()}
-CODECS["ollama"] = OllamaChat(ModelTable([], True, True, lambda: 0))
-HEADERS = {"anthropic-version": "2023-06-01"}
-
-
-def as_json(value: object) -> bytes:
-    return json.dumps(value).encode()
-
-
-def turn_of(api: str, body: bytes, name: str = "vendors") -> Turn:
-    who = persona.load(name)
-    turn = Turn("req_1", CODECS[api].format, who, who.limits, Key("key"), PATHS[api], HEADERS, body)
-    # The codecs cache valid tool lists, and that verdict is one persona's.
-    (CODECS[api] if name == "vendors" else type(CODECS[api])()).read(turn)
-    return turn
-
-
-def served(api: str, body: bytes, name: str = "vendors") -> Encoded:
-    turn = turn_of(api, body, name)
-    msgspec.json.encode(turn.view())
-    return CODECS[api].shortcut(turn) or CODECS[api].write(turn, AutoOperator().answer(turn), IdSource(0, lambda: 0))
-
-
-def request(data: bytes) -> None:
-    for api, name in [*((api, "vendors") for api in PATHS), *((api, "wetware") for api in list(PATHS)[:3])]:
-        with suppress(ApiError, RecursionError):  # the server answers both with a 4xx
-            for frame in served(api, data, name).frames:
-                assert re.fullmatch(rb"(event: \S+\n)?data: [^\r\n]+\n\n|\{.*", frame, re.DOTALL), frame
-
-
-def schema(data: bytes) -> None:
-    tools = b'"tools": [{"type": "function", "name": "f", "parameters": %b}]' % data
-    for name in ("wetware", "vendors"):
-        with suppress(ApiError, RecursionError):
-            served("responses", b'{"model": "m", "input": "x", "tool_choice": "required", %b}' % tools, name)
-
-
-@cache
-def exchanges() -> list[Exchange]:
-    found = []
-    for api, sent in SEEDS["requests"].items():
-        for stream in (True, False):
-            for changes in ({}, {"tool_choice": None}):
-                wire = served(api, body := as_json(sent | changes | {"stream": stream}))
-                response = Response(200, {"content-type": wire.headers["Content-Type"]}, b"".join(wire.frames))
-                found.append(Exchange(Request("POST", f"http://localhost{PATHS[api]}", HEADERS, body), response))
-    return found
-
-
-def replies() -> list[bytes]:
-    error = b'event: error\r\ndata: {"type": "error", "error": {"type": "overloaded_error", "message": "a"}}\r\n\r\n'
-    return [error, *(exchange.response.body for exchange in exchanges())]
 
 
 def judged_reply(data: bytes) -> None:
@@ -107,6 +41,44 @@ def judged_reply(data: bytes) -> None:
         response = msgspec.structs.replace(exchange.response, body=data)
         judge(Exchange(exchange.request, response))
         frames(response)
+
+
+def proxied(data: bytes) -> None:
+    """As a request, and as a response, whose copy may not depend on where the bytes are split."""
+    at = sum(data) % (len(data) + 1)
+    head, gap, body = data.partition(b"\r\n\r\n")
+    with suppress(httptools.HttpParserError, httptools.HttpParserUpgrade):
+        RequestReader(head + gap).feed(body)
+
+    def copies(how: str, *pieces: bytes) -> list[Copy]:
+        reader = ResponseReader((found := []).append)
+        reader.waiting += [Copy(Exchange(each.request, Response(0, {}, b""))) for each in exchanges()[:2]]
+        for piece in pieces:
+            reader.feed(piece)
+        reader.end(how)
+        assert len(found) == 2
+        return found
+
+    whole, split = copies("closed", data), copies("left", data[:at], data[at:])
+    assert [each.exchange.response.body for each in whole] == [each.exchange.response.body for each in split]
+    for copy in whole + split:
+        judged(copy, {})
+
+
+def http_messages() -> list[bytes]:
+    events, body = (exchanges()[index].response.body for index in (0, 2))
+    ok, packed = b"HTTP/1.1 200 OK\r\nContent-Type: ", gzip.compress(body)
+    return [
+        ok + b"text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n%x\r\n%b\r\n0\r\n\r\n" % (len(events), events),
+        ok + b"application/json\r\nContent-Encoding: gzip\r\nContent-Length: %d\r\n\r\n%b" % (len(packed), packed),
+        b"HTTP/1.1 100 Continue\r\n\r\n" + ok + b"text/event-stream\r\n\r\n" + events[:900],
+        b"POST /v1/messages?a=b HTTP/1.1\r\nHost: localhost\r\nContent-Length: 2\r\n\r\n{}",
+    ]
+
+
+def adapter_line(data: bytes) -> None:
+    with suppress(ValueError):
+        protocol.read(data)
 
 
 STREAMS = {
@@ -143,6 +115,16 @@ def from_file(read: Callable[[Path], object]) -> Callable[[bytes], None]:
             read(path)
 
     return check
+
+
+def rewrite_yaml(path: Path) -> None:
+    """What we write of a value is read back as that value."""
+    value = yamlfile.read(path, dict).value
+    try:
+        again = yamlfile.Document("", to_yaml(value), dict).value
+    except InputError as error:
+        raise AssertionError(error) from None
+    assert repr(again) == repr(value)
 
 
 def play_script(path: Path) -> None:
@@ -185,8 +167,13 @@ class Parser(NamedTuple):
 
 
 PARSERS = {
-    "request": Parser(request, lambda: [exchange.request.body for exchange in exchanges()]),
-    "schema": Parser(schema, lambda: list(map(as_json, SEEDS["schemas"]))),
+    "request": Parser(fuzz_server.request, lambda: [exchange.request.body for exchange in exchanges()]),
+    "schema": Parser(fuzz_server.schema, lambda: list(map(as_json, SEEDS["schemas"]))),
+    "pattern": Parser(fuzz_server.pattern, lambda: [text.encode() for text in SEEDS["patterns"]]),
+    "websocket": Parser(fuzz_server.socket_message, fuzz_server.socket_messages),
+    "recording": Parser(fuzz_server.upstream_reply, replies),
+    "recorded_rule": Parser(from_file(play_script), lambda: both_forms(manual("recording.md", holding="rules:"))),
+    "yaml": Parser(from_file(rewrite_yaml), lambda: both_forms(SEEDS["texts"])),
     "script": Parser(from_file(play_script), lambda: both_forms(manual("scripts.md", holding="rules:"))),
     "config": Parser(from_file(read_config), lambda: both_forms(manual("server.md", holding="keys:"))),
     "scenario": Parser(from_file(lambda path: files.load([path])), scenarios),
@@ -197,5 +184,12 @@ PARSERS = {
     "baseline": Parser(from_file(baseline.read), lambda: both_forms(SEEDS["baselines"])),
     "har": Parser(from_file(lambda path: list(map(judge, har.read(path)))), lambda: list(archives())),
     "judge": Parser(judged_reply, replies),
+    "proxy": Parser(proxied, http_messages),
+    "results": Parser(
+        from_file(stored.read), lambda: [(HERE.parent / "reports/groq-recorded/results.json").read_bytes()]
+    ),
+    "adapter": Parser(
+        adapter_line, lambda: [as_json({"text": "a", "calls": [{"name": "f", "arguments": '{"n": 1}'}]})]
+    ),
     "client": Parser(client_stream, replies),
 }

@@ -7,6 +7,8 @@ import random
 from contextlib import asynccontextmanager
 from secrets import token_hex
 
+import aiohttp
+
 KEY = "sk-soak-0123456789"
 PATHS = {"chat": "/v1/chat/completions", "responses": "/v1/responses", "messages": "/v1/messages"}
 BULK = "x" * 100_000
@@ -17,7 +19,6 @@ rules:
   - {when: {user: slow}, delay: 0.3, reply: At last.}
   - {when: {user: paced}, tokens_per_second: 20, reply: One token after another until it ends.}
   - {when: {user: {regex: "^hello (\\\\w+)"}}, template: "Hello, {{ match[1] }}."}
-otherwise: auto
 """
 
 
@@ -30,7 +31,7 @@ def request(text, api=None, headers="", **fields):
 
 
 def framed(api, body, headers=""):
-    head = f"POST {PATHS[api]} HTTP/1.1\r\nHost: soak\r\nAuthorization: Bearer {KEY}\r\n{headers}"
+    head = f"POST {PATHS[api]} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {KEY}\r\n{headers}"
     return f"{head}anthropic-version: 2023-06-01\r\nContent-Length: {len(body)}\r\n\r\n".encode(), body
 
 
@@ -116,6 +117,52 @@ async def broken_http(port):
     return await ask(port, framed("chat", b"", f"X-Api-Key: {KEY}\x01\r\n"))
 
 
+def _session(port):
+    return aiohttp.ClientSession(f"http://127.0.0.1:{port}", headers={"Authorization": f"Bearer {KEY}"})
+
+
+async def stored_chain(port):
+    """Continues a stored response twice, once in the background, and then asks for it."""
+    path, last = PATHS["responses"], None
+    async with _session(port) as client:
+        for text, background in (("anything", False), ("anything", False), ("slow", True)):
+            sent = {"model": "moses", "input": text, "previous_response_id": last, "background": background}
+            async with client.post(path, json=sent) as response:
+                if response.status != 200:
+                    return response.status
+                last = (await response.json())["id"]
+        method, tail = random.choice([("GET", ""), ("GET", "/input_items"), ("DELETE", "")])
+        async with client.request(method, f"{path}/{last}{tail}") as response:
+            return response.status
+
+
+async def websocket(port):
+    """Two turns on one connection, and then a third that it does not wait for."""
+    async with _session(port) as client, client.ws_connect(PATHS["responses"]) as socket:
+        sent = {"type": "response.create", "model": "moses", "store": False}
+        for text in ("anything", "paced"):
+            await socket.send_json(sent | {"input": text})
+            while (event := await socket.receive_json())["type"] != "response.completed":
+                if event["type"] == "error":
+                    return event["status"]
+            sent["previous_response_id"] = event["response"]["id"]
+        await socket.send_json(sent | {"input": random.choice(["forever", "paced"])})
+        await asyncio.sleep(random.random() / 2)
+        socket.get_extra_info("socket").shutdown(2)
+    return 200
+
+
+async def replayed(port):
+    """One of a few requests. A server that records forwards each of them once."""
+    return await ask(port, request(f"question {random.randrange(3)}"))
+
+
+async def patterned_tool(port):
+    schema = {"properties": {"n": {"type": "string", "pattern": f"^{token_hex(4)}$"}}, "required": ["n"]}
+    tools = [{"type": "function", "name": "f", "parameters": schema}]
+    return await ask(port, request("call", "responses", tools=tools, tool_choice="required"))
+
+
 # Each caller's share of the load, and the outcomes that are right for it.
 CALLERS = {
     plain: (100, {200}),
@@ -128,4 +175,8 @@ CALLERS = {
     malformed: (15, {400}),
     bomb: (0.2, {413}),
     broken_http: (2, {400}),
+}
+VENDOR_CALLERS = CALLERS | {stored_chain: (20, {200}), websocket: (20, {200}), patterned_tool: (5, {200})}
+RECORDED_CALLERS = {caller: CALLERS[caller] for caller in (hang_up, past_the_deadline, malformed)} | {
+    replayed: (100, {200})
 }

@@ -33,8 +33,8 @@ class Served(NamedTuple):
         return f"http://127.0.0.1:{self.port}"
 
     def cpu_seconds(self) -> float:
-        user, system = Path(f"/proc/{self.pid}/stat").read_text().split()[13:15]
-        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+        threads = Path(f"/proc/{self.pid}/task").glob("*/schedstat")
+        return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
 
     def peak_megabytes(self) -> float:
         return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())[1]) / 1024
@@ -103,5 +103,11 @@ def json_file(value: object) -> Iterator[Path]:
 
 @contextmanager
 def wetcheck_serving(persona: str, script: object) -> Iterator[Served]:
-    with json_file(script) as path, listening([*WETCHECK, "serve", "--persona", persona, "--script", path]) as served:
+    # Wetware's own limit is 256 KiB, and the largest load is twice that.
+    limits = {"request_bytes": 2**20, "prompt_bytes": 2**20} if persona == "wetware" else {}
+    with (
+        json_file(script) as path,
+        json_file({"limits": limits}) as config,
+        listening([*WETCHECK, "serve", "--persona", persona, "--script", path, "--config", config]) as served,
+    ):
         yield served

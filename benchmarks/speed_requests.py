@@ -18,8 +18,7 @@ ENDINGS = {
     "responses": ('"status":"completed"', "event: response.completed"),
     "messages": ('"stop_reason":"end_turn"', "event: message_stop"),
 }
-_OPTIONS = {"plain": {}, "cached": {"stream": True, "cache_control": {"type": "ephemeral"}}}
-ROUNDS, TOOLS = 20, 14
+ROUNDS, LARGE_ROUNDS, TOOLS = 20, 290, 14
 PROSE = "Read the file before you change it, keep to its style, and run the tests when you are done. "
 SOURCE = 'def total(rows):\n    """Adds up the prices."""\n    return sum(row["price"] for row in rows)  # in €\n'
 
@@ -31,9 +30,19 @@ class Load(NamedTuple):
     marks: list[str]
 
 
-def load(api: str, kind: str) -> Load:
+def body_of(api: str, kind: str, rounds: int = ROUNDS) -> dict:
     """`kind` is plain, streamed, agent, or cached: an agent turn that asks for Anthropic's prompt cache."""
-    body = {"model": MODEL, **_SPELLINGS[api](kind in ("agent", "cached")), **_OPTIONS.get(kind, {"stream": True})}
+    body = {"model": MODEL, **_SPELLINGS[api](rounds if kind in ("agent", "cached") else 0)}
+    if kind == "cached":  # where agents put their marks: after the tools, the instructions and the history
+        mark = {"cache_control": {"type": "ephemeral"}}
+        body["tools"][-1] |= mark
+        body["system"] = [{"type": "text", "text": body["system"], **mark}]
+        body["messages"][-1]["content"] = [{"type": "text", "text": QUESTION, **mark}]
+    return body if kind == "plain" else body | {"stream": True}
+
+
+def load(api: str, kind: str, rounds: int = ROUNDS) -> Load:
+    body = body_of(api, kind, rounds)
     data = json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode()
     key = f"x-api-key: {KEY}\r\nanthropic-version: 2023-06-01" if api == "messages" else f"Authorization: Bearer {KEY}"
     head = f"POST {PATHS[api]} HTTP/1.1\r\nHost: 127.0.0.1\r\n{key}\r\nContent-Type: application/json\r\n"
@@ -54,7 +63,7 @@ def _tools(schema_key: str) -> list[dict]:
     return [{"name": f"tool_{n}", "description": PROSE * 5, schema_key: schema} for n in range(TOOLS)]
 
 
-def _rounds() -> list[tuple[str, str, str, dict, str, str]]:
+def _rounds(count: int) -> list[tuple[str, str, str, dict, str, str]]:
     """A question, a call with its id, name and arguments, its result, and a reply. None is ever sent twice."""
     return [
         (
@@ -65,7 +74,7 @@ def _rounds() -> list[tuple[str, str, str, dict, str, str]]:
             f"# {COUNTER}\n{SOURCE * 9}",
             f"Step {n} of task {COUNTER} is done. {PROSE * 2}",
         )
-        for n in range(ROUNDS)
+        for n in range(count)
     ]
 
 
@@ -73,11 +82,11 @@ def _said(role: str, content: object) -> dict:
     return {"role": role, "content": content}
 
 
-def _chat(agent: bool) -> dict:
-    if not agent:
+def _chat(rounds: int) -> dict:
+    if not rounds:
         return {"messages": [_said("user", QUESTION)]}
     history = [_said("system", PROSE * 45)]
-    for asked, call_id, name, arguments, result, reply in _rounds():
+    for asked, call_id, name, arguments, result, reply in _rounds(rounds):
         call = {"id": call_id, "type": "function", "function": {"name": name, "arguments": json.dumps(arguments)}}
         history += [_said("user", asked), _said("assistant", None) | {"tool_calls": [call]}]
         history += [_said("tool", result) | {"tool_call_id": call_id}, _said("assistant", reply)]
@@ -85,11 +94,11 @@ def _chat(agent: bool) -> dict:
     return {"messages": [*history, _said("user", QUESTION)], "tools": tools}
 
 
-def _responses(agent: bool) -> dict:
-    if not agent:
+def _responses(rounds: int) -> dict:
+    if not rounds:
         return {"input": [_said("user", QUESTION)]}
     history = []
-    for asked, call_id, name, arguments, result, reply in _rounds():
+    for asked, call_id, name, arguments, result, reply in _rounds(rounds):
         history += [
             _said("user", [{"type": "input_text", "text": asked}]),
             {"type": "function_call", "call_id": call_id, "name": name, "arguments": json.dumps(arguments)},
@@ -100,11 +109,11 @@ def _responses(agent: bool) -> dict:
     return {"instructions": PROSE * 45, "input": [*history, _said("user", QUESTION)], "tools": tools}
 
 
-def _messages(agent: bool) -> dict:
-    if not agent:
+def _messages(rounds: int) -> dict:
+    if not rounds:
         return {"max_tokens": 1024, "messages": [_said("user", QUESTION)]}
     history = []
-    for asked, call_id, name, arguments, result, reply in _rounds():
+    for asked, call_id, name, arguments, result, reply in _rounds(rounds):
         history += [
             _said("user", asked),
             _said("assistant", [{"type": "tool_use", "id": call_id, "name": name, "input": arguments}]),

@@ -13,7 +13,8 @@ from statistics import median
 from benchmarks import npm
 from benchmarks import speed_programs as programs
 from benchmarks.speed_programs import Served
-from benchmarks.speed_requests import ANSWER, COUNTER, PATHS, PIECE, QUESTION, Load, load
+from benchmarks.speed_requests import ANSWER, COUNTER, LARGE_ROUNDS, PATHS, PIECE, QUESTION, Load, load
+from benchmarks.speed_requests import ROUNDS as USUAL_ROUNDS
 from benchmarks.speed_tables import heading, row
 
 AIMOCK = "@copilotkit/aimock@1.44.0"
@@ -49,20 +50,27 @@ def hammer(server: Served, given: Load, folder: Path, seconds: int = 1) -> tuple
     return right * 1e6 / microseconds, (server.cpu_seconds() - before) / right
 
 
-def throughput(folder: Path) -> None:
-    columns = [cell for name in PERSONAS for cell in (f"`{name}`", "Ratio", "By CPU time")]
-    heading("The server on one core, requests a second", "Request", "aimock", *columns, "Goal")
+def throughput(folder: Path, seconds: int) -> None:
+    columns = [cell for name in PERSONAS for cell in (f"`{name}`", "CPU", "Ratio", "By CPU time")]
+    title = "The server on one core: requests a second, and CPU time for each"
+    heading(title, "Request", "aimock", "CPU", *columns, "Goal")
+    small = product(PATHS, ("plain", "streamed"), [0])
+    agents = [*product(PATHS, ["agent"]), ("messages", "cached")]
     with ExitStack() as stack:
         servers = [stack.enter_context(server) for server in (aimock(), *map(ours, PERSONAS))]
-        for api, kind in [*product(PATHS, ("plain", "streamed", "agent")), ("messages", "cached")]:
-            given = load(api, kind)
+        for api, kind, size in [*small, *((*each, size) for size in (USUAL_ROUNDS, LARGE_ROUNDS) for each in agents)]:
+            given = load(api, kind, size)
             hammer(servers[0], given, folder, 2)  # V8 compiles what it runs often
-            rounds = [[hammer(server, given, folder) for server in servers] for _ in range(ROUNDS)]
+            rounds = [[hammer(server, given, folder, seconds) for server in servers] for _ in range(ROUNDS)]
             (peer, peer_cpu), *own = [map(median, zip(*one, strict=True)) for one in zip(*rounds, strict=True)]
-            cells = [f"{rate:,.0f} | {rate / peer:.1f}x | {peer_cpu / cpu:.1f}x" for rate, cpu in own]
-            row(f"{api}, {TITLES.get(kind, kind)}", f"{peer:,.0f}", *cells, "2x")
+            cells = [
+                f"{rate:,.0f} | {cpu * 1e6:,.0f} µs | {rate / peer:.1f}x | {peer_cpu / cpu:.1f}x" for rate, cpu in own
+            ]
+            name = f"{api}, {TITLES.get(kind, kind)}" + f", {len(given.request) // 1000} KB" * bool(size)
+            row(name, f"{peer:,.0f}", f"{peer_cpu * 1e6:,.0f} µs", *cells, "3x" if size else "2x")
         peer, *peaks = [server.peak_megabytes() for server in servers]
-        row("Peak memory", f"{peer:.0f} MiB", *[f"{peak:.0f} MiB | {peer / peak:.1f}x | " for peak in peaks], "2x")
+        cells = [f"{peak:.0f} MiB | | {peer / peak:.1f}x | " for peak in peaks]
+        row("Peak memory", f"{peer:.0f} MiB", "", *cells, "2x")
 
 
 async def _call(server: Served, given: Load, door: asyncio.Semaphore) -> tuple[float, float] | None:
