@@ -75,6 +75,8 @@ def _by_run(tables: Sequence[works.Table], names: Sequence[str], results: Sequen
 
 
 def _cell(cells: works.Table, place: works.Place) -> str:
+    if not place.exists:
+        return ""
     cell = cells.get(place, works.Cell())
     return f"**{text(cell.words)}**" if cell.state == "broken" else text(cell.words)
 

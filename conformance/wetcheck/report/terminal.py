@@ -91,7 +91,8 @@ def _what_works(results: Results, table: works.Table) -> Iterator[Text]:
     cells = {place: table.get(place, works.Cell()) for place in places}
     rows = {"What works": [Text(one_line(api), "bold") for api in apis]}
     for row, label in {place.row: place.label for place in places if place.api}.items():
-        rows[one_line(label)] = [_cell(cells.get(works.Place(row, api), works.Cell())) for api in apis]
+        in_row = [works.Place(row, api) for api in apis]
+        rows[one_line(label)] = [_cell(cells.get(place, works.Cell())) if place.exists else Text() for place in in_row]
     first, widths = max(map(len, rows)), [max(map(len, column)) for column in zip(*rows.values(), strict=True)]
     for label, row_cells in rows.items():
         padded = (cell + " " * (width - len(cell)) for cell, width in zip(row_cells, widths, strict=True))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, get_args
 
+from wetcheck.catalog.clients import CLIENTS
 from wetcheck.catalog.drivers import LIBRARIES
 from wetcheck.exchange import Api
 from wetcheck.outcome.causes import wrong_status
@@ -57,6 +58,11 @@ class Place(NamedTuple):
     @property
     def label(self) -> str:
         return _LABELS.get(self.row, self.row)
+
+    @property
+    def exists(self) -> bool:
+        """False under an API that the row's client does not speak."""
+        return self.row not in CLIENTS or self.api in CLIENTS[self.row].apis
 
     @property
     def is_native(self) -> bool:

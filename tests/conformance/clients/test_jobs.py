@@ -8,6 +8,7 @@ from tests.conformance.clients.installed import EVERY, needs_all
 from tests.playing import results_of
 from wetcheck.planning.options import Options
 from wetcheck.planning.plan import Plan
+from wetcheck.report import works
 from wetcheck_io.errors import InputError
 from wetcheck_server import faults
 from wetcheck_server.server import Server
@@ -66,6 +67,10 @@ async def test_a_job_fails_where_the_server_breaks_the_client(client, fault, job
 async def test_a_client_that_crashes_takes_the_cause_on_the_wire():
     (case,) = (await jobs("openai-node", "tool-loop", fault="chat-call-no-index", api=("chat",))).cases
     assert {finding.cause for finding in case.findings} == {"chat.shape [chat] /choices/*/message/tool_calls/*/index"}
+
+
+def test_a_clients_row_is_empty_under_an_api_that_it_does_not_speak():
+    assert [works.Place("codex", api).exists for api in ("chat", "responses")] == [False, True]
 
 
 async def test_a_fault_that_the_client_bears_does_not_fail_its_job():

@@ -80,7 +80,7 @@ def _interleaved_calls(events: list[Event]) -> list[Event]:
 def _interleaved_items(events: list[Event]) -> list[Event]:
     calls: dict[int, list[Event]] = {}
     for event in events:
-        if event.matches("*.function_call_arguments.*") or event.data.get("item", {}).get("type") == "function_call":
+        if event.data.get("output_index") in calls or "call_id" in event.data.get("item", {}):
             calls.setdefault(event.data["output_index"], []).append(event)
     others = [event for event in events if event.data.get("output_index") not in calls]
     return [*others[:-1], *filter(None, chain.from_iterable(zip_longest(*calls.values()))), others[-1]]
