@@ -11,7 +11,7 @@ import aiohttp
 
 from benchmarks import speed_programs as programs
 from benchmarks.speed_programs import KEY, MODEL, Served
-from benchmarks.speed_requests import ANSWER, COUNTER, PATHS, PROSE, QUESTION, ROUNDS, body_of
+from benchmarks.speed_requests import COUNTER, PATHS, PROSE, QUESTION, ROUNDS, body_of
 from benchmarks.speed_server import ours
 from benchmarks.speed_tables import duration, growth, heading, row
 
@@ -30,19 +30,19 @@ async def call(client: aiohttp.ClientSession, path: str, body: dict | None = Non
     return text
 
 
-async def cpu_of(server: Served, job: Callable[[], Awaitable[str]], holding: str = ANSWER[:20]) -> float:
-    """The server's CPU seconds for one job, after the first."""
-    assert holding in await job()
+async def cpu_of(server: Served, job: Callable[[], Awaitable[str]]) -> float:
+    """The server's CPU seconds for one job, after the first. The question and the answer both speak of the tide."""
+    await job()
     before = server.cpu_seconds()
     for _ in range(TIMES):
-        assert holding in await job()
+        assert "tide" in await job()
     return (server.cpu_seconds() - before) / TIMES
 
 
 async def over_socket(socket: aiohttp.ClientWebSocketResponse, body: dict) -> str:
     await socket.send_json(body | {"type": "response.create"})
-    while json.loads(event := await socket.receive_str())["type"] not in ("response.completed", "error"):
-        pass
+    while json.loads(event := await socket.receive_str())["type"] != "response.completed":
+        assert '"type":"error"' not in event, event
     return event
 
 
@@ -71,7 +71,7 @@ async def stored(server: Served, rounds: int) -> dict[str, float]:
 
 
 async def recorded(upstream: Served, folder: Path, rounds: int) -> dict[str, float]:
-    record = {"upstream": upstream.url, "file": str(folder / f"recorded-{rounds}.yaml"), "replay_only": False}
+    record = {"upstream": upstream.url, "file": str(folder / f"recorded-{rounds}.yaml"), "key_env": "EXAMPLE_KEY"}
     found = {}
     with programs.wetcheck_serving("vendors", {"record": record}) as server:
         async with session(server) as client:

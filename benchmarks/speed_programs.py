@@ -20,6 +20,7 @@ WETCHECK = [*PYTHON, "-m", "wetcheck"]
 KEY, MODEL = "sk-live-example", "moses"
 # An installed copy has its bytecode, whatever this shell says. No key or proxy is passed on.
 ENVIRONMENT = {"PATH": os.environ["PATH"], "PYTHONPYCACHEPREFIX": str(CACHE / "bytecode"), "LANG": "C.UTF-8"}
+ENVIRONMENT["EXAMPLE_KEY"] = KEY  # for a recorder's upstream
 SERVER_CORE, LOAD_CORE = (["taskset", "-c", str(core)] for core in sorted(os.sched_getaffinity(0))[:2])
 START_SECONDS = 60
 

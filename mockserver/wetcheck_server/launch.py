@@ -94,6 +94,7 @@ async def _run(launch: Launch, settings: Settings) -> None:
             lines += [f"Console: {server.url}/console/"] if launch.console else []
             print("\n".join(lines + notes), flush=True)
             gc.freeze()  # what is loaded by now is never freed, so the garbage collector can skip it
+            gc.set_threshold(10_000)  # by default it runs every few requests, and finds only what is still in use
             await stop.wait()
 
 

@@ -42,7 +42,7 @@ class Server(ServerState):
         # Every method is routed, so that a wrong one is refused in the endpoint's own format.
         sockets = Sockets(self)
         for path, endpoint in self._endpoints.by_path().items():
-            if endpoint.api == "responses" and "websocket" in self.persona.endpoints:
+            if endpoint.codec and endpoint.codec.format.on_websocket and "websocket" in self.persona.endpoints:
                 self.router.add("GET", path, partial(sockets.accept, endpoint))
             self.router.add("*", path, partial(handle, self, endpoint))
         self._running: tuple[web.Server, asyncio.Server] | None = None

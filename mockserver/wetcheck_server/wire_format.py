@@ -41,6 +41,13 @@ class WireFormat(Struct, kw_only=True, frozen=True):
     """With that feature, the status and the parameter of that error."""
     conversation_field: str = "messages"
     """The request field that a refusal names when the conversation is not valid."""
+    several_prompts: bool = False
+    """One request may hold several prompts, which one response answers."""
+    stores_responses: bool = False
+    """The vendor stores a response unless `store` is false, and `previous_response_id` continues it."""
+    on_websocket: bool = False
+    usage_required: bool = False
+    """A reply has token counts even where the persona lacks the feature `usage`."""
 
     model_entry: Callable[[str, str], Json]
     """One model under /v1/models, from its name and its owner."""

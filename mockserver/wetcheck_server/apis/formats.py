@@ -22,10 +22,14 @@ RESPONSES = replace(
     path="/v1/responses",
     wrong_model=(400, "model"),
     conversation_field="input",
+    stores_responses=True,
+    on_websocket=True,
     text_after_calls=True,
     vendor_longest_tool_name=128,
 )
-COMPLETIONS = replace(CHAT, name="completions", path="/v1/completions", conversation_field="prompt")
+COMPLETIONS = replace(
+    CHAT, name="completions", path="/v1/completions", conversation_field="prompt", several_prompts=True
+)
 MESSAGES = WireFormat(
     name="messages",
     path="/v1/messages",
@@ -37,6 +41,7 @@ MESSAGES = WireFormat(
     envelope_schema="AnthropicError",
     no_quota=(402, None, "billing_error"),
     overloaded=(529, "Overloaded", "overloaded_error"),
+    usage_required=True,
     model_entry=models.anthropic_entry,
     model_list=models.anthropic_list,
     call_id_prefix="toolu_",

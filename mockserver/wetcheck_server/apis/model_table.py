@@ -43,7 +43,7 @@ class ModelTable:
         return full in self._models or (self._any_model and 0 < len(name) <= 256 and full not in self._deleted)
 
     def check_model(self, turn: Turn) -> None:
-        if turn.key.models is None and turn.model in self._models:
+        if turn.key.models is None and self.full_name(turn.model) in self._models:
             return
         if not self.serves(turn.key, turn.model):
             error = no_such_model(turn.model)

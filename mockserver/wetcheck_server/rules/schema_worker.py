@@ -1,4 +1,4 @@
-"""Runs work on a caller's schema in another process, which ends itself when the work takes too long.
+"""Runs work on a caller's schema in other processes. Each ends itself when its work takes too long.
 
 A few lines of references, or one pattern, can keep a validator busy for years, and native code cannot be interrupted.
 """
@@ -11,11 +11,11 @@ import signal
 import subprocess
 import sys
 import time
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from importlib import import_module
-from queue import Empty, LifoQueue
 from typing import Any
 
 MAX_AT_ONCE = 4
@@ -23,7 +23,8 @@ MEMORY_BYTES = 2**30
 _PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from wetcheck_server.rules.schema_worker import work; work()"
 
 _threads = ThreadPoolExecutor(MAX_AT_ONCE)
-_idle: "LifoQueue[subprocess.Popen[bytes]]" = LifoQueue()
+_idle: "deque[subprocess.Popen[bytes]]" = deque()
+"""Workers are taken from the right. A new one joins on the left, since it needs a moment to start."""
 
 
 async def ask_later(seconds: float, function: Callable[..., Any], arguments: tuple[Any, ...]) -> tuple[Any, float]:
@@ -40,25 +41,24 @@ def ask(seconds: float, function: Callable[..., Any], arguments: tuple[Any, ...]
         answer: tuple[Any, float] = pickle.load(worker.stdout)
     except BaseException as error:
         _stop(worker)  # or the next call would read this one's answer
-        worker = _start()
+        _idle.appendleft(_start())
         if not isinstance(error, EOFError | OSError | pickle.UnpicklingError):
             raise
         return MemoryError(), seconds
-    finally:
-        _idle.put(worker)
+    _idle.append(worker)
     return answer
 
 
 def _take() -> "subprocess.Popen[bytes]":
     """Leaves a spare worker, so that the next caller waits neither for this job nor for Python to start."""
-    with suppress(Empty):
-        while (worker := _idle.get_nowait()).poll() is not None:
+    try:
+        while (worker := _idle.pop()).poll() is not None:
             _stop(worker)
-        if _idle.empty():
-            _idle.put(_start())
-        return worker
-    _idle.put(_start())
-    return _start()
+    except IndexError:
+        worker = _start()
+    if not _idle:
+        _idle.appendleft(_start())
+    return worker
 
 
 def _start() -> "subprocess.Popen[bytes]":
@@ -74,8 +74,8 @@ def _stop(worker: "subprocess.Popen[bytes]") -> None:
 
 @atexit.register
 def _stop_all() -> None:
-    while not _idle.empty():
-        _stop(_idle.get_nowait())
+    while _idle:
+        _stop(_idle.pop())
 
 
 def work() -> None:

@@ -22,7 +22,7 @@ async def offer(state: ServerState, exchange: Exchange, turn: Turn, own: Encoded
     if state.script is None or last not in _APIS or exchange.method != "POST":
         return own
     path = (turn.format.path_prefix or "/v1").rstrip("/")
-    turn.format = replace(turn.format, name=_APIS[last], path=f"{path}/{last}")
+    turn.format = replace(turn.format, name=_APIS[last], path=f"{path}/{last}", usage_required=False)
     if turn.api == "embeddings":
         turn.model, inputs = embeddings.asked(turn.body)
         turn.messages = [Message("user", text) for text in inputs]

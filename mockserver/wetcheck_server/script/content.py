@@ -71,7 +71,7 @@ def to_reply(content: Content, turn: Turn, misbehave: bool) -> Reply:
             misbehave=misbehave,
         )
     if content.usage:
-        if not turn.persona.has("usage") and turn.api != "messages":
+        if not (turn.persona.has("usage") or turn.format.usage_required):
             raise Rejection(f"The {turn.persona.name} persona reports no `usage` on this API.")
         reply.usage = _usage(content.usage, tokens.prompt_tokens(turn), tokens.reply_tokens(turn, reply))
     return reply

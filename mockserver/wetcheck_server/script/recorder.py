@@ -135,16 +135,16 @@ class Recorder:
     def _keep(self, turn: Turn, key: str, content_type: str, body: bytes) -> str | None:
         """Returns why the response is not recorded, if it is not."""
         settings = self._settings
-        if turn.api == "completions" and "request" in set(settings.match).difference(settings.ignore):
+        if turn.format.several_prompts and "request" in set(settings.match).difference(settings.ignore):
             # A list of prompts is asked about one at a time, and the one response answers them all.
             settings = msgspec.structs.replace(settings, ignore=(*settings.ignore, "user"))
         try:
             rule = rule_yaml(turn, settings, key, content_type, body)
             if settings.each_time:
                 rule = f"  - times: 1\n    {rule.removeprefix('  - ')}"
-            if turn.continuation or turn.api == "responses":
+            if turn.continuation or turn.format.stores_responses:
                 turn.keep(whole := assembling.whole(turn.format.path, content_type, body))
-                if turn.api == "responses" and turn.options.get("store", True):
+                if turn.format.stores_responses and turn.options.get("store", True):
                     self._stored_upstream.add(str(whole.get("id")))
             self._recording.add(rule)
         except (ValueError, TypeError, RecursionError) as error:
