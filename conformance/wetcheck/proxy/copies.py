@@ -55,6 +55,7 @@ class RequestReader(_Message):
     def __init__(self, head: bytes) -> None:
         self.path, self.is_whole = "", False
         self._parser = httptools.HttpRequestParser(self)
+        self.on_message_begin()  # the parser does not call it for empty lines
         self.feed(head)
         request = Request(self._parser.get_method().decode(), self.path, self.headers, b"")
         self.copy = Copy(Exchange(request, Response(0, {}, b""), time.time()))

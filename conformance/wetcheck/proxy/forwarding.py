@@ -95,6 +95,8 @@ class _Connection:
     async def _pass_request(self) -> bool:
         """Returns whether another request may follow."""
         upstream, head = self._proxy.upstream, await self._from_caller.readuntil(b"\r\n\r\n")
+        if head.isspace():
+            return True  # HTTP allows empty lines before a request
         # An offer of HTTP/2 is not passed on, because only HTTP/1.1 can be judged.
         plain_head, is_websocket = _UPGRADE.sub(b"", head.lstrip()), bool(_WEBSOCKET.search(head))
         reading = RequestReader(plain_head)

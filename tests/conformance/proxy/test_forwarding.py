@@ -76,6 +76,13 @@ async def test_each_byte_arrives_unchanged_before_the_next_is_sent():
     assert (exchange.request.body, exchange.response.body) == (BODY, b"data: 1\n\n")
 
 
+async def test_empty_lines_before_a_request_are_passed_over():
+    async with wired() as wires:
+        wires.caller.write(b"\r\n\r\n")
+        (await asked(wires)).write(OK)
+        await wires.caller.expect(OK)
+
+
 @pytest.mark.parametrize(
     ("first", "response"),
     [
