@@ -92,6 +92,19 @@ async def test_others_are_served_while_one_schema_is_at_work(vendors, monkeypatc
     assert f"a{job_name}" in (await slow).text
 
 
+async def test_a_submitted_reply_is_checked_in_the_other_process(vendors):
+    await vendors.control.put("/control/presence", json={"online": True})
+    sent = body("chat", tools=[tool("chat", "f", holding({"pattern": "^a"}))])
+    caller = asyncio.create_task(vendors.post("chat", sent))
+    (waiting,) = (await vendors.control.get("/control/requests?after=0&wait=60")).json()["requests"]
+    for text, status in (("b", 422), ("a", 200)):
+        reply = {"calls": [{"name": "f", "arguments": {"x": text}}]}
+        assert (
+            await vendors.control.post(f"/control/requests/{waiting['id']}/reply", json=reply)
+        ).status_code == status
+    assert (await caller).status_code == 200
+
+
 async def test_a_postponed_request_is_read_from_its_start(vendors):
     items = [
         {

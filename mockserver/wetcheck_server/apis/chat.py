@@ -7,7 +7,7 @@ from msgspec import Raw, Struct
 from msgspec.json import Decoder, encode
 
 from wetcheck_server import tokens
-from wetcheck_server.apis import chat_dialects, chat_messages, chat_output, codec, formats
+from wetcheck_server.apis import chat_dialects, chat_messages, chat_output, codec, decoding, formats
 from wetcheck_server.encoded import Encoded
 from wetcheck_server.errors import ApiError, clip, invalid, unsupported
 from wetcheck_server.ids import IdSource
@@ -59,7 +59,7 @@ class Chat(codec.Codec):
             turn.body = sent
 
     def _read(self, turn: Turn) -> None:
-        request = codec.decode_request(turn, _Request, "chat", self.known_options)
+        request = decoding.decode_request(turn, _Request, "chat", self.known_options)
         turn.model = request.model
         read = chat_messages.read
         turn.messages = [read(turn, sent, index) for index, sent in enumerate(request.messages)]
@@ -95,7 +95,7 @@ class Chat(codec.Codec):
             raise invalid("'function_call' must be auto or none, or name one function.", "function_call")
 
     def definitions(self, turn: Turn, text: bytes) -> Iterator[codec.Definition]:
-        for index, sent in enumerate(codec.decode(text, _TOOLS, "tools")):
+        for index, sent in enumerate(decoding.decode(text, _TOOLS, "tools")):
             if sent.type == "custom" and (custom := sent.custom) and turn.persona.has("full_chat"):
                 form = custom.format or {"type": "text"}
                 form = (

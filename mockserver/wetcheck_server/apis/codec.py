@@ -1,26 +1,22 @@
-"""What the codecs share: decoding a request once, and caching the tools and options that were valid."""
+"""What the codecs share: their interface, the cache of valid tools, and the options that several formats have."""
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
-from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import msgspec
 from msgspec import Raw, Struct
 from msgspec.json import encode
 
+from wetcheck_server.apis import decoding
 from wetcheck_server.encoded import SSE, Encoded
-from wetcheck_server.errors import ApiError, clip, invalid, unsupported
+from wetcheck_server.errors import ApiError, invalid, unsupported
 from wetcheck_server.ids import IdSource
-from wetcheck_server.persona import Persona
-from wetcheck_server.rules import conversation, fields, tools
+from wetcheck_server.rules import conversation, tools
 from wetcheck_server.rules.schema_jobs import Job, Postponed
 from wetcheck_server.settings import MIB
 from wetcheck_server.turn import Reply, Tool, Turn
-from wetcheck_server.wire_format import Json, WireFormat
-
-T = TypeVar("T")
+from wetcheck_server.wire_format import WireFormat
 
 Definition = tuple[Tool | str, str]
 """A tool, or the name of a hosted one; and its place in the request."""
@@ -32,8 +28,6 @@ DONE = b"data: [DONE]\n\n"
 TEXT_PLACEHOLDER = Raw(b"%b")
 """Deltas differ only in their text, so an event is encoded once with this in its place, and filled in with `%`."""
 _CACHED_TOOL_LIST_BYTES = 4 * MIB
-_CACHED_OPTIONS, _CACHED_OPTIONS_BYTES = 128, 32 * 1024
-_MISSING_OR_UNKNOWN = re.compile(r"Object (missing required|contains unknown) field `(.*)`", re.DOTALL)
 
 
 class CacheBlocks(NamedTuple):
@@ -57,11 +51,6 @@ NO_TOOLS = ToolList()
 class _Allowed(Struct):
     mode: Literal["auto", "required"]
     tools: list[dict[str, Any]]
-
-
-class Outline(Struct):
-    model: object = None
-    stream: object = None
 
 
 _ALLOWED = msgspec.json.Decoder(_Allowed)
@@ -130,58 +119,6 @@ class Codec(ABC):
         return known
 
 
-def decode_request(turn: Turn, core: type[T], table: str, known: dict[bytes, dict[str, Any]]) -> T:
-    """Decodes `core` and the persona's optional fields in one pass. Those that take effect become `turn.options`.
-
-    An app sends the same options again and again, so sets that passed are kept in `known`, by their JSON.
-    """
-    decoder, names = _decoder(turn.persona, core, table)  # type: ignore[arg-type]
-    request: T = decode(turn.body, decoder)
-    values = msgspec.structs.astuple(request)[-len(names) :]  # type: ignore[arg-type]
-    has_tools = len(getattr(request, "tools", NULL)) > len(b"null")
-    key = encode((has_tools, values))
-    if (options := known.get(key)) is None:
-        sent = {name: value for name, value in zip(names, values, strict=True) if value is not None}
-        options = fields.honoured(sent, turn.persona.fields[table], turn.limits.hint_bytes, has_tools)
-        if len(known) >= _CACHED_OPTIONS:
-            known.clear()
-        if len(key) <= _CACHED_OPTIONS_BYTES:
-            known[key] = options
-    turn.options = options.copy()
-    return request
-
-
-def decode(text: bytes, decoder: "msgspec.json.Decoder[T]", within: str = "") -> T:
-    try:
-        if not text.isascii():
-            text.decode()  # msgspec does not look inside what it skips
-        return decoder.decode(text)
-    except msgspec.ValidationError as error:
-        raise _explained(str(error), within) from None
-    except RecursionError:
-        raise invalid("The request body is nested too deeply.", None, "invalid_json") from None
-    except ValueError as error:
-        raise invalid(
-            f"The request body is not valid JSON in UTF-8: {clip(error, 200)}.", None, "invalid_json"
-        ) from None
-
-
-def outline(body: bytes) -> Outline:
-    """What can still be read from a request that is not valid."""
-    try:
-        return msgspec.json.decode(body, type=Outline)
-    except (ValueError, RecursionError):
-        return Outline()
-
-
-def object_in(text: str | bytes) -> Json:
-    """Empty if the text is not a JSON object."""
-    try:
-        return msgspec.json.decode(text, type=Json)
-    except (ValueError, RecursionError):
-        return {}
-
-
 def validate_turn(turn: Turn) -> None:
     """Applies the rules on a whole conversation, after it is decoded."""
     if not turn.messages:
@@ -213,7 +150,7 @@ def read_choice(turn: Turn, name_in: Callable[[dict[str, Any]], Any], hosted: Se
     elif isinstance(choice, dict) and isinstance(name := name_in(choice), str):
         turn.tool_choice, turn.named_tool = "named", name
     elif isinstance(choice, dict) and choice.get("type") == "allowed_tools" and turn.persona.has("allowed_tools"):
-        allowed = decode(encode(choice.get("allowed_tools", choice)), _ALLOWED, "tool_choice")
+        allowed = decoding.decode(encode(choice.get("allowed_tools", choice)), _ALLOWED, "tool_choice")
         names = {name for entry in allowed.tools if isinstance(name := name_in(entry), str)}
         if names - {tool.name for tool in turn.tools}:
             raise invalid("'tool_choice' allows a tool that is not defined.", "tool_choice", "invalid_tool_choice")
@@ -246,28 +183,3 @@ def event_stream(frames: list[bytes]) -> Encoded:
 
 def named_event(event: dict[str, Any]) -> bytes:
     return b"".join((b"event: ", event["type"].encode(), b"\ndata: ", encode(event), b"\n\n"))
-
-
-@cache
-def _decoder(persona: Persona, core: type[Struct], table: str) -> "tuple[msgspec.json.Decoder[Any], tuple[str, ...]]":
-    names = tuple(persona.fields[table])
-    request = msgspec.defstruct(
-        core.__name__,
-        [(name, Any, None) for name in names],
-        bases=(core,),
-        forbid_unknown_fields=not persona.has("unknown_fields"),
-    )
-    return msgspec.json.Decoder(request), names
-
-
-def _explained(problem: str, within: str) -> ApiError:
-    cause, at, where = problem.rpartition(" - at `$")
-    cause, path = (cause, within + where.removesuffix("`")) if at else (problem, within)
-    if named := _MISSING_OR_UNKNOWN.fullmatch(cause):
-        path = clip(f"{path}.{named[2]}".lstrip("."), 200)
-        if named[1] == "missing required":
-            return fields.missing(path)
-        return invalid(f"Unknown parameter: '{path}'.", path, "unknown_parameter")
-    path = clip(path.lstrip("."), 200)
-    code = "invalid_type" if cause.startswith("Expected") and ", got" in cause else "invalid_value"
-    return invalid(f"Invalid {repr(path) if path else 'request body'}: {clip(cause, 200)}.", path or None, code)

@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 from msgspec.json import encode
 
 from wetcheck_server import tokens
-from wetcheck_server.apis import chat, chat_output, codec, formats
+from wetcheck_server.apis import chat, chat_output, codec, decoding, formats
 from wetcheck_server.encoded import Encoded, as_json
 from wetcheck_server.errors import invalid
 from wetcheck_server.ids import IdSource
@@ -27,7 +27,7 @@ class Completions(chat.Chat):
     format = formats.COMPLETIONS
 
     def read(self, turn: Turn) -> None:
-        request = codec.decode_request(turn, _Request, "completions", self.known_options)
+        request = decoding.decode_request(turn, _Request, "completions", self.known_options)
         options, sent = turn.options, request.prompt
         turn.model = request.model
         is_batch = isinstance(sent, list) and not (sent and all(type(item) is int for item in sent))

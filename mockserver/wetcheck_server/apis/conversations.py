@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Raw, Struct
 from msgspec.json import Decoder, encode
 
-from wetcheck_server.apis import codec, responses_items, stored_items
+from wetcheck_server.apis import codec, decoding, responses_items, stored_items
 from wetcheck_server.apis.responses_history import resolve_references
 from wetcheck_server.apis.storage import ENTRY_BYTES, Storage
 from wetcheck_server.apis.stored_items import Conversation, StoredItem
@@ -44,7 +44,7 @@ class Conversations:
         return stored_items.find_conversation(self._storage, turn, turn.parameters["id"], to_extend)
 
     def _create(self, turn: Turn) -> Encoded:
-        sent, ids = codec.decode(turn.body or b"{}", _REQUEST), self._storage.ids()
+        sent, ids = decoding.decode(turn.body or b"{}", _REQUEST), self._storage.ids()
         items, metadata = self._checked(turn, sent.items or []), _metadata(turn, sent)
         conversation_id = ids.id("conv_")
         conversation = Conversation(ids.now(), metadata, [], size=ENTRY_BYTES + len(encode(metadata)))
@@ -56,7 +56,7 @@ class Conversations:
         return _shown(turn.parameters["id"], self._find(turn))
 
     def _update(self, turn: Turn) -> Encoded:
-        conversation, metadata = self._find(turn), _metadata(turn, codec.decode(turn.body, _REQUEST))
+        conversation, metadata = self._find(turn), _metadata(turn, decoding.decode(turn.body, _REQUEST))
         size = conversation.size + len(encode(metadata)) - len(encode(conversation.metadata))
         conversation.metadata = metadata
         self._storage.resize(turn.key, turn.parameters["id"], conversation, size)
@@ -68,7 +68,7 @@ class Conversations:
         return as_json({"id": turn.parameters["id"], "object": "conversation.deleted", "deleted": True})
 
     def _add(self, turn: Turn) -> Encoded:
-        conversation, sent = self._find(turn, to_extend=True), codec.decode(turn.body, _REQUEST)
+        conversation, sent = self._find(turn, to_extend=True), decoding.decode(turn.body, _REQUEST)
         if sent.items is None:
             raise fields.missing("items")
         items = self._checked(turn, sent.items)
@@ -89,7 +89,7 @@ class Conversations:
         """Each item is read now, so that a bad one cannot make the conversation useless."""
         if len(sent) > MAX_ADDED_ITEMS:
             raise invalid(f"At most {MAX_ADDED_ITEMS} items can be added at a time.", "items", "array_above_max_length")
-        decoded = codec.decode(encode(sent), _ITEMS, "items")
+        decoded = decoding.decode(encode(sent), _ITEMS, "items")
         own = [item for item in decoded if not item.is_reference and item.type != "reasoning"]
         responses_items.read(turn, own, 0, [], self._add_tools)
         return resolve_references(self._storage, turn, decoded, [StoredItem(item) for item in sent])

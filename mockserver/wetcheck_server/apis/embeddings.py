@@ -13,7 +13,7 @@ from msgspec import Meta, Struct
 from msgspec.json import decode
 
 from wetcheck_server import tokens
-from wetcheck_server.apis import codec
+from wetcheck_server.apis import decoding
 from wetcheck_server.encoded import Encoded, as_json
 from wetcheck_server.errors import ApiError, invalid
 from wetcheck_server.turn import Reply, Turn
@@ -34,7 +34,7 @@ class _Request(Struct):
 def read(turn: Turn) -> list[str | list[int]]:
     """Each input, as text or as token numbers."""
     try:
-        request = codec.decode_request(turn, _Request, "embeddings", {})
+        request = decoding.decode_request(turn, _Request, "embeddings", {})
     except ApiError as error:
         # OpenAI gives neither a parameter nor a code on this endpoint.
         raise invalid(error.message, None, None) from None

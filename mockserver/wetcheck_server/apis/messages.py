@@ -8,7 +8,7 @@ from msgspec import Raw, Struct
 from msgspec.json import Decoder, encode
 
 from wetcheck_server import tokens
-from wetcheck_server.apis import codec, compaction, formats, messages_blocks, messages_output, prompt_cache
+from wetcheck_server.apis import codec, compaction, decoding, formats, messages_blocks, messages_output, prompt_cache
 from wetcheck_server.apis.messages_blocks import Block
 from wetcheck_server.apis.storage import Storage
 from wetcheck_server.apis.threads import Thread
@@ -72,7 +72,7 @@ class Messages(codec.Codec):
         return messages_output.with_counting_header(turn, as_json({"input_tokens": tokens.prompt_tokens(turn)}))
 
     def definitions(self, turn: Turn, text: bytes) -> Iterator[codec.Definition]:
-        for index, sent in enumerate(codec.decode(text, _TOOLS, "tools")):
+        for index, sent in enumerate(decoding.decode(text, _TOOLS, "tools")):
             param = f"tools[{index}]"
             if sent.type is not None and sent.type != "custom":
                 codec.check_hosted(turn, f"A tool of the type '{clip(sent.type)}'", f"{param}.type")
@@ -117,7 +117,7 @@ class Messages(codec.Codec):
 
     def _read(self, turn: Turn) -> None:
         check_version(turn.headers.get("anthropic-version"))
-        request = codec.decode_request(turn, _Request, "messages", self.known_options)
+        request = decoding.decode_request(turn, _Request, "messages", self.known_options)
         options = turn.options
         turn.model = request.model
         offered = codec.NO_TOOLS if request.tools is codec.NULL else self.tool_list(turn, request.tools)

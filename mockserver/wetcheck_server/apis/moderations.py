@@ -3,7 +3,7 @@
 from msgspec import Struct
 from msgspec.json import Decoder
 
-from wetcheck_server.apis import codec
+from wetcheck_server.apis import decoding
 from wetcheck_server.encoded import Encoded, as_json
 from wetcheck_server.errors import invalid
 from wetcheck_server.ids import IdSource
@@ -45,7 +45,7 @@ _REQUEST = Decoder(_Request)
 
 
 def moderate(turn: Turn, ids: IdSource) -> Encoded:
-    request = codec.decode(turn.body, _REQUEST)
+    request = decoding.decode(turn.body, _REQUEST)
     inputs = [request.input] if isinstance(request.input, str) else request.input
     texts = [item for item in inputs if isinstance(item, str)]
     if not 0 < len(inputs) <= MAX_INPUTS or len(texts) not in (0, len(inputs)):

@@ -9,7 +9,7 @@ from msgspec import Raw, Struct
 from msgspec.json import decode, encode
 
 from wetcheck_server import tokens
-from wetcheck_server.apis import codec, compaction, formats, ollama_models
+from wetcheck_server.apis import codec, compaction, decoding, formats, ollama_models
 from wetcheck_server.apis.chat import Chat
 from wetcheck_server.apis.model_table import ModelTable
 from wetcheck_server.encoded import Encoded, as_json
@@ -66,7 +66,7 @@ class OllamaChat(codec.Codec):
         self._table = table
 
     def read(self, turn: Turn) -> None:
-        request = codec.decode_request(turn, _Request, "ollama", self.known_options)
+        request = decoding.decode_request(turn, _Request, "ollama", self.known_options)
         turn.model = request.model
         turn.messages = _messages(turn, request.messages or [])
         turn.tools = self.tool_list(turn, request.tools).tools
@@ -151,7 +151,7 @@ class OllamaGenerate(OllamaChat):
     format = formats.GENERATE
 
     def read(self, turn: Turn) -> None:
-        request = codec.decode_request(turn, _GenerateRequest, "ollama", self.known_options)
+        request = decoding.decode_request(turn, _GenerateRequest, "ollama", self.known_options)
         turn.model = request.model
         messages = [Message("system", text) for text in (request.system, request.suffix) if text]
         if request.context:

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.json import Decoder, encode
 
-from wetcheck_server.apis import codec, embeddings
+from wetcheck_server.apis import codec, decoding, embeddings
 from wetcheck_server.apis.model_table import Model, ModelTable
 from wetcheck_server.encoded import NDJSON, Encoded, as_json
 from wetcheck_server.errors import ApiError, clip, invalid
@@ -91,7 +91,7 @@ class OllamaModels:
         return as_json({"models": running})
 
     def _show(self, turn: Turn) -> Encoded:
-        sent = codec.decode(turn.body, _NAMED)
+        sent = decoding.decode(turn.body, _NAMED)
         model = self._find(turn, sent.model or sent.name)
         return as_json(
             {
@@ -108,7 +108,7 @@ class OllamaModels:
 
     def _pull(self, turn: Turn) -> Encoded:
         """Any well-formed name can be pulled, unless its registry is under the reserved `.invalid` domain."""
-        sent = codec.decode(turn.body, _NAMED)
+        sent = decoding.decode(turn.body, _NAMED)
         name = _valid_name(sent.model or sent.name)
         steps: list[dict[str, Any]] = [{"status": "pulling manifest"}]
         if name.partition("/")[0].endswith(".invalid"):
@@ -123,17 +123,17 @@ class OllamaModels:
         return as_json(steps[-1]) if sent.stream is False else line_stream(steps)
 
     def _copy(self, turn: Turn) -> Encoded:
-        sent = codec.decode(turn.body, _NAMED)
+        sent = decoding.decode(turn.body, _NAMED)
         self._table.add(_valid_name(sent.destination), self._find(turn, sent.source).digest)
         return Encoded(200, {}, [])
 
     def _delete(self, turn: Turn) -> Encoded:
-        sent = codec.decode(turn.body, _NAMED)
+        sent = decoding.decode(turn.body, _NAMED)
         self._table.delete(self._find(turn, sent.model or sent.name).name)
         return Encoded(200, {}, [])
 
     def _embed(self, turn: Turn) -> Encoded:
-        sent = codec.decode(turn.body, _NAMED)
+        sent = decoding.decode(turn.body, _NAMED)
         self._find(turn, sent.model)
         texts = [sent.input] if isinstance(sent.input, str) else sent.input
         if len(texts) > embeddings.MAX_INPUTS:
@@ -144,7 +144,7 @@ class OllamaModels:
         return as_json({"model": sent.model, "embeddings": vectors, "prompt_eval_count": used})
 
     def _embed_one(self, turn: Turn) -> Encoded:
-        sent = codec.decode(turn.body, _NAMED)
+        sent = decoding.decode(turn.body, _NAMED)
         self._find(turn, sent.model)
         embeddings.count([sent.prompt])
         return as_json({"embedding": embeddings.vector(sent.prompt, embeddings.DIMENSIONS) if sent.prompt else []})

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec.json import Decoder, encode
 
 from wetcheck_server import tokens
-from wetcheck_server.apis import codec
+from wetcheck_server.apis import codec, decoding
 from wetcheck_server.apis.messages_blocks import Block
 from wetcheck_server.errors import invalid
 from wetcheck_server.turn import Turn
@@ -26,7 +26,7 @@ _SEPARATOR = b"\xff"  # it is never part of UTF-8
 
 
 def tool_blocks(text: bytes) -> codec.CacheBlocks:
-    tools = codec.decode(text, _TOOLS, "tools") or []
+    tools = decoding.decode(text, _TOOLS, "tools") or []
     marks = {index: mark for index, tool in enumerate(tools) if (mark := tool.pop("cache_control", None)) is not None}
     return codec.CacheBlocks([encode(tool, order="sorted") for tool in tools], marks)
 

@@ -1,13 +1,21 @@
 """Responses: a request, with what it has to do with stored state. `responses_output` writes the reply."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, cast
+from typing import Any
 
 from msgspec import Raw, Struct
 from msgspec.json import encode
 
 from wetcheck_server import tokens
-from wetcheck_server.apis import codec, compaction, formats, responses_items, responses_output, responses_tools
+from wetcheck_server.apis import (
+    codec,
+    compaction,
+    decoding,
+    formats,
+    responses_items,
+    responses_output,
+    responses_tools,
+)
 from wetcheck_server.apis.responses_history import ResponseHistory, has_references
 from wetcheck_server.apis.responses_items import Item
 from wetcheck_server.apis.storage import Storage
@@ -33,7 +41,7 @@ class Responses(codec.Codec):
         self._storage = storage or Storage()
 
     def read(self, turn: Turn) -> None:
-        request = codec.decode_request(turn, _Request, "responses", self.known_options)
+        request = decoding.decode_request(turn, _Request, "responses", self.known_options)
         options, offered = turn.options, codec.NO_TOOLS
         turn.model = request.model
         if request.tools is not codec.NULL:
@@ -126,7 +134,7 @@ class Responses(codec.Codec):
 
     def _write(self, turn: Turn, reply: Reply, ids: IdSource, output: list[Json] | None) -> Encoded:
         response = responses_output.resource(turn, reply, ids, output)
-        history = cast("ResponseHistory | None", turn.continuation)
+        history: ResponseHistory | None = turn.continuation  # type: ignore[assignment]
         if history and history.response_id:
             response["id"] = history.response_id
         body, in_background = encode(response), response["background"]

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Raw, Struct
 from msgspec.json import Decoder, encode
 
-from wetcheck_server.apis import codec
+from wetcheck_server.apis import codec, decoding
 from wetcheck_server.errors import clip, unsupported
 from wetcheck_server.rules import fields
 from wetcheck_server.turn import Tool, Turn
@@ -29,7 +29,7 @@ _DEFINITIONS = Decoder(list[dict[str, Raw]] | None)
 
 
 def definitions(turn: Turn, text: bytes) -> Iterator[codec.Definition]:
-    for index, sent in enumerate(codec.decode(text, _TOOLS, "tools")):
+    for index, sent in enumerate(decoding.decode(text, _TOOLS, "tools")):
         param = f"tools[{index}]"
         if sent.type != "namespace":
             yield _definition(turn, sent, None, param), param

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from msgspec import Raw, Struct
 from msgspec.json import Decoder, decode, encode
 
-from wetcheck_server.apis import codec, responses_items
+from wetcheck_server.apis import decoding, responses_items
 from wetcheck_server.apis.responses_items import Item
 from wetcheck_server.apis.storage import ENTRY_BYTES, Entry, Storage, require_room
 from wetcheck_server.errors import ApiError, clip
@@ -37,7 +37,7 @@ class StoredItem(Struct, gc=False):
 
     def read(self, turn: Turn) -> Item | Message:
         if self.decoded is None:
-            self.decoded = responses_items.read_once(turn, codec.decode(bytes(self.json), _ITEM, "input"))
+            self.decoded = responses_items.read_once(turn, decoding.decode(bytes(self.json), _ITEM, "input"))
         return self.decoded
 
 

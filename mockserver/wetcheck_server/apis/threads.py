@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Raw, Struct
 from msgspec.json import decode, encode
 
-from wetcheck_server.apis import codec
+from wetcheck_server.apis import decoding
 from wetcheck_server.apis.storage import ENTRY_BYTES, Entry, Storage
 from wetcheck_server.errors import ApiError, clip
 from wetcheck_server.turn import Call, Continuation, Message, Tool, Turn
@@ -65,7 +65,7 @@ class Thread(Continuation):
         for block in blocks:
             if block.get("type") == "tool_use":
                 arguments = encode(block.get("input", {})).decode()
-                if (value := codec.object_in(arguments)) == {}:
+                if (value := decoding.object_in(arguments)) == {}:
                     arguments = "{}"
                 calls.append(Call(block.get("name", ""), arguments, block.get("id", "")))
                 block = block | {"input": value}

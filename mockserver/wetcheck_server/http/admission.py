@@ -11,7 +11,7 @@ from msgspec.json import Decoder, encode
 from msgspec.structs import replace
 
 from wetcheck_server import errors
-from wetcheck_server.apis import codec
+from wetcheck_server.apis import codec, decoding
 from wetcheck_server.apis.endpoints import Endpoint
 from wetcheck_server.encoded import Encoded
 from wetcheck_server.errors import ApiError
@@ -103,7 +103,7 @@ def _read(
     wire_format = endpoint.format or endpoint.format_for(headers)
     if "deployment" in parameters:
         # On Azure the path names the model, whatever the body says.
-        body = encode({**codec.decode(body, _BODY), "model": parameters["deployment"]})
+        body = encode({**decoding.decode(body, _BODY), "model": parameters["deployment"]})
     turn = Turn(exchange.id, wire_format, state.persona, state.limits, key, exchange.path, headers, body)
     turn.parameters, turn.socket = parameters, socket
     try:
@@ -130,7 +130,7 @@ async def _answer_batch(state: ServerState, reader: codec.Codec, exchange: Excha
 
 
 def _refuse_wrong_model(state: ServerState, turn: Turn) -> None:
-    if isinstance(model := codec.outline(turn.body).model, str):
+    if isinstance(model := decoding.outline(turn.body).model, str):
         if not model:
             raise errors.invalid("You must provide a model parameter.", None, None)
         turn.model = model

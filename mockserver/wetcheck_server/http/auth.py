@@ -21,9 +21,10 @@ def identify(headers: Mapping[str, str], wire_format: WireFormat, persona: Perso
     if wire_format.key_header:
         check_one_credential(headers, wire_format.key_header, persona)
         secret = headers.get(wire_format.key_header, secret)
-    key = keys.find(secret or "") if secret or wire_format.key_optional else None
-    check_key(key, secret)
-    return key or ANONYMOUS
+    if (secret or wire_format.key_optional) and (key := keys.find(secret or "")):
+        return key
+    check_key(None, secret)
+    return ANONYMOUS
 
 
 def require_key_header(headers: Mapping[str, str], wire_format: WireFormat) -> None:

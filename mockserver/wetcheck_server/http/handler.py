@@ -34,14 +34,14 @@ async def handle(
         outcome = refusals.refuse(state, endpoint, exchange, error)
     encoded = with_faults(state, endpoint, exchange, outcome)
     tell_observers(state, exchange, encoded.status)
-    turn, reply = exchange.turn, exchange.reply
+    reply = exchange.reply
     pacing = reply.delivery if reply else None
     # The date comes from the server's clock, which a script can fix. An error or a fault may have its own.
     if (reply and not (pacing or state.faults)) or "date" not in map(str.lower, encoded.headers):
         encoded.headers["Date"] = delivery.http_date(int(state.ids.clock()))
     if pacing is None and not (encoded.drop or encoded.relays):
         return delivery.at_once(encoded)
-    count = tokens.reply_tokens(turn, reply) if turn and reply else 0
+    count = tokens.reply_tokens(exchange.turn, reply) if exchange.turn and reply else 0
     return await delivery.slowly(request, encoded, pacing or Delivery(), count, state.availability.deadline)
 
 

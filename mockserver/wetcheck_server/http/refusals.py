@@ -2,7 +2,8 @@
 
 import logging
 
-from wetcheck_server.apis.codec import Codec, outline
+from wetcheck_server.apis.codec import Codec
+from wetcheck_server.apis.decoding import outline
 from wetcheck_server.apis.endpoints import Endpoint
 from wetcheck_server.encoded import Encoded
 from wetcheck_server.errors import ApiError, invalid

@@ -2,7 +2,6 @@
 
 import hmac
 from collections.abc import Awaitable, Callable
-from typing import cast
 
 from aiohttp import web
 
@@ -31,13 +30,14 @@ class Router:
         self.dispatcher.add_routes([web.route(method, path, handler)])
 
     async def dispatch(self, request: web.BaseRequest) -> web.StreamResponse:
-        match = await self.dispatcher.resolve(cast(web.Request, request))
+        match = await self.dispatcher.resolve(request)  # type: ignore[arg-type]
         is_control = f"{request.path}/".startswith("/control/")
         try:
             if is_control:
                 self._check_control_token(auth.bearer(request.headers))
             if (miss := match.http_exception) is None:
-                return await cast(Handler, match.handler)(request, **match)
+                handler: Handler = match.handler
+                return await (handler(request, **match) if match else handler(request))
             if isinstance(miss, web.HTTPMethodNotAllowed):
                 allowed = ", ".join(sorted(miss.allowed_methods))
                 raise ApiError(405, "This method is not allowed here.", headers={"Allow": allowed})

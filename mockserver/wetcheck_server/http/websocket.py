@@ -7,7 +7,7 @@ from aiohttp import WSCloseCode, WSMsgType, web
 from msgspec import Raw
 from msgspec.json import Decoder, encode
 
-from wetcheck_server.apis import codec
+from wetcheck_server.apis import decoding
 from wetcheck_server.apis.endpoints import Endpoint
 from wetcheck_server.encoded import Encoded
 from wetcheck_server.errors import ApiError, invalid, script_error, unsupported
@@ -95,7 +95,7 @@ class Session:
         latest, named = self._socket.latest, None
         try:
             state.availability.check_rate(self._key.id)
-            sent = codec.decode(message, _MESSAGE)
+            sent = decoding.decode(message, _MESSAGE)
             named = sent.get("previous_response_id")
             exchange.body = self._as_request(sent)
             outcome = await admission.answer(state, endpoint, exchange, self._key, {}, self._socket)
@@ -139,6 +139,6 @@ class Session:
             self._request.transport.close()
 
     async def _send_error(self, encoded: Encoded) -> None:
-        error = codec.object_in(b"".join(encoded.frames)).get("error")
+        error = decoding.object_in(b"".join(encoded.frames)).get("error")
         event = {"type": "error", "status": encoded.status, "error": error}
         await self._connection.send_frame(encode(event), WSMsgType.TEXT)

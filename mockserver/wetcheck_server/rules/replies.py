@@ -22,7 +22,8 @@ def check_reply(turn: Turn, reply: Reply) -> None:
         # A provider may decline, or run out of tokens, whatever the request demands.
         if reply.refusal is None and reply.finish == "stop":
             check_call_is_made(turn)
-            check_json_output(turn, reply.text or "")
+            if turn.json_output:
+                check_json_output(turn, reply.text or "")
         return
     check_calls_are_allowed(turn)
     check_named(turn, reply)
@@ -140,8 +141,7 @@ def check_arguments(tool: Tool, call: Call) -> None:
 
 
 def check_json_output(turn: Turn, text: str) -> None:
-    if turn.json_output:
-        _validate_json(text, turn.output_schema, "The request asks for JSON output, and its contents", "invalid_json")
+    _validate_json(text, turn.output_schema, "The request asks for JSON output, and its contents", "invalid_json")
 
 
 def _validate_json(text: str, schema: bytes | None, subject: str, code: str) -> None:
