@@ -9,7 +9,7 @@ import weakref
 
 import pytest
 
-from benchmarks.fuzz_targets import PATHS, SEEDS
+from benchmarks.fuzz_server import PATHS, SEEDS
 from tests.mockserver.calls import TOKEN, body
 from tests.mockserver.test_malformed import ODD_TEXT, mutants
 from wetcheck_server import console, persona, script, store
