@@ -7,10 +7,10 @@ Here the target type decides: where text is wanted, a scalar is the text that wa
 import difflib
 import math
 import re
-from collections.abc import Callable, Iterable
-from functools import cache
+from collections.abc import Hashable, Iterable
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 import msgspec
 import msgspec.inspect as types
@@ -26,9 +26,46 @@ MAX_BYTES = 64 * 1024 * 1024
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _SWITCHES = {"yes": True, "on": True, "no": False, "off": False}
 _NUMBER = re.compile(r"[-+]?(0|[1-9][0-9]{0,400})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
-_type_info: Callable[[Any], types.Type] = cache(types.type_info)
 _ANY = types.AnyType()
 _ANY_MAPPING = types.DictType(_ANY, _ANY)
+
+
+class _Wanted:
+    """What a type allows at one place of a file. Each part is worked out once, when a file first has it."""
+
+    def __init__(self, info: types.Type) -> None:
+        self.options = _options(info)
+        self.kinds = {type(kind) for kind in self.options}
+        self.words = {
+            str(word): word for kind in self.options if isinstance(kind, types.LiteralType) for word in kind.values
+        }
+        self._mapping = next((kind for kind in self.options if isinstance(kind, types.DictType)), _ANY_MAPPING)
+
+    @cached_property
+    def item(self) -> "_Wanted":
+        return _inner(next((kind.item_type for kind in self.options if isinstance(kind, types.CollectionType)), _ANY))
+
+    @cached_property
+    def key(self) -> "_Wanted":
+        return _inner(self._mapping.key_type)
+
+    @cached_property
+    def value(self) -> "_Wanted":
+        return _inner(self._mapping.value_type)
+
+    @cached_property
+    def fields(self) -> "dict[str, _Wanted] | None":
+        struct = next((kind for kind in self.options if isinstance(kind, types.StructType)), None)
+        return None if struct is None else {field.encode_name: _inner(field.type) for field in struct.fields}
+
+
+def _inner(info: types.Type) -> _Wanted:
+    return _wanted(Any) if info is _ANY else _Wanted(info)
+
+
+@cache
+def _wanted(target: Any) -> _Wanted:
+    return _Wanted(types.type_info(target))
 
 
 class Document(Generic[T]):
@@ -42,7 +79,7 @@ class Document(Generic[T]):
         self.warnings: list[str] = []
         self._numbers_as_typed = numbers_as_typed
         self._tree = Tree(name, source)
-        plain = self._build(self._tree.root, _type_info(target))
+        plain = self._build(self._tree.root, _wanted(cast(Hashable, target)))
         try:
             self.value: T = msgspec.convert(plain, target)
         except msgspec.ValidationError as error:
@@ -75,46 +112,42 @@ class Document(Generic[T]):
     def error_at(self, cause: str, *location: str | int) -> InputError:
         return self._tree.error_at(self.line(*location), cause)
 
-    def _build(self, node: Node, wanted: types.Type, depth: int = 0, field: str = "") -> Any:
+    def _build(self, node: Node, wanted: _Wanted, depth: int = 0, field: str = "") -> Any:
         if depth > MAX_DEPTH:
             raise self._tree.error_at(node.line, f"nested more than {MAX_DEPTH} deep")
-        options = _options(wanted)
         if isinstance(node.value, str):
-            value = self._scalar(node, node.value, options)
+            value = self._scalar(node, node.value, wanted)
             if node.comment.startswith(" #") and (isinstance(value, str) or not node.value):
-                any_value = any(type(kind) is types.AnyType for kind in options)
-                self.warnings += yamlcomments.check(self.name, node, field, any_value)
+                self.warnings += yamlcomments.check(self.name, node, field, types.AnyType in wanted.kinds)
             return value
         if isinstance(node.value, list):
-            item = next((kind.item_type for kind in options if isinstance(kind, types.CollectionType)), _ANY)
-            return [self._build(child, item, depth + 1, field) for child in node.value]
-        struct = next((kind for kind in options if isinstance(kind, types.StructType)), None)
-        if struct is None:
-            mapping = next((kind for kind in options if isinstance(kind, types.DictType)), _ANY_MAPPING)
+            return [self._build(child, wanted.item, depth + 1, field) for child in node.value]
+        if (fields := wanted.fields) is None:
             return {
-                self._key(key, child.line, mapping.key_type): self._build(child, mapping.value_type, depth + 1)
+                self._key(key, child.line, wanted.key): self._build(child, wanted.value, depth + 1)
                 for key, child in node.value.items()
             }
-        fields, built = _fields(struct.cls), {}
+        built = {}
         for key, child in node.value.items():
             name = key if key in fields else key.lower()
             if name not in fields:
                 raise self._tree.error_at(child.line, f"unknown key `{key}`{suggestion(name, fields)}")
             if name in built:
                 raise self._tree.error_at(child.line, f"the key `{name}` stands twice")
-            kinds = {type(kind) for kind in _options(fields[name])} if self._tree.is_json and child.plain else None
-            if kinds and child.value == "null" and not kinds & {types.NoneType, types.AnyType}:
+            is_null = self._tree.is_json and child.plain and child.value == "null"
+            if is_null and not fields[name].kinds & {types.NoneType, types.AnyType}:
                 continue  # programs write null for a value that they leave out, and never mean the word
             built[name] = self._build(child, fields[name], depth + 1, name)
         return built
 
-    def _key(self, key: str, line: int, wanted: types.Type) -> Any:
-        if isinstance(wanted, types.StrType) and wanted.pattern and not re.search(wanted.pattern, key):
-            raise self._tree.error_at(line, f"the name `{key}` does not fit {wanted.pattern}")
-        return self._scalar(Node(key, line), key, (wanted,)) if isinstance(wanted, types.LiteralType) else key
+    def _key(self, key: str, line: int, wanted: _Wanted) -> Any:
+        kind = wanted.options[0]
+        if isinstance(kind, types.StrType) and kind.pattern and not re.search(kind.pattern, key):
+            raise self._tree.error_at(line, f"the name `{key}` does not fit {kind.pattern}")
+        return self._scalar(Node(key, line), key, wanted) if wanted.kinds == {types.LiteralType} else key
 
-    def _scalar(self, node: Node, text: str, options: tuple[types.Type, ...]) -> Any:
-        kinds = {type(kind) for kind in options}
+    def _scalar(self, node: Node, text: str, wanted: _Wanted) -> Any:
+        kinds, words = wanted.kinds, wanted.words
         if node.plain:
             value = plain_value(text)
             if types.AnyType in kinds and type(value) in (int, float):
@@ -128,7 +161,6 @@ class Document(Generic[T]):
                 return _SWITCHES[text.lower()]
         elif types.StrType not in kinds and text and kinds & _ACCEPTS.get(type(value := plain_value(text)), set()):
             return value  # in quotes, but text is not allowed here
-        words = {str(word): word for kind in options if isinstance(kind, types.LiteralType) for word in kind.values}
         if not words or types.StrType in kinds:
             return None if node.plain and not text and types.StrType not in kinds else text
         if text in words or text.lower() in words:
@@ -186,13 +218,6 @@ def _options(wanted: types.Type) -> tuple[types.Type, ...]:
     if isinstance(wanted, types.UnionType):
         return tuple(kind.type if isinstance(kind, types.Metadata) else kind for kind in wanted.types)
     return (wanted,)
-
-
-@cache
-def _fields(struct: type) -> dict[str, types.Type]:
-    info = _type_info(struct)
-    assert isinstance(info, types.StructType)
-    return {field.encode_name: field.type for field in info.fields}
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

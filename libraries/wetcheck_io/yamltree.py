@@ -3,9 +3,11 @@
 import json
 import re
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import yaml
+from msgspec import Struct
+from msgspec.structs import replace
 
 from wetcheck_io import jsontree
 from wetcheck_io.errors import InputError
@@ -19,7 +21,7 @@ _COMMENT = re.compile(r"[ \t]+#.*")
 _LINE_BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
 
 
-class Node(NamedTuple):
+class Node(Struct, gc=False):
     value: "str | list[Node] | dict[str, Node]"
     line: int
     plain: bool = False  # a scalar without quotes
@@ -86,16 +88,16 @@ class Tree:
             node = Node(event.value, line, event.implicit[0])
             if node.plain and (whole := self._comment_lines.get(event.end_mark.line)):
                 comment = _COMMENT.match(whole, event.end_mark.column)
-                node = node._replace(comment=comment[0]) if comment else node
+                node.comment = comment[0] if comment else ""
             if node.plain and event.anchor:
                 self._unused[event.anchor] = line
         elif depth >= MAX_DEPTH:
             raise self.error_at(line, f"nested more than {MAX_DEPTH} deep")
         else:
-            children = []
-            while not isinstance(child := next_event(), yaml.CollectionEndEvent):
-                children.append(self._node(child, next_event, depth + 1))
-            size = 1 + sum(child.size for child in children)
+            children, size = [], 1
+            while not isinstance(following := next_event(), yaml.CollectionEndEvent):
+                children.append(child := self._node(following, next_event, depth + 1))
+                size += child.size
             if size > MAX_VALUES:
                 raise self.error_at(line, f"more than {MAX_VALUES:,} values")
             value = children if kind is yaml.SequenceStartEvent else self._pairs(children, event.flow_style)
@@ -123,7 +125,7 @@ class Tree:
             elif key.value in own:
                 raise self.error_at(key.line, f"the key `{key.value}` stands twice")
             else:
-                own[key.value] = value if value.line == key.line else value._replace(line=key.line)
+                own[key.value] = value if value.line == key.line else replace(value, line=key.line)
         return merged | own if merged else own
 
 

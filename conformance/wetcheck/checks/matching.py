@@ -4,6 +4,7 @@ import contextlib
 import json
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 import jsonschema_rs
@@ -18,14 +19,19 @@ ABSENT: Any = msgspec.UNSET
 
 def at(document: Any, pointer: str) -> Any:
     """The value at a JSON pointer, or ABSENT."""
-    for step in pointer.split("/")[1:]:
+    for step in _steps(pointer):
         if isinstance(document, dict):
-            document = document.get(step.replace("~1", "/").replace("~0", "~"), ABSENT)
+            document = document.get(step, ABSENT)
         elif isinstance(document, list) and step.isdecimal() and int(step) < len(document):
             document = document[int(step)]
         else:
             return ABSENT
     return document
+
+
+@lru_cache(maxsize=1024)
+def _steps(pointer: str) -> list[str]:
+    return [step.replace("~1", "/").replace("~0", "~") for step in pointer.split("/")[1:]]
 
 
 def nodes(document: Any, pointer: str = "") -> Iterator[tuple[str, Any]]:

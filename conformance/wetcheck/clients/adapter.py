@@ -11,8 +11,7 @@ from typing import Self
 
 import msgspec
 
-from wetcheck.clients import install, protocol
-from wetcheck.clients.install import ClientUnavailableError
+from wetcheck.clients import ClientUnavailableError, install, protocol
 from wetcheck.clients.protocol import Ended, Job
 from wetcheck_io.printable import one_line
 

@@ -10,16 +10,13 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from wetcheck.catalog.clients import CLIENTS
+from wetcheck.clients import ClientUnavailableError
 from wetcheck_io.files import replace_file
 from wetcheck_io.printable import one_line
 
 ADAPTERS = Path(__file__).with_name("adapters")
 INSTALL_SECONDS = 900
 _OLDEST_NODE = 20
-
-
-class ClientUnavailableError(OSError):
-    """The client cannot be installed or started, which says nothing about it or about a target."""
 
 
 def command(name: str) -> list[str]:

@@ -19,6 +19,7 @@ from wetcheck_io.printable import printable
 _UNUSED_PLUGINS = (
     *("terminal", "logging", "warnings", "faulthandler", "doctest", "unittest"),
     *("unraisableexception", "threadexception", "setuponly", "setupplan", "subtests"),
+    *("assertion", "capture", "junitxml", "legacypath", "monkeypatch", "pastebin", "recwarn", "tmpdir"),
 )
 
 
@@ -61,7 +62,7 @@ def command(
     # The user's own pytest settings, plugins and conftest files have no part in this run.
     for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
         os.environ.pop(name, None)
-    arguments = ["-c", os.devnull, "--rootdir=.", "--noconftest", "--disable-plugin-autoload", "--assert=plain", "-s"]
+    arguments = ["-c", os.devnull, "--rootdir=.", "--noconftest", "--disable-plugin-autoload"]
     arguments += [f"-pno:{name}" for name in _UNUSED_PLUGINS]
     arguments += ["-o", f"cache_dir={Path(options.out, '.cache').resolve()}"]
     arguments += [f"{flag}={value}" for flag, value in (("-k", keyword), ("-m", marks)) if value]
@@ -71,7 +72,10 @@ def command(
     # A shell starts a background job with SIGINT ignored, but an interrupted run must still restore the target.
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, signal.default_int_handler)
-    status = pytest.main(arguments, plugins=[harness, Progress(shown=harness.plan.mode != "human")])
+    plugins: list[object] = [harness]
+    if harness.plan.mode != "human" and not options.dry_run:  # those write to the terminal themselves
+        plugins.append(Progress(lambda: (harness.tally.ended, harness.tally.failed)))
+    status = pytest.main(arguments, plugins=plugins)
     if harness.run_results:
         terminal.show(harness.run_results, options.out)
         if harness.last_words:

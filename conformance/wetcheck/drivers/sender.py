@@ -3,6 +3,7 @@
 import asyncio
 import gzip
 import time
+import urllib.request
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from types import SimpleNamespace
@@ -10,8 +11,8 @@ from types import SimpleNamespace
 import aiohttp
 from yarl import URL
 
-from ai_client.core.proxy import environment_proxy
 from wetcheck.drivers.additions import NO_ADDITIONS, Additions
+from wetcheck.drivers.watchdog import Watchdog
 from wetcheck.drivers.websocket import WebSocket
 from wetcheck.exchange import Exchange, Piece, Request, Response
 
@@ -19,7 +20,6 @@ MAX_RESPONSE_BYTES = 8 * 1024 * 1024
 CONNECT_SECONDS = 10
 # A request may stand in the target's queue for this many timeouts, as long as other requests get their answers.
 QUEUE_FACTOR = 10
-_POLL_SECONDS = 0.25
 _NOT_CONNECTED = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError)
 # aiohttp sets these itself, or they would not be true of what it sends.
 _HOP_HEADERS = {"host", "content-length", "connection", "accept-encoding", "transfer-encoding"}
@@ -85,29 +85,29 @@ class Sender:
     async def send(self, request: Request, trace: Trace) -> None:
         trace.request, trace.started = request, time.time()
         began = trace.began = trace.progressed = time.monotonic()
-        transfer = asyncio.create_task(self._transfer(request, trace))
         try:
-            await self._wait_for(transfer, trace)
+            async with asyncio.timeout(None) as timeout:
+                watchdog = Watchdog(lambda paused: self._is_overdue(trace, paused), timeout)
+                try:
+                    await self._transfer(request, trace)
+                finally:
+                    watchdog.stop()
+            self._last_answer = time.monotonic()
+        except TimeoutError:
+            if not timeout.expired():
+                raise
+            what = "the response did not end" if trace.response.status else "no response came"
+            trace.response.ending, trace.problem = "timeout", f"{what} within {self._allowed(trace):g} s (--timeout)"
         finally:
-            transfer.cancel()
             trace.response.body, trace.seconds = b"".join(trace.chunks), time.monotonic() - began
 
-    async def _wait_for(self, transfer: asyncio.Task[None], trace: Trace) -> None:
-        # Time in which we were not listening, as while an SDK is imported, is not held against the target.
-        began, not_listening = time.monotonic(), 0.0
-        while not transfer.done():
-            allowed = (self._body_seconds if trace.response.status else self._head_seconds) + trace.extra_seconds
-            latest = began + QUEUE_FACTOR * max(allowed, self._head_seconds)
-            deadline = min(max(trace.progressed, self._last_answer) + allowed + not_listening, latest)
-            if time.monotonic() >= deadline:
-                what = "the response did not end" if trace.response.status else "no response came"
-                trace.response.ending, trace.problem = "timeout", f"{what} within {allowed:g} s (--timeout)"
-                return
-            due = time.monotonic() + _POLL_SECONDS
-            await asyncio.wait([transfer], timeout=_POLL_SECONDS)
-            not_listening += max(time.monotonic() - due, 0)
-        transfer.result()
-        self._last_answer = time.monotonic()
+    def _allowed(self, trace: Trace) -> float:
+        return (self._body_seconds if trace.response.status else self._head_seconds) + trace.extra_seconds
+
+    def _is_overdue(self, trace: Trace, paused: float) -> bool:
+        allowed = self._allowed(trace)
+        latest = trace.began + QUEUE_FACTOR * max(allowed, self._head_seconds)
+        return time.monotonic() >= min(max(trace.progressed, self._last_answer) + allowed + paused, latest)
 
     async def _transfer(self, request: Request, trace: Trace) -> None:
         while True:
@@ -192,6 +192,10 @@ def cause_of(error: Exception) -> str:
 
 def proxy_for(url: str) -> str | None:
     """The proxy that HTTP_PROXY, HTTPS_PROXY or ALL_PROXY names, except for loopback and the hosts in NO_PROXY."""
+    if not urllib.request.getproxies():
+        return None
+    from ai_client.core.proxy import environment_proxy  # this imports the whole library
+
     proxy = environment_proxy(url)
     if proxy and proxy.lower().startswith("socks"):
         raise UnreachableError(f"cannot reach {url}: SOCKS proxies are not supported; add {URL(url).host} to NO_PROXY")

@@ -13,7 +13,7 @@ from wetcheck.checks import client_job
 from wetcheck.checks.client_job import JobFacts
 from wetcheck.checks.disposition import Disposition
 from wetcheck.checks.round import CheckedRound
-from wetcheck.clients.install import ClientUnavailableError
+from wetcheck.clients import ClientUnavailableError
 from wetcheck.clients.protocol import Job
 from wetcheck.clients.watching import Watched, watch
 from wetcheck.drivers.sender import Trace, UnreachableError

@@ -28,6 +28,7 @@ class Background:
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, name="wetcheck", daemon=True).start()
         self._run = Run(plan, lock_path.parent.name if lock_path else "", one_by_one)
+        self.tally = self._run.tally
         self._opening: Future[Run] | None = None
         self._futures: dict[Case, Future[CaseRecord]] = {}
 

@@ -29,6 +29,7 @@ from wetcheck.plugin.background import Background
 from wetcheck.plugin.items import BACKGROUND, MARKERS, CaseItem, ScenarioCollector
 from wetcheck.report import terminal
 from wetcheck.session import dry_run, outputs, verdict
+from wetcheck.session.run import Tally
 from wetcheck_io.errors import InputError
 from wetcheck_io.printable import one_line
 
@@ -43,6 +44,7 @@ class Harness:
             raise InputError(f"--write-baseline {options.write_baseline}: the run writes its results there")
         self.run_results: results.Results | None = None
         self.last_words = ""  # on the baseline, or on a file that could not be written
+        self.tally = Tally()
         self._records: dict[str, CaseRecord] = {}
         self._reply_ids: set[str] = set()
         self._began = time.time()
@@ -60,6 +62,7 @@ class Harness:
                 print(f"Warning: {one_line(warning, 600)}", file=sys.stderr)
         lock_path = getattr(config, "workerinput", {}).get("wetcheck_lock")
         config.stash[BACKGROUND] = Background(self.plan, Path(lock_path) if lock_path else None, _is_worker(config))
+        self.tally = config.stash[BACKGROUND].tally
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
@@ -111,6 +114,7 @@ class Harness:
             if isinstance(record, str):
                 record = msgspec.json.decode(record, type=CaseRecord)
                 self._check_ids_across_workers(record)
+                self.tally.add(record)
             self._records[record.result.id] = record
         elif report.failed:
             self._stop = f"{report.nodeid}: {report.longreprtext[-500:]}"

@@ -9,8 +9,8 @@ from wetcheck.catalog import ledger
 from wetcheck.catalog.client_cases import ClientCase
 from wetcheck.catalog.clients import CLIENTS
 from wetcheck.catalog.profile import Profile
+from wetcheck.clients import ClientUnavailableError
 from wetcheck.clients.adapter import Adapter
-from wetcheck.clients.install import ClientUnavailableError
 from wetcheck.clients.protocol import Job
 from wetcheck.clients.watching import Watched
 from wetcheck.mock.faulty import FaultyServer

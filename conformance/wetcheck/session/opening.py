@@ -5,9 +5,9 @@ import contextlib
 import secrets
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from wetcheck.catalog.drivers import RAW
-from wetcheck.clients.adapter import Adapter
 from wetcheck.drivers import loading
 from wetcheck.drivers.driver import HttpDriver
 from wetcheck.drivers.sender import Sender
@@ -24,6 +24,9 @@ from wetcheck.session import embedded
 from wetcheck.session.discovery import Discovery
 from wetcheck.session.preflight import Preflight
 from wetcheck.session.probe import Answers, Probe
+
+if TYPE_CHECKING:  # only --client needs it
+    from wetcheck.clients.adapter import Adapter
 
 _PREFLIGHT_SECONDS = 10
 
@@ -42,7 +45,7 @@ class Opening:
         """
         plan = self._plan
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(plan.concurrency + 4))
-        adapters = await self._install_clients()
+        adapters = await self._install_clients() if plan.jobs else {}
         target, control_url, token = await self._find_target()
         self.redactor = Redactor([target.key, target.other_key, token, *plan.added_secrets])
         await self._take_seat(target, control_url, token)
@@ -80,7 +83,9 @@ class Opening:
         self.found = self.redactor.text(await discovery.summary(served))
         return answers
 
-    async def _install_clients(self) -> dict[str, Adapter]:
+    async def _install_clients(self) -> "dict[str, Adapter]":
+        from wetcheck.clients.adapter import Adapter
+
         adapters = {}
         for name in dict.fromkeys(case.via for case in self._plan.jobs if not self._plan.why_skipped(case)):
             adapters[name] = await asyncio.to_thread(Adapter.bundled, name)

@@ -3,20 +3,32 @@
 import asyncio
 import contextlib
 import traceback
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from wetcheck.catalog.cases import Case
-from wetcheck.clients.install import ClientUnavailableError
+from wetcheck.clients import ClientUnavailableError
 from wetcheck.drivers.sender import UnreachableError
 from wetcheck.operators.dispatcher import OperatorFailedError
 from wetcheck.planning.plan import Plan
 from wetcheck.play.case_record import CaseRecord, without_rounds
 from wetcheck.play.conditions import ConditionFailedError, runs_alone
-from wetcheck.play.job_player import JobPlayer
 from wetcheck.play.player import Player
 from wetcheck.session.health import Health
 from wetcheck.session.opening import Opening
+
+_STOPS_THE_RUN = (UnreachableError, OperatorFailedError, ClientUnavailableError)
+
+
+@dataclass
+class Tally:
+    ended: int = 0
+    failed: int = 0
+
+    def add(self, record: CaseRecord) -> None:
+        self.ended += 1
+        self.failed += record.is_new_failure or record.result.outcome == "error"
 
 
 class Run:
@@ -35,13 +47,14 @@ class Run:
         self._unfinished = 0
         self._last_ran_alone, self._is_in_usual_state = False, True
         self.stop = ""
+        self.tally = Tally()  # of the cases that have ended, reviewed or not
 
     async def __aenter__(self) -> Self:
         try:
             self._context, probe, first_answers = await self._opening.open()
             self._health = Health(self._context, probe, first_answers, self._stop_all)
             self._context.target_is_well = self._health.check
-        except (UnreachableError, OperatorFailedError, ClientUnavailableError) as reason:
+        except _STOPS_THE_RUN as reason:
             self._stop_all(str(reason))
         except BaseException:
             await self._opening.resources.aclose()
@@ -63,12 +76,14 @@ class Run:
         """Cases start in the order of these calls."""
         reason, health = self._plan.why_skipped(case), self._health
         if reason or self.stop or not health:
+            self.tally.ended += 1
             return without_rounds(case, "skipped", reason or "the run stopped", self.stop)
         self._unfinished += 1
         try:
             record = await self._record(case, health)
         finally:
             self._unfinished -= 1
+        self.tally.add(record)
         reviewed = None if self._one_by_one and record.is_plain_success else health.hold(case, record)
         if not self._unfinished:
             await self._review_at_the_end(health)
@@ -90,7 +105,7 @@ class Run:
                     self._stop_all(record.stop)
                     record.stop = record.stop and self.stop
                     return record
-        except (UnreachableError, OperatorFailedError, ClientUnavailableError) as reason:
+        except _STOPS_THE_RUN as reason:
             self._stop_all(str(reason))
         except ConditionFailedError as reason:
             return CaseRecord(without_rounds(case, "inconclusive", str(reason)).result, blocked=True)
@@ -119,15 +134,21 @@ class Run:
         return task
 
     async def _play_until_sure(self, case: Case, health: Health) -> CaseRecord:
-        player = JobPlayer if case.scenario.job else Player
-        record, given = await player(self._context, case).play(), case.scenario.entry.given
+        record, given = await self._play_once(case), case.scenario.entry.given
         if record.symptom is not None and not given:
             await health.check()
         if not health.doubts(case, record) or self.stop:
             return record
         if runs_alone(case):
             await self._context.conditions.enter(given)
-        return health.compare(case, record, await player(self._context, case).play())
+        return health.compare(case, record, await self._play_once(case))
+
+    async def _play_once(self, case: Case) -> CaseRecord:
+        if not case.scenario.job:
+            return await Player(self._context, case).play()
+        from wetcheck.play.job_player import JobPlayer  # with the proxy, which only --client needs
+
+        return await JobPlayer(self._context, case).play()
 
     async def _review_at_the_end(self, health: Health) -> None:
         async with self._admission:
