@@ -81,7 +81,7 @@ requirements:
     level: must
     harm: breaks
     source: "OpenAI API reference: Chat Completions streaming"
-    text: The first delta of a call has its id and type.
+    text: The first delta of a call has its id and type, and no later delta changes them.
     by: judge
     effect: A client cannot build the call, or cannot answer it.
   - id: chat.stream.call-name

@@ -1,7 +1,9 @@
 """A scenario, or one of its variants, as a plain list of rounds."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import msgspec
@@ -42,7 +44,10 @@ class Round:
 
     def status_expect(self, api: Api) -> Expect | None:
         """The first expectation of a status, which says whether the request should succeed."""
-        return next((e for e in self.expects if e.status is not None and (not e.apis or api in e.apis)), None)
+        for expect in self.expects:
+            if expect.status is not None and (not expect.apis or api in expect.apis):
+                return expect
+        return None
 
     def fails(self, api: Api) -> bool:
         expect = self.status_expect(api)
@@ -85,17 +90,21 @@ class Scenario:
     elsewhere: str = ""  # what it covers under a profile that does not require the first of `covers`
     job: JobEntry | None = None  # if a real client sends it
 
-    @property
+    @cached_property
     def tries(self) -> list[str]:
         """The requirements that it covers, and those that an expectation is for."""
         cited = [expect.requirement for round_ in self.rounds for expect in round_.expects if expect.requirement]
         return list(dict.fromkeys(self.covers + cited))
 
+    @cached_property
+    def placeholders(self) -> set[str]:
+        return set(re.findall(r"\{(\w+)\}", str([(round_.send, round_.expects) for round_ in self.rounds])))
+
     @property
     def is_variant(self) -> bool:
         return self.id.count("/") > 1
 
-    @property
+    @cached_property
     def needs_upstream(self) -> bool:
         return any(round_.upstream is not None for round_ in self.rounds)
 
@@ -103,7 +112,7 @@ class Scenario:
     def has_websocket(self) -> bool:
         return any(round_.send.get("websocket") for round_ in self.rounds)
 
-    @property
+    @cached_property
     def needs_script(self) -> bool:
         """Whether it needs an operator that we control. A model cannot play it."""
         return (self.entry.scripted and not self.twin) or any(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from wetcheck.catalog.jobs import JobEntry
+from wetcheck.checks.attempt import BUSY
 from wetcheck.checks.matching import shown
 from wetcheck.clients.protocol import comparable, decoded
 from wetcheck.clients.watching import Watched
@@ -13,7 +14,6 @@ from wetcheck.operators.adapter import Seen
 from wetcheck_io.printable import one_line
 
 TOO_SLOW = "the model did not answer this client in time (--timeout)"
-_BUSY = (429, 503, 529)
 _ABOUT_LENGTH = ("context", "too long", "too many tokens")
 
 
@@ -42,7 +42,7 @@ class JobFacts:
 
 
 def why_blocked(facts: JobFacts) -> str:
-    is_busy = facts.status in _BUSY and facts.watched.ended.how != "reply"
+    is_busy = facts.status in BUSY and facts.watched.ended.how != "reply"
     return f"the target was busy or offline ({facts.status})" if is_busy else ""
 
 
@@ -83,7 +83,7 @@ def breaches(facts: JobFacts) -> list[tuple[int, Breach]]:
         got = one_line(ended.reason, 400)
         return [(last, Breach("client.reads-reply", "the client fails", required="the reply", got=got))]
     found = [(last, breach) for breach in _differences(facts)]
-    if refused and facts.watched.copies[refused[0]].exchange.response.status not in _BUSY:
+    if refused and facts.watched.copies[refused[0]].exchange.response.status not in BUSY:
         message = "the client is refused, and is served when it tries again"
         found.append((refused[0], _refusal("client.served-at-once", message, facts, refused[0])))
     return found

@@ -69,7 +69,8 @@ def _breaches(expect: Expect, requirement: str, observed: Observed) -> Iterator[
         return
     for where, wanted, got in _comparisons(expect, observed):
         if not matches(wanted, got):
-            yield mismatch(requirement, f"{where} is not as documented", where, wanted, got)
+            breach = mismatch(requirement, f"{where} is not as documented", where, wanted, got)
+            yield msgspec.structs.replace(breach, is_vague=True)
     finishes = [expect.finish] if isinstance(expect.finish, str) else expect.finish
     if finishes and observed.reply.finish not in finishes:
         required, got = " or ".join(finishes), str(observed.reply.finish)

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from wetcheck.catalog.scenarios import Scenario
 from wetcheck.checks.attempt import Attempt
+from wetcheck.drivers.dialects import DIALECTS
 from wetcheck.drivers.outgoing import Outgoing
-from wetcheck.exchange import Exchange
+from wetcheck.exchange import Api, Exchange
 from wetcheck.judge.errors import read_error
 from wetcheck.judge.judgement import ApiError
 from wetcheck.judge.values import as_object, parse_or_none
@@ -29,7 +30,7 @@ _QUOTED_REQUEST = re.compile(r"""["']input["']: ?\{|input_value=\{""")
 _REFUSALS = (400, 403, 422)
 
 
-def refused_field(scenario: Scenario, api: str, exchange: Exchange, server_may_lack: bool = False) -> str:
+def refused_field(scenario: Scenario, api: Api, exchange: Exchange, server_may_lack: bool = False) -> str:
     """The optional field that the target refuses by name, if the scenario asks for it. Otherwise empty.
 
     With `server_may_lack`, the server has promised no feature, so it need not be the model that lacks one.
@@ -40,8 +41,8 @@ def refused_field(scenario: Scenario, api: str, exchange: Exchange, server_may_l
     asked = {name for send in sends for part in ("body", api) for name in as_object(send.get(part))}
     asked |= {name for send in sends for name in ("tool_choice", "parallel_tool_calls") if name in send}
     sent = asked & as_object(parse_or_none(exchange.request.body)).keys()
-    if api == "messages":
-        sent -= {"max_tokens"}  # there it is required
+    if DIALECTS[api].requires_max_tokens:
+        sent -= {"max_tokens"}
     is_lacking = _LACKING.search(error.message) and (server_may_lack or _OF_THE_MODEL.search(error.message))
     optional = (*_SAMPLING, *_FEATURES) if is_lacking else _SAMPLING
     return next((name for name in optional if name in sent and _names(error, name)), "")
@@ -50,13 +51,13 @@ def refused_field(scenario: Scenario, api: str, exchange: Exchange, server_may_l
 def with_newer_cap(attempt: Attempt) -> Outgoing | None:
     """The request again, if the model refuses our own token cap and knows it only by its newer name."""
     outgoing = attempt.outgoing
-    body = dict(outgoing.body or {})
-    is_our_cap = outgoing.api == "chat" and "max_tokens" in body and outgoing.send.get("max_tokens")
-    if not is_our_cap or "max_completion_tokens" in body or (error := _refusal(attempt.trace.exchange)) is None:
+    body, newer = dict(outgoing.body or {}), DIALECTS[outgoing.api].newer_max_tokens
+    is_our_cap = newer and "max_tokens" in body and outgoing.send.get("max_tokens")
+    if not is_our_cap or newer in body or (error := _refusal(attempt.trace.exchange)) is None:
         return None
     if not (_names(error, "max_tokens") and _LACKING.search(error.message)):
         return None
-    body["max_completion_tokens"] = body.pop("max_tokens")
+    body[newer] = body.pop("max_tokens")
     return replace(outgoing, body=body)
 
 

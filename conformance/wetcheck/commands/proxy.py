@@ -26,7 +26,7 @@ def command(upstream: str, port: int, **values: str | None) -> None:
     from wetcheck.drivers.additions import Additions
     from wetcheck.drivers.sender import UnreachableError
     from wetcheck.live import serving
-    from wetcheck.planning.plan import checked_url
+    from wetcheck.planning.typed import checked_url
     from wetcheck.proxy import forwarding
     from wetcheck.proxy.upstream import Upstream
     from wetcheck.session.outputs import RunFiles

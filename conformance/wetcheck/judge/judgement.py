@@ -18,6 +18,7 @@ class Breach(Struct, frozen=True):
     event: int | None = None  # counted from 1, over the frames that `wetcheck.judge.frames` gives
     required: str | None = None
     got: str | None = None
+    is_vague: bool = False  # the message names only a place, so a finding adds the requirement's text
 
 
 class Call(Struct, frozen=True):

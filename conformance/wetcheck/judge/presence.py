@@ -16,6 +16,7 @@ _DETAILS = re.compile(
 # A refusal may well speak of a location or a browser in the request.
 _IN_A_REFUSAL = re.compile(rf"operator.{{0,60}}{_LAST_SEEN}|{_LAST_SEEN}(.?at)?\W+\d", re.I)
 _ACTIVITY = re.compile(r"^(?:event)?:.*(presence|typing|keystroke|last.?seen).*", re.I | re.M)
+_ACTIVITY_WORDS = ("presence", "typing", "keystroke", "seen")  # most streams have none, and need no closer look
 
 
 def check_error(response: Response, document: object, request: ParsedRequest, log: BreachLog) -> None:
@@ -33,7 +34,8 @@ def check_error(response: Response, document: object, request: ParsedRequest, lo
 
 def check_stream(response: Response, log: BreachLog) -> None:
     """Reads only comments and the names of events, because the data is the operator's own text."""
-    for number, frame in enumerate(frames(response), 1):
+    body = response.body.decode(errors="replace").casefold()
+    for number, frame in enumerate(frames(response) if any(word in body for word in _ACTIVITY_WORDS) else (), 1):
         if found := _ACTIVITY.search(frame):
             log.at(number)
             message = "the stream tells of the operator's activity"

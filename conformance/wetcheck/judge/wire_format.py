@@ -28,6 +28,7 @@ class WireFormat(Struct, frozen=True, kw_only=True):
     read_body: "Callable[[Any, ParsedRequest, BreachLog], Reply]"
     read_stream: "Callable[[bytes, ParsedRequest, BreachLog], Reply] | None" = None
     stream_form: Form = "sse"
+    reply_in_event: str = ""  # a pattern for the pointers at which an event holds the reply's own fields
     is_websocket: bool = False  # an exchange is one turn, and `read_stream` reads its messages, errors included
 
     is_inference: bool = False  # every valid request goes to the model or operator, and may ask for a stream

@@ -1,4 +1,7 @@
-"""Keeps two runs out of one operator's seat. Each would take the target offline or fill it while the other judges."""
+"""Reserves the operator's seat, which is the right to act as a target's operator, for one run at a time.
+
+Otherwise one run would take the target offline, or fill it, while another judges it.
+"""
 
 import asyncio
 import contextlib

@@ -24,7 +24,7 @@ class BaselineFile(YamlStruct):
 
 
 @dataclass(frozen=True)
-class Observed:
+class JudgedRun:
     """What a run can say of a baseline's entries."""
 
     cases: Sequence[CaseResult]
@@ -48,19 +48,19 @@ class Baseline:
     def _apis_with_repeated_ids(self) -> set[str]:
         return {_api(case_id) for case_id, listed in self.failures.items() if _UNIQUE_IDS in listed}
 
-    def stale(self, run: Observed) -> list[str]:
+    def stale(self, run: JudgedRun) -> list[str]:
         """The entries that the run shows to be mended or void. One that it could not try is left alone."""
         gone = [f"{cause} no longer fails" for cause in self.causes if self._is_gone(cause, run)]
         return [*gone, *self._stale_failures(run)]
 
-    def after(self, run: Observed, failing: dict[str, str]) -> "Baseline":
+    def after(self, run: JudgedRun, failing: dict[str, str]) -> "Baseline":
         """With the causes that are `failing` now, and the entries that the run could not try."""
         kept = {cause: case_id for cause, case_id in self.causes.items() if not self._is_gone(cause, run)}
         judged = {case.id for case in run.cases if case.is_judged or case.outcome == "blocked"}
         untried = {each: listed for each, listed in self.failures.items() if each not in judged and run.exists(each)}
         return Baseline(kept | failing, untried)
 
-    def _is_gone(self, cause: str, run: Observed) -> bool:
+    def _is_gone(self, cause: str, run: JudgedRun) -> bool:
         if cause in run.causes:
             return False
         case_id = self.causes[cause]
@@ -69,7 +69,7 @@ class Baseline:
         is_of_a_lost_scenario = bool(case_id and f"] {case_id.partition(' [')[0]}" in cause)
         return run.is_whole or is_of_a_lost_scenario
 
-    def _stale_failures(self, run: Observed) -> list[str]:
+    def _stale_failures(self, run: JudgedRun) -> list[str]:
         broken = {case.id: {finding.requirement for finding in case.findings} for case in run.cases}
         undecided_apis = {_api(case_id) for case_id, requirements in broken.items() if _UNIQUE_IDS in requirements}
         undecided_apis |= {

@@ -11,6 +11,7 @@ from typing import Literal
 
 from wetcheck.catalog.language import Requirement
 from wetcheck.catalog.ledger import Ledger
+from wetcheck.judge.formats import FORMATS
 from wetcheck.judge.judgement import Breach
 from wetcheck.outcome.consequences import Placed, link
 from wetcheck.results import HARMS, Finding, Harm, Level
@@ -27,7 +28,7 @@ _IN_THE_REPLY = {
     "^/content_block(?=/|$)": "/content/*",
     r"^/choices/\*/delta": "/choices/*/message",
 }
-_IN_A_MESSAGE = re.compile("^/message(?=/|$)|^/delta(?=/stop_)")
+_REPLY_IN_EVENT: dict[str, str] = {api: each.reply_in_event for api, each in FORMATS.items()}
 _INDEX = re.compile(r"/\d+(?=/|$)")
 _LACKS = re.compile(r" lacks (\w+(?:, \w+)+)$")
 # The judge's own checks of a status. Any other finding about a status comes from a scenario.
@@ -82,7 +83,7 @@ def fields(finding: Finding, api: str) -> list[str]:
     pointer = _INDEX.sub("/*", last) if last.startswith("/") else ""
     for piece, place in _IN_THE_REPLY.items():
         pointer = re.sub(piece, place, pointer)
-    pointer = _IN_A_MESSAGE.sub("", pointer) if api == "messages" else pointer
+    pointer = re.sub(_REPLY_IN_EVENT.get(api, ""), "", pointer)
     lacks = _LACKS.search(finding.message)
     return [f"{pointer}/{member}" for member in sorted(lacks[1].split(", "))] if lacks else [pointer]
 

@@ -34,7 +34,9 @@ class Grader:
         lacks_endpoint = self.profile.gap(f"endpoint.{api}")
         # What only follows from a documented gap has its cause, and is excused with it.
         documented = {each.cause for each in findings if not each.follows and self._is_documented(each, api)}
-        for finding in findings:
+        for finding, (_, _, breach) in zip(findings, required, strict=True):
+            if breach.is_vague:
+                finding.message += f": {self.ledger[finding.requirement].requirement.text}"
             finding.level = self.profile.level(self.ledger[finding.requirement], finding.harm) or finding.level
             if lacks_endpoint or finding.cause in documented or self._is_documented(finding, api):
                 finding.excused = "unsupported"

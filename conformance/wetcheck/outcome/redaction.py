@@ -53,6 +53,8 @@ class Redactor:
 
     def finds(self, text: str) -> bool:
         letters = _letters(text)
+        if len(letters) < min(self._lengths, default=1):
+            return False
         if len(self._needles) <= _MOST_NEEDLES and not any(map(letters.__contains__, self._needles)):
             return False
         return any(not self._pieces.isdisjoint(_windows(letters, length)) for length in self._lengths)

@@ -11,6 +11,8 @@ from wetcheck.outcome import blocking, causes
 from wetcheck.results import VERSION, Results
 from wetcheck_io.errors import InputError
 
+MAX_BYTES = 512 * 1024 * 1024
+
 
 class _Versioned(msgspec.Struct):
     version: int
@@ -20,6 +22,8 @@ def read(path: Path) -> Results:
     """Read a results file, or the one in a folder."""
     path = path / "results.json" if path.is_dir() else path
     try:
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path}: larger than {MAX_BYTES >> 20} MiB")
         text = path.read_text(encoding="utf-8-sig")
         version = msgspec.json.decode(text, type=_Versioned).version
         if version > VERSION:

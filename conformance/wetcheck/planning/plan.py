@@ -1,12 +1,9 @@
 """Everything about a run that is decided before a request is sent."""
 
 from collections.abc import Collection
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, get_args
-
-from yarl import URL
+from typing import get_args
 
 from wetcheck.catalog import cases, files, job_cases
 from wetcheck.catalog import profile as profiles
@@ -25,8 +22,8 @@ from wetcheck.outcome.grading import Grader
 from wetcheck.outcome.redaction import Redactor
 from wetcheck.planning import headers
 from wetcheck.planning.options import Options
+from wetcheck.planning.typed import checked_url, chosen_words, with_clean_keys
 from wetcheck_io.errors import InputError
-from wetcheck_io.yamlfile import suggestion
 
 MODES = ("control", "model", "offline", "none", "human")
 # Seconds to wait for a response's head, and then for its end.
@@ -40,7 +37,7 @@ class Plan:
     """Raises InputError for wrong usage."""
 
     def __init__(self, options: Options) -> None:
-        self.options = options = _with_clean_keys(options)
+        self.options = options = with_clean_keys(options)
         self.embedded = options.base_url is None
         self.profile = profiles.load(options.profile_name)
         self.catalog = files.load(options.scenarios)
@@ -60,12 +57,12 @@ class Plan:
         replaced = options.write_baseline
         self.replaced_failures = baseline.read_if_there(Path(replaced)) if replaced else Baseline()
         self.grader = Grader(self.profile, self.catalog.ledger, self.embedded, self.known_failures)
-        self.chosen_apis = _chosen("--api", options.api, get_args(Api))
-        via = _chosen("--via", options.via, (*DRIVERS, "all"))
+        self.chosen_apis = chosen_words("--api", options.api, get_args(Api))
+        via = chosen_words("--via", options.via, (*DRIVERS, "all"))
         self.named_drivers = () if "all" in via else via
         self.redactor = Redactor([options.api_key, options.other_api_key, options.control_token, *self.added_secrets])
         self._via = DRIVERS if "all" in via else via
-        clients = _chosen("--client", options.client, (*CLIENTS, "all"))
+        clients = chosen_words("--client", options.client, (*CLIENTS, "all"))
         self.jobs = job_cases.expand(CLIENTS if "all" in clients else clients, self.profile, self.chosen_apis)
         for name in set(clients) - {"all", *(case.via for case in self.jobs)}:
             raise InputError(f"--client {name} speaks only {', '.join(CLIENTS[name].apis)}, which this run leaves out")
@@ -197,7 +194,7 @@ class Plan:
             return options.operator
         controlled = self.embedded or options.control_url or options.control_token
         mode = options.operator or ("control" if controlled else "none" if self.profile.human else "model")
-        mode = _chosen("--operator", (mode,), (*MODES, "module:Class"))[0]
+        mode = chosen_words("--operator", (mode,), (*MODES, "module:Class"))[0]
         if mode == "control" and not (self.embedded or options.control_token):
             raise InputError("--operator control needs --control-token")
         if mode == "human" and self.embedded:
@@ -209,37 +206,3 @@ class Plan:
             return adapter.load(self.mode)
         bundled: dict[str, type[adapter.Operator]] = {"control": ControlOperator, "human": HumanOperator}
         return bundled.get(self.mode)
-
-
-def _with_clean_keys(options: Options) -> Options:
-    """A secret often comes with a line break after it."""
-    keys: dict[str, Any] = {}
-    for name in ("api_key", "other_api_key", "control_token"):
-        key = (getattr(options, name) or "").strip()
-        if not (key.isascii() and key.isprintable()):
-            raise InputError(f"--{name.replace('_', '-')} holds a character that cannot go in an HTTP header")
-        keys[name] = key or None
-    return replace(options, **keys)
-
-
-def _chosen(flag: str, given: tuple[str, ...], known: tuple[str, ...]) -> tuple[str, ...]:
-    words = tuple(word.strip().lower() for each in given for word in each.split(","))
-    for word in words:
-        if word not in known:
-            raise InputError(f"{flag}: unknown value `{word}`{suggestion(word, known)}")
-    return words
-
-
-def checked_url(flag: str, given: str) -> tuple[str, str]:
-    """The URL without its query, and that query."""
-    # No message repeats the URL, because a key may have been typed into it.
-    try:
-        url = URL(given.strip())
-        host = url.host  # decoded only now
-    except ValueError:
-        raise InputError(f"{flag}: its host or its port cannot be read") from None
-    if url.user or url.password or url.fragment:
-        raise InputError(f"{flag} takes no user, password or fragment; give the key with --api-key")
-    if url.scheme not in ("http", "https") or not host:
-        raise InputError(f"{flag} is not an http:// or https:// URL")
-    return str(url.with_query(None)).rstrip("/"), url.raw_query_string

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from wetcheck.catalog import BUNDLED
 from wetcheck.catalog.language import Json
 from wetcheck.catalog.scenarios import Round, Scenario
+from wetcheck.drivers.dialects import DIALECTS
+from wetcheck.judge.formats import INFERENCE
 from wetcheck.planning.click_options import misspelt_variables
 from wetcheck.planning.plan import Plan
 
@@ -56,9 +58,9 @@ def _in_scenario(scenario: Scenario, plan: Plan) -> Iterator[str]:
 def _in_round(round_: Round, scenario: Scenario) -> Iterator[str]:
     apis = {round_.api} if round_.api else {*scenario.apis}
     if not scenario.is_variant:
-        for api in {"chat", "responses", "messages"} & round_.send.keys() - apis - {*scenario.entry.apis}:
-            if not (api == "messages" and "count_tokens" in apis):
-                yield f"`{api}` has no effect, because `apis` leaves it out"
+        usable = {*scenario.entry.apis, *(DIALECTS[api].patch_key for api in apis)}
+        for api in {*INFERENCE} & round_.send.keys() - usable:
+            yield f"`{api}` has no effect, because `apis` leaves it out"
         if any(expect.apis and apis.isdisjoint(expect.apis) for expect in round_.expects):
             yield "an `expect` has no effect, because the scenario has none of its `apis`"
         if "raw" in round_.send and (ignored := sorted(_NOT_IN_RAW & round_.send.keys())):

@@ -1,6 +1,5 @@
 """Makes each round's request from the scenario and the replies so far."""
 
-import re
 from typing import Any
 
 import msgspec
@@ -40,8 +39,7 @@ class Conversation:
         self._history: list[Json] = []
         self._last: tuple[Api, Reply, Json | None] | None = None
         rounds = case.scenario.rounds
-        needs = set(re.findall(r"\{(\w+)\}", str([(round_.send, round_.expects) for round_ in rounds])))
-        needs |= {"embedding_model"} if DIALECTS[case.api].uses_embedding_model else set()
+        needs = case.scenario.placeholders | ({"embedding_model"} if DIALECTS[case.api].uses_embedding_model else set())
         if lacking := (needs & _WHY_SKIPPED.keys()) - words.keys():
             raise UnstatedLimitError(_WHY_SKIPPED[min(lacking)])
         # Filled in now: if the profile does not state a limit that is needed, the case is skipped before it sends.

@@ -12,7 +12,7 @@ from wetcheck.results import HARM_MEANINGS, HARMS, CaseResult, Finding, Harm, Le
 
 NEW, NOTES, KNOWN = "New causes", "Notes", "In the baseline"
 _LEVELS: tuple[Level, ...] = get_args(Level)
-# The whole answer rests on a wrong prompt. And as few cases can afford a long one, their number understates it.
+# These rank high although few cases show them: only a few send a long prompt, and a cut one spoils the whole answer.
 _LOSES_THE_INPUT = ("prompt.whole",)
 _NAME = re.compile(r"(?P<requirement>\S*) \[(?P<api>[^\]]*)\] ?(?P<place>.*)", re.DOTALL)
 
@@ -64,8 +64,20 @@ class Cause:
         )
 
     @property
+    def fails_through(self) -> str:
+        """Empty, unless its own requirement would only warn, and one that follows from it fails the run."""
+        if not self.fails or _is_required(self.run, self.finding):
+            return ""
+        return ", ".join(sorted({each.requirement for _, each in self.sightings if _is_required(self.run, each)}))
+
+    @property
     def effect(self) -> str:
-        """What goes wrong for a user. The ledger's sentence is about the usual way to break the requirement."""
+        """What goes wrong for a user, and why it fails the run if its own level does not show that."""
+        why = f" It fails the run because it also breaks {self.fails_through}." if self.fails_through else ""
+        return self._harm_in_words() + why
+
+    def _harm_in_words(self) -> str:
+        """The ledger's sentence is about the usual way to break the requirement."""
         requirement = self.run.requirements.get(self.finding.requirement)
         if requirement and requirement.effect and requirement.harm == self.harm:
             return requirement.effect
@@ -105,10 +117,9 @@ def fault(finding: Finding) -> tuple[object, ...]:
         return (finding.cause,)
     if is_on_the_wire(finding):
         # Each field of a shape is a fault of its own. Another check's message says what is wrong, wherever it shows.
-        return name["requirement"], name["place"] if ".shape" in name["requirement"] else re.sub(
-            r"\d+", "", finding.message
-        )
-    # The operator's checks are few, and each stands for many faults.
+        detail = name["place"] if ".shape" in name["requirement"] else re.sub(r"\d+", "", finding.message)
+        return name["requirement"], detail
+    # One requirement about the operator covers many different faults, so the message tells them apart.
     return name["requirement"], wrong_status(finding), finding.requirement.startswith("operator.") and finding.message
 
 

@@ -22,7 +22,7 @@ _CIRCUMSTANCES: list[Callable[[CaseResult], str]] = [
 LEGEND = "Bold marks a measurement that disagrees with the documentation."
 
 
-class Claim(NamedTuple):
+class Measurement(NamedTuple):
     words: str
     disagrees: bool = False
 
@@ -31,15 +31,17 @@ class Claim(NamedTuple):
         return self.words != "not measured"
 
 
-class Trial(NamedTuple):
+class Handling(NamedTuple):
+    """What the server did with an endpoint or a field in one case, such as "honours" or "rejects"."""
+
     verb: str
     case: CaseResult
 
 
 class Row(NamedTuple):
     server: str
-    endpoints: list[Claim]
-    notes: list[Claim]
+    endpoints: list[Measurement]
+    notes: list[Measurement]
 
 
 class Table(NamedTuple):
@@ -51,13 +53,13 @@ def measure(results: Sequence[Results], not_measured: Sequence[NotMeasured] = ()
     named = {name for run in results for name in run.requirements if name.startswith(_ENDPOINT)}
     endpoints = _USUAL_ENDPOINTS + sorted({name.removeprefix(_ENDPOINT) for name in named} - {*_USUAL_ENDPOINTS})
     rows = [_row(server, run, endpoints) for server, run in zip(titles(results), results, strict=True)]
-    rows += [Row(absent.name, [Claim("not measured")] * len(endpoints), []) for absent in not_measured]
+    rows += [Row(absent.name, [Measurement("not measured")] * len(endpoints), []) for absent in not_measured]
     return Table(endpoints, rows)
 
 
 def render(results: Sequence[Results], not_measured: Sequence[NotMeasured] = ()) -> str:
-    def cell(*claims: Claim) -> str:
-        return "; ".join(f"**{text(words)}**" if disagrees else text(words) for words, disagrees in claims)
+    def cell(*measurements: Measurement) -> str:
+        return "; ".join(f"**{text(words)}**" if disagrees else text(words) for words, disagrees in measurements)
 
     endpoints, rows = measure(results, not_measured)
     cells = ([text(row.server), *map(cell, row.endpoints), cell(*row.notes)] for row in rows)
@@ -66,19 +68,21 @@ def render(results: Sequence[Results], not_measured: Sequence[NotMeasured] = ())
 
 
 def _row(server: str, run: Results, endpoints: list[str]) -> Row:
-    trials: dict[str, list[Trial]] = {}
+    handlings: dict[str, list[Handling]] = {}
     for case in run.cases:
         for name in {*case.covers, *(finding.requirement for finding in case.findings)}:
-            if name.startswith((_ENDPOINT, *_FIELDS)) and (verb := _observation(run, case, name)):
-                trials.setdefault(name, []).append(Trial(verb, case))
-    return Row(server, [_endpoint(run, api, trials.get(_ENDPOINT + api, [])) for api in endpoints], _notes(run, trials))
+            if name.startswith((_ENDPOINT, *_FIELDS)) and (verb := _verb(run, case, name)):
+                handlings.setdefault(name, []).append(Handling(verb, case))
+    return Row(
+        server, [_endpoint(run, api, handlings.get(_ENDPOINT + api, [])) for api in endpoints], _notes(run, handlings)
+    )
 
 
 def _is_gap(run: Results, name: str) -> bool:
     return name in run.requirements and bool(run.requirements[name].unsupported)
 
 
-def _observation(run: Results, case: CaseResult, name: str) -> str | None:
+def _verb(run: Results, case: CaseResult, name: str) -> str | None:
     """What one case shows the server to do with a requirement, if it shows anything."""
     if not case.is_judged or case.capability == "errors":
         return None
@@ -99,49 +103,55 @@ def _observation(run: Results, case: CaseResult, name: str) -> str | None:
     return None if is_cut_short or is_spoiled else _HONOURS
 
 
-def _endpoint(run: Results, api: str, trials: list[Trial]) -> Claim:
-    verbs = {trial.verb for trial in trials}
+def _endpoint(run: Results, api: str, handlings: list[Handling]) -> Measurement:
+    verbs = {handling.verb for handling in handlings}
     if not verbs:
-        return Claim("not measured")
+        return Measurement("not measured")
     measured = "yes" if verbs == {_HONOURS} else "partly" if verbs & {_HONOURS, "mishandles"} else "no"
     streams = [case for case in run.cases if (case.scenario, case.api) == ("streaming/text", api) and case.is_judged]
     if measured == "yes" and streams and all(map(_gets_no_stream, streams)):
         measured = "not streamed"
     documented = "no" if _is_gap(run, _ENDPOINT + api) else "yes"
-    return Claim(measured) if measured == documented else Claim(f"{measured} (documented: {documented})", True)
+    return (
+        Measurement(measured) if measured == documented else Measurement(f"{measured} (documented: {documented})", True)
+    )
 
 
 def _gets_no_stream(case: CaseResult) -> bool:
     return any(wrong_status(finding) or finding.requirement.startswith(_NO_REPLY) for finding in case.findings)
 
 
-def _notes(run: Results, trials: dict[str, list[Trial]]) -> list[Claim]:
+def _notes(run: Results, handlings: dict[str, list[Handling]]) -> list[Measurement]:
     groups: dict[tuple[bool, str], list[str]] = {}
-    faulty = {name for name, of_name in trials.items() if any(trial.verb != _HONOURS for trial in of_name)}
-    for name, of_name in sorted(trials.items()):
+    faulty = {name for name, of_name in handlings.items() if any(handling.verb != _HONOURS for handling in of_name)}
+    for name, of_name in sorted(handlings.items()):
         prefix = next((prefix for prefix in _FIELDS if name.startswith(prefix)), None)
         gap = _is_gap(run, name)
         if prefix is None or (prefix == "tools.choice." and "field.tool_choice" in faulty):
             continue
-        for verb in sorted({trial.verb for trial in of_name} - {_HONOURS}) or [_HONOURS] * gap:
+        for verb in sorted({handling.verb for handling in of_name} - {_HONOURS}) or [_HONOURS] * gap:
             field = _FIELDS[prefix] + name.removeprefix(prefix) + _only(verb, of_name)
             groups.setdefault((gap == (verb == _HONOURS), verb), []).append(field)
     return [
-        Claim(f"{verb} {', '.join(fields)}{_remark(verb) if disagrees else ''}", disagrees)
+        Measurement(f"{verb} {', '.join(fields)}{_remark(verb) if disagrees else ''}", disagrees)
         for (disagrees, verb), fields in sorted(groups.items())
     ]
 
 
-def _only(verb: str, trials: list[Trial]) -> str:
+def _only(verb: str, handlings: list[Handling]) -> str:
     """Says where, if the field did otherwise in other cases."""
-    if all(trial.verb == verb for trial in trials):
+    if all(handling.verb == verb for handling in handlings):
         return ""
-    scenarios = dict.fromkeys(trial.case.scenario for trial in trials if trial.verb == verb)
-    has_other_scenarios = len({trial.case.scenario for trial in trials}) > 1
+    scenarios = dict.fromkeys(handling.case.scenario for handling in handlings if handling.verb == verb)
+    has_other_scenarios = len({handling.case.scenario for handling in handlings}) > 1
     places = []
     for scenario in scenarios:
-        these = [trial.case for trial in trials if trial.case.scenario == scenario and trial.verb == verb]
-        others = [trial.case for trial in trials if trial.case.scenario == scenario and trial.verb != verb]
+        these = [
+            handling.case for handling in handlings if handling.case.scenario == scenario and handling.verb == verb
+        ]
+        others = [
+            handling.case for handling in handlings if handling.case.scenario == scenario and handling.verb != verb
+        ]
         parts = [scenario.rpartition("/")[2].replace("-", " ")] * has_other_scenarios
         for describe in _CIRCUMSTANCES:
             seen = set(map(describe, these))

@@ -131,7 +131,8 @@ def _heading(cause: Cause) -> Text:
 
 def _in_short(cause: Cause) -> Text:
     clients = f"; it breaks {', '.join(cause.clients)}" if cause.clients else ""
-    return _heading(cause) + f": {one_line(cause.finding.message, 90)}{one_line(clients)}"
+    why = f"; it fails through {cause.fails_through}" if cause.fails_through else ""
+    return _heading(cause) + f": {one_line(cause.finding.message, 90)}{one_line(why + clients)}"
 
 
 def _in_full(cause: Cause) -> list[Text]:

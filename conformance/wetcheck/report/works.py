@@ -45,6 +45,7 @@ _WITHOUT_A_REPLY = ("errors", "availability", *_SMALL_APIS)
 # Causes that can show in any reply, and concern one row. With a wrong count of tokens, a tool call still works.
 _OWN_ROWS = {
     "token-limits": re.compile(r"params\.(max|cut-off)"),
+    "forced-choice": re.compile(r"tools\.choice\.(required|named) "),
     "usage": re.compile(r"usage\.|\S+ \S+ /usage"),
     "errors": re.compile(r"errors\."),
     "text": re.compile(r"ids\.unique"),

@@ -5,14 +5,13 @@ import re
 from dataclasses import dataclass
 
 from wetcheck.catalog.profile import Claim, Profile
-from wetcheck.checks.attempt import BUSY
 from wetcheck.drivers.dialects import DIALECTS
 from wetcheck.drivers.outgoing import compose
 from wetcheck.drivers.sender import Trace, UnreachableError
 from wetcheck.exchange import Api, Request
 from wetcheck.judge.formats import FORMATS, INFERENCE
 from wetcheck.planning.target import WRONG_KEY, Target
-from wetcheck.session.probe import Probe, for_models, listed_models
+from wetcheck.session.probe import BUSY_OR_DOWN, Probe, for_models, listed_models
 from wetcheck_io.printable import one_line
 
 _NO_SUCH_PATH = "/v1/wetcheck-no-such-path"
@@ -131,7 +130,7 @@ class Discovery:
     async def _ask(self, request: Request) -> Trace:
         """A passing error must not be taken for an endpoint that is missing."""
         trace = await self.probe.ask_until_free(request)
-        if trace.response.ending == "timeout" or trace.response.status in (*BUSY, 502, 504):
+        if trace.response.ending == "timeout" or trace.response.status in BUSY_OR_DOWN:
             cause = trace.problem or f"it stays busy or down ({trace.response.status})"
             raise UnreachableError(f"cannot find out whether the target offers {request.url}: {cause}")
         return trace

@@ -19,11 +19,11 @@ from wetcheck.play.case_record import CaseRecord
 from wetcheck.play.context import RunContext
 from wetcheck.play.player import Player
 from wetcheck.session import probe
-from wetcheck.session.probe import Answers, Probe
+from wetcheck.session.probe import Probe, ProbeResponses
 
 CHECK_EVERY_CASES = 64
 CHECK_EVERY_SECONDS = 10
-# Once so many cases have shown the same error twice each, it is the target's way, and later cases are played once.
+# Once so many cases have shown the same error twice each, it is no accident, and later cases are played once.
 REPEATS_OF_AN_ERROR = 3
 
 
@@ -34,8 +34,10 @@ class _Played(NamedTuple):
 
 
 class Health:
-    def __init__(self, context: RunContext, prober: Probe, first: Answers, stop_run: Callable[[str], None]) -> None:
-        """`first` are the target's answers at the start of the run."""
+    def __init__(
+        self, context: RunContext, prober: Probe, first: ProbeResponses, stop_run: Callable[[str], None]
+    ) -> None:
+        """`first` are the target's responses at the start of the run."""
         self._context, self._probe, self._first, self._stop_run = context, prober, first, stop_run
         self._held: list[tuple[_Played, asyncio.Future[CaseRecord]]] = []
         self._checking, self._reviewing = asyncio.Lock(), asyncio.Lock()
@@ -110,7 +112,7 @@ class Health:
         return self._repeated[case.api, record.responses[record.symptom]] < REPEATS_OF_AN_ERROR
 
     def compare(self, case: Case, record: CaseRecord, again: CaseRecord) -> CaseRecord:
-        """A fault comes again. An error that does not is no evidence, and the case remains to be judged."""
+        """A real fault shows in both plays of the case. An error that shows only once leaves the case unjudged."""
         assert record.symptom is not None
         before, now = record.responses[record.symptom], again.responses[record.symptom : record.symptom + 1]
         if again.stop or again.blocked:
@@ -122,7 +124,7 @@ class Health:
         return case_record.unsteady(record, f"the target is unsteady: at {when} a request got {before}, then {now[0]}")
 
     async def _play_known_good(self, held: list[_Played]) -> None:
-        """What answers the probe may outlive what answers the cases. So after an error we repeat a case that passed."""
+        """A gateway may answer the probe while its model is down. So after an error we repeat a case that passed."""
         due: dict[Case, CaseRecord] = {}
         for case, record, ended in held if self._context.plan.mode != "human" else []:
             if record.symptom is not None:

@@ -23,7 +23,7 @@ from wetcheck.play.pacing import Pacer
 from wetcheck.session import embedded
 from wetcheck.session.discovery import Discovery
 from wetcheck.session.preflight import Preflight
-from wetcheck.session.probe import Answers, Probe
+from wetcheck.session.probe import Probe, ProbeResponses
 
 if TYPE_CHECKING:  # only --client needs it
     from wetcheck.clients.adapter import Adapter
@@ -38,8 +38,8 @@ class Opening:
         self.redactor = Redactor([])
         self.found = ""
 
-    async def open(self) -> tuple[RunContext, Probe, Answers]:
-        """Also gives the probe, and its first answers.
+    async def open(self) -> tuple[RunContext, Probe, ProbeResponses]:
+        """Also gives the probe, and the first responses to it.
 
         Raises UnreachableError, OperatorFailedError or ClientUnavailableError.
         """
@@ -55,7 +55,7 @@ class Opening:
             Sender(target.root, seconds, seconds, additions=plan.additions)
         ) as preflight_sender:
             probe = Probe(target, preflight_sender, plan.profile, Pacer(1, seconds))
-            first_answers = await self._try_target(probe)
+            first_responses = await self._try_target(probe)
         tokens = plan.profile.max_tokens if plan.mode == "model" else 0
         sender = Sender(target.root, *plan.timeouts, tokens, plan.additions)
         self._sender = await self.resources.enter_async_context(contextlib.aclosing(sender))
@@ -66,22 +66,22 @@ class Opening:
         pacer = Pacer(plan.limits.get("capacity", plan.concurrency), plan.busy_seconds)
         self._context = RunContext(plan, target, {RAW: http}, dispatcher, conditions, pacer, self.redactor)
         self._context.adapters = adapters
-        return self._context, replace(probe, sender=sender, pacer=pacer), first_answers
+        return self._context, replace(probe, sender=sender, pacer=pacer), first_responses
 
     def load_driver(self, name: str) -> None:
         drivers = self._context.drivers
         if name not in drivers:
             drivers[name] = loading.load(name, self._sender, self._context.target.root, self._plan.profile)
 
-    async def _try_target(self, probe: Probe) -> Answers:
+    async def _try_target(self, probe: Probe) -> ProbeResponses:
         plan, options = self._plan, self._plan.options
         if not plan.profile.discover:
             return await Preflight(probe, profile_was_chosen=plan.embedded or bool(options.profile)).check()
         discovery = Discovery(probe, has_key=bool(options.api_key))
         served = await discovery.narrow_profile()
-        answers = await Preflight(probe).check()
+        responses = await Preflight(probe).check()
         self.found = self.redactor.text(await discovery.summary(served))
-        return answers
+        return responses
 
     async def _install_clients(self) -> "dict[str, Adapter]":
         from wetcheck.clients.adapter import Adapter
@@ -107,7 +107,7 @@ class Opening:
         return target, root, server.control_token
 
     async def _take_seat(self, target: Target, control_url: str, token: str) -> None:
-        """Before the first request, which another run's `rate-of-one` would count."""
+        """It comes before our first request, which would disturb another run that is trying a rate limit."""
         plan = self._plan
         if plan.mode == "control" and not plan.embedded:
             control_seat = seat.ControlSeat(

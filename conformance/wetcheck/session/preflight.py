@@ -3,15 +3,12 @@
 import re
 from dataclasses import dataclass
 
-from wetcheck.checks.attempt import BUSY
 from wetcheck.drivers.sender import Trace, UnreachableError
 from wetcheck.judge import judge
-from wetcheck.session.probe import Answers, Probe, count_request, for_models, listed_models
+from wetcheck.session.probe import BUSY_OR_DOWN, Probe, ProbeResponses, count_request, for_models, listed_models
 from wetcheck_io.printable import one_line
 
 MODELS_TRIED = 8
-# What a proxy answers when the server behind it is down.
-_DOWN = (502, 504)
 _OTHER_OWNERS = re.compile(rb'"owned_by": ?"(openai|anthropic|vendors|library|ollama|llama|vllm)')
 
 
@@ -25,35 +22,35 @@ class Preflight:
     def __post_init__(self) -> None:
         self.target, self.profile = self.probe.target, self.probe.profile
 
-    async def check(self) -> Answers:
+    async def check(self) -> ProbeResponses:
         """Raises UnreachableError unless an API answers and takes the key. Fills in the target's models."""
-        answers = empty, models = await self.probe.send()
+        responses = empty, models = await self.probe.send()
         if self.profile.human and models.response.status == 401:
             empty = models  # A target may look at the body before the key. Wetware's list needs the same key.
-        if not self.profile_was_chosen and await self._is_another_kind_of_server(answers):
+        if not self.profile_was_chosen and await self._is_another_kind_of_server(responses):
             raise UnreachableError(
                 f"{self.target.root} does not look like Wetware, which a run with no profile judges. For any "
                 "OpenAI- or Anthropic-compatible server, use: wetcheck run --profile compatible --base-url URL. "
                 "If it is Wetware, add --profile wetware"
             )
-        if problem := _problem(empty, models) or _tells_nothing_apart(answers):
+        if problem := _problem(empty, models) or _tells_nothing_apart(responses):
             raise UnreachableError(f"{empty.exchange.request.url} {problem}")
         self.target.listed = listed_models(models)
         await self._choose_models()
         if self.target.other_key and not self.profile.gap("endpoint.models"):
             self.target.hidden_model = await self._hidden_model()
-        return answers
+        return responses
 
-    async def _is_another_kind_of_server(self, answers: Answers) -> bool:
+    async def _is_another_kind_of_server(self, responses: ProbeResponses) -> bool:
         """A faulty Wetware must still be judged, so any one sign of it is enough."""
-        if _problem(*answers) and not answers.has_list:
+        if _problem(*responses) and not responses.has_list:
             return False
-        listing = answers.models.response.body.lower()
-        has_its_model = self.profile.model in listed_models(answers.models) and not _OTHER_OWNERS.search(listing)
+        listing = responses.models.response.body.lower()
+        has_its_model = self.profile.model in listed_models(responses.models) and not _OTHER_OWNERS.search(listing)
         if has_its_model or b"wetware" in listing:
             return False
         counted = (await self.probe.ask(count_request(self.target, self.profile))).response
-        return not any("wetware" in name for name in counted.headers) and counted.status not in (401, *BUSY, *_DOWN)
+        return not any("wetware" in name for name in counted.headers) and counted.status not in (401, *BUSY_OR_DOWN)
 
     async def _choose_models(self) -> None:
         target = self.target
@@ -95,15 +92,15 @@ def _problem(empty: Trace, models: Trace) -> str:
         return f"cannot be judged: {empty.problem}"
     if response.status in (404, 405) and models.response.status in (404, 405):
         return f"answers {response.status}, and so does the list of models; check --base-url"
-    if response.status in (*BUSY, *_DOWN) and models.response.status in (*BUSY, *_DOWN):
+    if response.status in BUSY_OR_DOWN and models.response.status in BUSY_OR_DOWN:
         return f"stays busy or down ({_said(empty)}), and so does the list of models"
     return ""
 
 
-def _tells_nothing_apart(answers: Answers) -> str:
-    if answers.has_list or answers.empty.response.status != answers.models.response.status:
+def _tells_nothing_apart(responses: ProbeResponses) -> str:
+    if responses.has_list or responses.empty.response.status != responses.models.response.status:
         return ""
-    return f"answers an invalid request and the list of models alike ({_said(answers.empty)}), so it cannot be judged"
+    return f"answers an invalid request and the list of models alike ({_said(responses.empty)}), so it cannot be judged"
 
 
 def _said(trace: Trace) -> str:

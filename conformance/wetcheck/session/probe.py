@@ -22,8 +22,11 @@ from wetcheck.planning.target import Target
 from wetcheck.play.pacing import Pacer
 from wetcheck.play.symptoms import kind_of_response
 
+# With 502 and 504, a proxy says that the server behind it is down.
+BUSY_OR_DOWN = (*BUSY, 502, 504)
 
-class Answers(NamedTuple):
+
+class ProbeResponses(NamedTuple):
     empty: Trace  # to an inference request with an empty body
     models: Trace  # to a request for the list of models
 
@@ -40,31 +43,27 @@ class Probe:
     profile: Profile
     pacer: Pacer
 
-    async def send(self, first: Answers | None = None) -> Answers:
+    async def send(self, first: ProbeResponses | None = None) -> ProbeResponses:
         """Waits while the target is busy. Some targets always answer the empty request so, which `first` shows."""
-        began, heeds_empty = time.monotonic(), first is not None and first.empty.response.status not in BUSY
+        heeds_empty = first is not None and first.empty.response.status not in BUSY
+        both = requests(self.target, self.profile)
+        return ProbeResponses(*await self._ask_while_busy(both, heeded_from=0 if heeds_empty else 1))
+
+    async def ask_until_free(self, request: Request) -> Trace:
+        return (await self._ask_while_busy([request]))[0]
+
+    async def _ask_while_busy(self, batch: list[Request], heeded_from: int = 0) -> list[Trace]:
+        """A busy response to a request before the index `heeded_from` is taken as it is."""
+        began = time.monotonic()
         for tries in itertools.count(1):
             async with self.pacer.slot(takes_capacity=False):
-                answers = Answers(*await asyncio.gather(*map(self.ask, requests(self.target, self.profile))))
-            heeded = answers if heeds_empty else [answers.models]
-            busy = next((each.response for each in heeded if each.response.status in BUSY), None)
+                traces = await asyncio.gather(*map(self.ask, batch))
+            busy = next((each.response for each in traces[heeded_from:] if each.response.status in BUSY), None)
             if not busy and tries > 1:
                 self.pacer.note_success()
             if not busy or not await self.pacer.back_off(busy.headers, tries, began):
                 break
-        return answers
-
-    async def ask_until_free(self, request: Request) -> Trace:
-        began = time.monotonic()
-        for tries in itertools.count(1):
-            async with self.pacer.slot(takes_capacity=False):
-                trace = await self.ask(request)
-            if trace.response.status not in BUSY:
-                self.pacer.note_success()
-                break
-            if not await self.pacer.back_off(trace.response.headers, tries, began):
-                break
-        return trace
+        return traces
 
     async def ask(self, request: Request) -> Trace:
         trace = Trace()
@@ -95,7 +94,7 @@ def listed_models(models: Trace) -> list[str]:
     return [name for name in ids if isinstance(name, str) and name and name.isprintable()]
 
 
-def change(first: Answers, now: Answers) -> str:
+def change(first: ProbeResponses, now: ProbeResponses) -> str:
     """What the target does differently from the start of the run. Empty if nothing."""
     compared = [("the list of models", _kind_of_list(first), _kind_of_list(now))]
     if first.empty.response.status not in BUSY:
@@ -103,8 +102,8 @@ def change(first: Answers, now: Answers) -> str:
     return "; ".join(f"{what} now gets {got}, and got {before}" for what, before, got in compared if got != before)
 
 
-def _kind_of_list(answers: Answers) -> str:
-    return "200" if answers.has_list else _kind(answers.models)
+def _kind_of_list(responses: ProbeResponses) -> str:
+    return "200" if responses.has_list else _kind(responses.models)
 
 
 def _kind(trace: Trace) -> str:

@@ -51,8 +51,8 @@ class Run:
 
     async def __aenter__(self) -> Self:
         try:
-            self._context, probe, first_answers = await self._opening.open()
-            self._health = Health(self._context, probe, first_answers, self._stop_all)
+            self._context, probe, first_responses = await self._opening.open()
+            self._health = Health(self._context, probe, first_responses, self._stop_all)
             self._context.target_is_well = self._health.check
         except _STOPS_THE_RUN as reason:
             self._stop_all(str(reason))

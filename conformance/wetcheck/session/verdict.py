@@ -11,7 +11,7 @@ from wetcheck.catalog import cases
 from wetcheck.catalog.basics import BASIC
 from wetcheck.drivers.loading import sdk_versions
 from wetcheck.outcome import causes
-from wetcheck.outcome.baseline import Baseline, Observed
+from wetcheck.outcome.baseline import Baseline, JudgedRun
 from wetcheck.outcome.grading import Grader
 from wetcheck.planning.plan import Plan
 from wetcheck.play.case_record import CHOSE_OTHERWISE, CaseRecord
@@ -76,14 +76,14 @@ def conclude(
     if plan.why_cannot_conform:
         omissions.append(plan.why_cannot_conform)
     selection = _selection(plan, len(records), selected_by, has_stopped=bool(stops))
-    observed = Observed(
+    judged_run = JudgedRun(
         case_results,
         all_causes,
         fully_checked={each.result.id for each in records if each.result.is_judged and not each.cut_short},
         is_whole=not (selection or omissions) and plan.mode not in ("none", "offline"),
         exists=lambda case_id: cases.exists(case_id, plan.catalog),
     )
-    stale = plan.known_failures.stale(observed)
+    stale = plan.known_failures.stale(judged_run)
     name = plan.options.name or (f"wetcheck serve --persona {plan.profile.persona}" if plan.embedded else plan.root)
     model = next((each.model for each in records if each.model), plan.options.model or "")
     target = Target(printable(name), plan.profile.name, plan.embedded, plan.root, model, plan.mode)
@@ -99,7 +99,7 @@ def conclude(
     run_results.requirements = _requirements(plan, case_results)
     if omissions or not ended or run_results.verdict == "unjudged":
         return Conclusion(run_results, None)
-    return Conclusion(run_results, plan.replaced_failures.after(observed, _failing(plan, case_results)))
+    return Conclusion(run_results, plan.replaced_failures.after(judged_run, _failing(plan, case_results)))
 
 
 def _selection(plan: Plan, played: int, selected_by: str, has_stopped: bool) -> str:
@@ -127,7 +127,7 @@ def _stops(records: Sequence[CaseRecord], stop: str) -> list[str]:
     stop = stop or next((each.stop for each in records if each.stop), "")
     refused = [each for each in records if "refused" in map(causes.wrong_status, each.result.findings)]
     errors = {each.responses[each.symptom] for each in refused if each.symptom is not None}
-    # What stands in front of a server can pass the probe alone, while the server was down from the start.
+    # A proxy can answer the probe by itself, although the server behind it was down from the start.
     is_behind_a_front = errors and all(error.startswith(_FROM_A_FRONT) for error in errors)
     if is_behind_a_front and not any(each.has_reply for each in records):
         stop = stop or f"no valid request got a reply: the target gave {' or '.join(sorted(errors))}"

@@ -185,6 +185,7 @@ WRONG = {
     "chat.stream.call-start": [
         CALL_CHUNKS.drop("/1"),
         CALL_CHUNKS.drop(f"/1{DELTA}/type"),
+        CALL_CHUNKS.set(f"/2{DELTA}/type", None),
         CALL_CHUNKS.set(f"/2{DELTA}/id", "call_7"),
     ],
     "chat.stream.call-name": [CALL_CHUNKS.set(f"/2{DELTA}/function/name", "get_weather")],

@@ -4,10 +4,10 @@ import json
 from collections import Counter
 
 import pytest
-from aiohttp import ClientSession, web
-from aiohttp.test_utils import RawTestServer
+from aiohttp import web
 
 from tests.conformance.profiles.conftest import KEY, TOKEN
+from tests.fronts import in_front_of
 from tests.playing import results_of
 from wetcheck.planning.options import Options
 from wetcheck_server.server import Server
@@ -24,7 +24,7 @@ async def behind_proxy(persona, fields, message=UNSUPPORTED, *, status=400, prof
     """The results, and the bodies that the proxy let through."""
     passed = []
 
-    async def proxy(request):
+    async def proxy(request, forward):
         sent, is_messages = await request.read(), "/messages" in request.path
         try:
             body = dict(json.loads(sent))
@@ -35,15 +35,12 @@ async def behind_proxy(persona, fields, message=UNSUPPORTED, *, status=400, prof
                 error = {"type": "invalid_request_error", "message": message.format(field), "param": None, "code": None}
                 return web.json_response({"type": "error", "error": error}, status=status)
         passed.append(body)
-        headers = {name: value for name, value in request.headers.items() if name.lower() != "transfer-encoding"}
-        async with session.request(request.method, server.url + request.raw_path, data=sent, headers=headers) as got:
-            kept = {name: got.headers[name] for name in ("content-type", "retry-after") if name in got.headers}
-            return web.Response(status=got.status, body=await got.read(), headers=kept)
+        return await forward()
 
     settings = Settings(persona=persona, keys=(KeyEntry(KEY),), control_token=TOKEN)
-    async with Server(settings) as server, ClientSession() as session, RawTestServer(proxy) as front:
+    async with Server(settings) as server, in_front_of(server.url, proxy) as url:
         options = Options(
-            base_url=str(front.make_url("")),
+            base_url=url,
             api_key=KEY,
             model="moses",
             profile=profile or persona,

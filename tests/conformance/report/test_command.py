@@ -55,3 +55,10 @@ def test_wrong_input_gives_one_line_and_loses_nothing(line, cause):
 def test_the_manuals_commands_work():
     lines = "".join(blocks("docs/reports.md", "sh")).replace("\\\n", "").splitlines()
     assert {report(line.removeprefix("wetcheck report")).exit_code for line in lines} == {0}
+
+
+def test_results_above_the_limit_are_refused_unread():
+    with Path("new/results.json").open("r+b") as file:
+        file.truncate(stored.MAX_BYTES + 1)  # a sparse file
+    ran = report("new")
+    assert (ran.exit_code, ran.output) == (2, f"Error: {Path('new/results.json')}: larger than 512 MiB\n")

@@ -62,16 +62,25 @@ async def test_the_tokens_of_a_run_are_summed_and_stay_below_the_bound_of_a_dry_
     assert int(re.search(r"At most ([\d,]+) tokens", listing)[1].replace(",", "")) >= used > 0
 
 
-def test_redirected_output_shows_progress_while_no_case_ends(monkeypatch):
+def test_redirected_output_shows_the_cases_that_have_ended(monkeypatch):
     lines = Queue()
     monkeypatch.setattr(progress, "FIRST_PAUSE", 0.01)
-    monkeypatch.setattr(progress.Console, "out", lambda _, line, **__: lines.put(line))
-    shown = progress.Progress(shown=True)
+    monkeypatch.setattr("sys.stderr", SimpleNamespace(write=lines.put, isatty=bool))
+    shown = progress.Progress(lambda: (2, 1))
     shown.pytest_collection_finish(SimpleNamespace(items=range(3)))
     try:
-        assert lines.get(timeout=60).startswith("0 of 3 cases after")
+        assert re.fullmatch(r"2 of 3 cases after \d+ s, 1 failed", lines.get(timeout=60))
     finally:
         shown.pytest_unconfigure()
+
+
+def test_a_cause_that_is_only_a_should_says_why_it_fails_the_run():
+    miscount = finding("usage.plausible", "should", harm="corrupts")
+    assert "FAIL" not in summary_text(run(case(outcome="warn", findings=[miscount])))
+    consequence = finding("usage.counted", harm="corrupts", cause=miscount.cause, follows=True)
+    shown = summary_text(run(case(outcome="fail", findings=[miscount, consequence])))
+    assert "FAIL corrupts: usage.plausible" in shown
+    assert "It fails the run because it also breaks usage.counted." in shown
 
 
 def test_the_embedded_default_sends_each_case_once():

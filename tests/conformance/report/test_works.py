@@ -44,6 +44,13 @@ def test_a_request_that_got_as_far_as_an_offline_operator_shows_nothing():
     assert cell(calling("pass"), operator="offline").state == "not shown"
 
 
+def test_an_ignored_tool_choice_breaks_only_its_own_row():
+    unforced = calling("fail", finding("tools.choice.required", harm="corrupts", where=""), note=NO_CALL)
+    forced = calling("fail", *unforced.findings, capability="forced-choice", note=NO_CALL)
+    assert cell(unforced, forced).state == "not shown"
+    assert cell(unforced, forced, row="forced-choice").words == "broken (tools.choice.required)"
+
+
 def test_a_wrong_count_of_tokens_is_no_fault_of_the_call():
     miscounted = calling("fail", finding("usage.total", harm="corrupts", where="/usage/total_tokens"))
     assert cell(miscounted).state == "works"

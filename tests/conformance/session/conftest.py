@@ -1,12 +1,12 @@
 import asyncio
 import os
 import sys
+from contextlib import AsyncExitStack
 from types import SimpleNamespace
 
 import pytest
-from aiohttp import ClientSession, web
-from aiohttp.test_utils import RawTestServer
 
+from tests.fronts import in_front_of
 from tests.playing import results_of
 from wetcheck.planning.options import Options
 from wetcheck_server.server import Server
@@ -27,30 +27,15 @@ async def server():
 @pytest.fixture
 async def front(server):
     """Starts a proxy for the server. `handler(request, forward)` answers each valid inference request as it likes."""
-    fronts = []
 
     async def start(handler, everything=False):
-        async def handle(request):
-            body = await request.read()
+        async def handle(request, forward):
+            return await (handler(request, forward) if everything or len(await request.read()) > 2 else forward())
 
-            async def forward(body=body, to=server.url, headers=request.headers):
-                headers = {name: value for name, value in headers.items() if name.lower() != "content-length"}
-                async with session.request(request.method, to + request.path_qs, headers=headers, data=body) as got:
-                    kept = {
-                        name: value for name, value in got.headers.items() if name.startswith(("Content-Type", "X-"))
-                    }
-                    return web.Response(status=got.status, headers=kept, body=await got.read())
+        return await fronts.enter_async_context(in_front_of(server.url, handle))
 
-            return await (handler(request, forward) if everything or len(body) > 2 else forward())
-
-        fronts.append(RawTestServer(handle))
-        await fronts[-1].start_server()
-        return str(fronts[-1].make_url(""))
-
-    async with ClientSession() as session:
+    async with AsyncExitStack() as fronts:
         yield start
-        for each in fronts:
-            await each.close()
 
 
 @pytest.fixture

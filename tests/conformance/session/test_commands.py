@@ -32,7 +32,7 @@ async def test_a_failure_explains_itself_once_and_last_failed_repeats_it(command
         "FAIL breaks: own.rule [chat] own/bad, /model",
         "  A valid request is refused, or a client crashes, hangs or cannot retry. It shows in 2 cases.",
         "  in own/bad [chat, plain, http]    own.yaml:4",
-        "  own.rule (must): /model is not as documented",
+        "  own.rule (must): /model is not as documented: The rule holds.",
         "  /model",
         '    required  "aaron"',
         '    got       "moses"',

@@ -6,6 +6,7 @@ import pytest
 from aiohttp import ClientSession, web
 from aiohttp.test_utils import RawTestServer
 
+from tests.fronts import in_front_of
 from tests.playing import results_of
 from wetcheck.planning.options import Options
 from wetcheck.report import terminal
@@ -23,23 +24,14 @@ async def serve():
 
         async def start(persona, change=lambda sent: None):
             server = await stack.enter_async_context(Server(Settings(persona=persona, keys=(KeyEntry(KEY),))))
-            session = await stack.enter_async_context(ClientSession())
 
-            async def front(request):
-                headers = {name.lower(): value for name, value in request.headers.items() if name.lower() != "host"}
+            async def front(request, forward):
+                headers = {name.lower(): value for name, value in request.headers.items()}
                 sent = {"path": request.path, "query": dict(request.query), "headers": headers}
-                if (own := change(sent)) is not None:
-                    return own
-                url, body = server.url + sent["path"], await request.read()
-                async with session.request(request.method, url, headers=headers, data=body or None) as reply:
-                    kept = {
-                        name: value
-                        for name, value in reply.headers.items()
-                        if name.lower().startswith(("x-", "content-t"))
-                    }
-                    return web.Response(status=reply.status, body=await reply.read(), headers=kept)
+                own = change(sent)
+                return await forward(headers=headers, path=sent["path"]) if own is None else own
 
-            return str((await stack.enter_async_context(RawTestServer(front))).make_url(""))
+            return await stack.enter_async_context(in_front_of(server.url, front))
 
         yield start
 

@@ -57,6 +57,7 @@ CHAT = Dialect(
     path="/v1/chat/completions",
     body=_chat,
     patch_key="chat",
+    newer_max_tokens="max_completion_tokens",
     replayed=_replayed,
     replayed_whole=lambda document: [document["choices"][0]["message"]],
     sdk_method="chat.completions.create",

@@ -17,6 +17,8 @@ class Dialect:
     # Makes the body from a round's `send`, whose `history` is the whole conversation. A field that is None is left out.
     body: Callable[[Json, Profile], Json]
     patch_key: str = ""  # the key of `send` that is merged over the body for this API only
+    requires_max_tokens: bool = False
+    newer_max_tokens: str = ""  # another name for `max_tokens`, which some models demand
     uses_embedding_model: bool = False
     has_strict_tools: bool = True  # whether generated requests may mark a tool as strict
     # A reply as items of the next request's history, as the samples in the Wetware documentation send it back.

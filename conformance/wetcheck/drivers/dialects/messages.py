@@ -85,6 +85,7 @@ MESSAGES = Dialect(
     path="/v1/messages",
     body=_messages,
     patch_key="messages",
+    requires_max_tokens=True,
     has_strict_tools=False,
     replayed=lambda document: [{"role": "assistant", "content": list(map(without_nulls, document["content"]))}],
     replayed_whole=lambda document: [{"role": "assistant", "content": document["content"]}],

@@ -104,6 +104,10 @@ class _Choice:
             elif name is not None:
                 log.add("chat.stream.once", "a later delta has a name", f"{where}/{kind}/name", NOTHING, name)
             log.same("chat.stream.call-start", "a call's type changes", f"{where}/type", call.kind, delta.get("type"))
+            if delta.get("type", call.kind) is None:
+                # A null id or name does no harm. Only the type is overwritten by each delta.
+                message = "a later delta sets the call's type to null, which crashes the SDK's stream helper"
+                log.add("chat.stream.call-start", message, f"{where}/type", call.kind, None)
         call.name += name or ""
         call.payload.append(details.get(chat.PAYLOADS[kind]) or "")
 

@@ -43,6 +43,7 @@ MESSAGES = WireFormat(
     read_request=_read_request,
     read_body=read_body,
     read_stream=read_stream,
+    reply_in_event="^/message(?=/|$)|^/delta(?=/stop_)",
     is_inference=True,
     has_approximate_counts=True,
     has_thinking_blocks=True,
