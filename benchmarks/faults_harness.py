@@ -35,13 +35,17 @@ class Harness:
     """One profile, over raw HTTP. With an `operator`, it has no control API, and so sees what any caller sees."""
 
     def __init__(self, profile: str, persona: str, operator: Operator | None = None) -> None:
-        self._profile, self._persona, self._operator = profile, persona, operator
+        self._profile, self._persona, self.operator = profile, persona, operator
         self._clean: dict[Case, set[str]] = {}
+
+    @property
+    def cases(self) -> Sequence[Case]:
+        return self._one_plan.cases
 
     async def first_finding(self, fault: str) -> str | None:
         """A must or should finding that the same case does not get from the clean server."""
         cases = self._cases_for(LIBRARY[fault].applies_to)
-        async with serve(self._persona, [fault], self._operator) as server, Run(self._plan(server.url)) as run:
+        async with serve(self._persona, [fault], self.operator) as server, Run(self.plan(server.url)) as run:
             tasks = {asyncio.create_task(run.play(case)): case for case in cases}
             try:
                 for task, case in tasks.items():
@@ -57,19 +61,19 @@ class Harness:
     async def first_cause(self, fault: str) -> Cause | None:
         """What a report on every case that the fault can touch would show first."""
         cases = sorted(self._cases_for(LIBRARY[fault].applies_to), key=self._order.__getitem__)
-        async with serve(self._persona, [fault], self._operator) as server:
-            plan = self._plan(server.url)
+        async with serve(self._persona, [fault], self.operator) as server:
+            plan = self.plan(server.url)
             async with Run(plan) as run:
                 records = await asyncio.gather(*map(run.play, cases))
         return next(iter(causes(verdict.conclude(plan, records, time.time()).results)), None)
 
     @cached_property
     def _order(self) -> dict[Case, int]:
-        return {case: index for index, case in enumerate(self._one_plan.cases)}
+        return {case: index for index, case in enumerate(self.cases)}
 
     async def _when_clean(self, case: Case) -> set[str]:
         if case not in self._clean:
-            async with serve(self._persona, [], self._operator) as server, Run(self._plan(server.url)) as run:
+            async with serve(self._persona, [], self.operator) as server, Run(self.plan(server.url)) as run:
                 record = await run.play(case)
             if record.stop or record.result.outcome == "error":
                 raise RuntimeError(
@@ -83,7 +87,7 @@ class Harness:
         apis = {api.removesuffix("_models") for api in scope.apis}
         chosen = [
             case
-            for case in self._one_plan.cases
+            for case in self.cases
             if ("unknown" in apis or case.api in apis) and (case.stream or scope.form != "stream")
         ]
         random.Random(0).shuffle(chosen)
@@ -98,13 +102,13 @@ class Harness:
             model=MODEL,
             embedding_model=MODEL,
             profile=self._profile,
-            operator="model" if self._operator else "control",
-            control_token=None if self._operator else TOKEN,
+            operator="model" if self.operator else "control",
+            control_token=None if self.operator else TOKEN,
             via=("http",),
         )
         return Plan(options)
 
-    def _plan(self, url: str) -> Plan:
+    def plan(self, url: str) -> Plan:
         """Reading the catalog takes longer than most runs, so it is done once."""
         plan = copy(self._one_plan)
         plan.root = plan.control_url = url
