@@ -8,6 +8,19 @@ anchors:
     properties: {colour: {type: string, enum: [red, blue], description: The colour.}}
     required: [colour]
     additionalProperties: false
+  # No sorting of these names, by letter or by length, gives their order.
+  - &ordered
+    type: object
+    properties:
+      reasons: {type: string}
+      answer:
+        type: object
+        properties: {value: {type: string}, at: {type: string}, unit: {type: string}}
+        required: [value, at, unit]
+        additionalProperties: false
+      certainty: {type: string}
+    required: [reasons, answer, certainty]
+    additionalProperties: false
   - &png iVBORw0KGgoAAAANSUhEUgAAACAAAAAgCAIAAAD8GO2jAAAAKklEQVR42u3NMQEAAAQAMATRP5QwSvBtBZbTHZ8qngkEAoFAIBAIBIIrC9KAAVhVsgYjAAAAAElFTkSuQmCC
   - &png-url data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAACAAAAAgCAIAAAD8GO2jAAAAKklEQVR42u3NMQEAAAQAMATRP5QwSvBtBZbTHZ8qngkEAoFAIBAIBIIrC9KAAVhVsgYjAAAAAElFTkSuQmCC
   - &pdf-url data:application/pdf;base64,JVBERi0xLjQKJSVFT0YK
@@ -84,6 +97,14 @@ scenarios:
         responses: {text: {format: {type: json_schema, name: paint, strict: true, schema: *schema}}}
         messages: {output_config: {format: {type: json_schema, schema: *schema}}}
         upstream: {text: '{"colour": "red"}'}
+      output-key-order:
+        covers: [gateway.request.key-order]
+        capability: structured-output
+        chat: {response_format: {type: json_schema, json_schema: {name: guess, strict: true, schema: *ordered}}}
+        responses: {text: {format: {type: json_schema, name: guess, strict: true, schema: *ordered}}}
+        messages: {output_config: {format: {type: json_schema, schema: *ordered}}}
+        upstream: {text: '{"reasons": "A", "answer": {"value": "B", "at": "C", "unit": "D"}, "certainty": "E"}'}
+        expect: {for: gateway.request.settings, arrives: whole}
       json-object:
         capability: structured-output
         apis: [chat, responses]
@@ -202,6 +223,11 @@ scenarios:
     expect: {arrives: whole}
     accept:
       strict: {history: [*question], tools: [get_weather, double_integer]}
+      key-order:
+        covers: [gateway.request.key-order]
+        history: [*question]
+        tools: [{name: guess, parameters: *ordered}]
+        expect: {for: gateway.request.history, arrives: whole}
       large-number:
         history:
           - *question

@@ -18,6 +18,7 @@ scenarios:
         headers: {accept: "*/*", accept-encoding: "gzip, deflate, br, zstd", user-agent: Mozilla/5.0, origin: "http://localhost"}
       event-source: {headers: {accept: text/event-stream, cache-control: no-cache}}
       with-usage: {apis: [chat], chat: {stream_options: {include_usage: true}}}
+      head: {covers: [gateway.time.head], upstream: {stepped: head}}
       crlf: {upstream: {faults: [legal-crlf]}}
       compressed: {headers: {accept-encoding: gzip}, upstream: {faults: [legal-gzip]}}
       beyond-ascii: {upstream: {text: "北京今天晴，气温二十度🙂"}}
@@ -38,16 +39,20 @@ scenarios:
         messages: {thinking: {type: enabled, budget_tokens: 1024}}
         upstream: {thinking: "Hmm, let mee see", text: "Red, one two"}
 
+  # The upstream still writes the reply that nobody waits for. The next caller must get nothing of it.
   - id: hang-up-before-reply
     covers: [gateway.time.hang-up]
-    send: {user: Count., max_tokens: 4096}
+    send: {user: Count., max_tokens: 1024}
     upstream: {text: *text, hang_up_after: 0}
+    then: &next
+      - {send: {history: [{user: Name a colour.}]}, upstream: {text: Blue.}}
 
   - id: hang-up
     covers: [gateway.time.hang-up]
     stream: true
     send: {user: Count., max_tokens: 1024}
     upstream: {text: *long, hang_up_after: 7, stepped: true}
+    then: *next
     accept:
       upstream-silent: {upstream: {stepped: false}}
       before-content: {upstream: {hang_up_after: 1, stepped: false}}

@@ -1,4 +1,4 @@
-"""The command line: `python -m field_faults --upstream URL`."""
+"""The command line: `python -m benchmarks.field_faults --upstream URL`."""
 
 import argparse
 import asyncio

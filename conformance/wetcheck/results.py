@@ -79,6 +79,7 @@ class Evidence(Struct, omit_defaults=True):
     reproduce: str  # a shell command, with variables such as $BASE_URL and $API_KEY
     response_body: str = ""  # empty for a stream
     events: list[str] = []  # a stream's frames as they came; a clipped one keeps its place
+    upstream: "Evidence | None" = None  # through a gateway: what its upstream got and sent
 
 
 class CaseResult(Struct, omit_defaults=True):

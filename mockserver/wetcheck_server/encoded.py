@@ -15,6 +15,7 @@ class Relay:
     """Stands between the server and its caller, as a gateway does. This one changes nothing."""
 
     tells_of_hang_up = True
+    holds_head = False  # until it passes on the first bytes of the body
 
     def head(self, status: int, headers: dict[str, str]) -> tuple[int, dict[str, str]]:
         return status, headers

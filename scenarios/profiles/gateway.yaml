@@ -4,7 +4,3 @@ title: Gateway
 compatible: true
 apis: [chat, responses, messages, count_tokens, models, embeddings]
 requires: [wire, metered, core, vendor, gateway]
-# A gateway usually routes by the model's name, but may pass any name on.
-levels:
-  request.model: should
-  models.retrieve.unknown: should

@@ -8,6 +8,13 @@ requirements:
     source: "OpenAI and Anthropic API references: Streaming"
     text: What the upstream has streamed reaches the caller before the upstream goes on, whatever the request's headers.
     effect: The user sees nothing until much more is written, and a client's idle timeout may end the request.
+  - id: gateway.time.head
+    one_cause: true
+    level: should
+    harm: breaks
+    source: "OpenAI and Anthropic API references: Streaming"
+    text: Once the upstream has opened its stream, the caller gets the status and headers without waiting for content.
+    effect: While a model thinks unseen, the caller has no response at all, and may time out and send the request again.
   - id: gateway.time.hang-up
     level: must
     harm: breaks
@@ -108,6 +115,13 @@ requirements:
     source: "OpenAI and Anthropic API references: messages, input"
     text: Each part of the conversation and of the tools reaches the upstream if its API has it, or is refused.
     effect: The model answers without a part of the conversation, and nobody is told.
+  - id: gateway.request.key-order
+    one_cause: true
+    level: must
+    harm: corrupts
+    source: "OpenAI guide: Structured model outputs, Key ordering"
+    text: The properties of each schema, of the output or of a tool, reach the upstream in the caller's order.
+    effect: The model writes the fields in another order, such as its answer before its reasons.
   - id: gateway.request.extensions
     level: should
     harm: corrupts

@@ -15,6 +15,20 @@ requirements:
     source: "RFC 9110: Messages"
     text: Each request gets an HTTP response before the connection closes.
     effect: The client sees a broken connection, and cannot tell whether its request was carried out.
+  - id: http.ends
+    level: must
+    harm: breaks
+    by: harness
+    source: "RFC 9112: Message Body Length"
+    text: Once the operator has submitted a reply, its response comes to an end.
+    effect: The client waits until its own timeout.
+  - id: operator.failed-result
+    level: should
+    harm: corrupts
+    by: harness
+    source: "Anthropic API reference: Messages, tool_result"
+    text: The operator sees that a tool result is marked with `is_error`.
+    effect: The answer may take a tool's error for its result.
   - id: operator.sees-request
     level: must
     harm: corrupts

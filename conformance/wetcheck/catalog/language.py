@@ -175,7 +175,7 @@ class Upstream(Delivery):
     finish: Literal["stop", "length", "content_filter"] | UnsetType = UNSET
     usage: Usage | UnsetType | None = UNSET
     fails: bool | UnsetType = UNSET
-    stepped: bool | UnsetType = UNSET
+    stepped: bool | Literal["head"] | UnsetType = UNSET
     hang_up_after: Count | UnsetType | None = UNSET
 
 

@@ -20,6 +20,7 @@ _OUTPUT_FIELDS = ("/usage/completion_tokens", "/usage/output_tokens", "/eval_cou
 _NOTICEABLE_SECONDS = 0.2
 # Servers may send a few tokens together. A burst is more than that.
 _BURST_EVENTS, _BURST_SHARE = 12, 0.4
+_PAUSE, _LEAST_BLOCKS, _LEAST_BLOCK_BYTES = 0.03, 5, 2000
 _LEAST_CHARACTERS = 48
 _LEAST_CHARACTERS_IN_A_TOKEN = 2
 
@@ -95,3 +96,17 @@ def _deltas(response: Response) -> list[Delta]:
             piece = bisect_left(response.pieces, event.end(), key=lambda each: each.end)
             deltas.append(Delta(response.pieces[min(piece, len(response.pieces) - 1)].seconds, size))
     return deltas
+
+
+def block_size(response: Response) -> int:
+    """The size of the blocks that a stream came in, or 0. A buffer sends when it is full, in the middle of an event.
+
+    A model and a late reader both pause between events, and after any number of bytes. So no speed looks like this.
+    """
+    pauses = [before.end for before, after in pairwise(response.pieces) if after.seconds - before.seconds > _PAUSE]
+    sizes = [after - before for before, after in pairwise(pauses)]
+    inside_events = sum(response.body[end - 1 : end] != b"\n" for end in pauses)
+    if len(pauses) < _LEAST_BLOCKS or inside_events < len(pauses) - 1 or (size := min(sizes)) < _LEAST_BLOCK_BYTES:
+        return 0
+    # A late reader gets several blocks together, and a buffer may count bytes of HTTP's own.
+    return size if all(abs(each - round(each / size) * size) < each / 50 for each in sizes) else 0

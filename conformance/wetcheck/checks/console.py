@@ -8,9 +8,10 @@ from wetcheck.catalog.profile import Profile
 from wetcheck.checks import fidelity
 from wetcheck.checks.attempt import Attempt
 from wetcheck.checks.expectations import Observed
-from wetcheck.checks.matching import shown
+from wetcheck.checks.matching import nodes, shown
 from wetcheck.judge import judge
 from wetcheck.judge.judgement import Breach
+from wetcheck.operators import Seen
 from wetcheck_io.printable import one_line
 
 _FORMAT_FIELDS = ("response_format", "text", "output_config", "format")
@@ -65,9 +66,19 @@ def delivery_breaches(attempt: Attempt, observed: Observed, profile: Profile, ma
     elif succeeded and submission:
         if observed.seen:
             yield from fidelity.to_operator(attempt.outgoing, observed.seen, profile.gap)
+            yield from _failed_results(attempt, observed.seen)
         body = attempt.outgoing.body or {}
         if body.get("logit_bias") and not profile.human:
             return  # The bias changes the words, so they need not be the operator's.
         has_stop = any(name in body or name in body.get("options", {}) for name in ("stop", "stop_sequences"))
         # The judge checks whether the reply was allowed to be cut off.
         yield from fidelity.to_caller(submission, reply, may_be_cut=has_stop or reply.finish == "length")
+
+
+def _failed_results(attempt: Attempt, seen: Seen) -> Iterator[Breach]:
+    """Only if the console names the caller's API. Another API has no such mark, and an adapter may not report it."""
+    if seen.api == attempt.outgoing.api and attempt.outgoing.body and not any(each.is_error for each in seen.messages):
+        has_results = any(message.call_id for message in seen.messages)
+        if has_results and any(at.endswith("/is_error") and value for at, value in nodes(attempt.outgoing.body)):
+            message = "the operator does not see that a tool result is an error"
+            yield Breach("operator.failed-result", message, "history", None, "is_error", "a plain result")

@@ -22,5 +22,6 @@ class Observations:
     transcript: Transcript | None = None  # of the last request that the upstream was shown
     refused: list[Transcript] = field(default_factory=list)  # requests that the upstream found invalid
     held_back: HeldBack | None = None
+    is_head_held: bool = False  # the upstream had sent its first event, and the caller had no status
     is_too_slow: bool = False  # a plain request got no answer either, so what we missed may only have been late
     left_waiting: bool = False  # the upstream's response had ended, and the caller's did not

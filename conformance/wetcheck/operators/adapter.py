@@ -30,6 +30,7 @@ class SeenMessage(Struct):
     images: list[SeenImage] = []
     calls: list[SeenCall] = []
     call_id: str | None = None
+    is_error: bool = False  # the caller marked this result as failed
 
 
 class SeenTool(Struct):

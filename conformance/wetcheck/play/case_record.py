@@ -12,6 +12,7 @@ from wetcheck.checks import optional_features, optional_fields
 from wetcheck.checks.round import CheckedRound
 from wetcheck.drivers.sender import Trace
 from wetcheck.exchange import Exchange
+from wetcheck.judge.judgement import Reply
 from wetcheck.outcome import blocking, causes, tokens, trimming
 from wetcheck.outcome.evidence import MAX_BODY, evidence
 from wetcheck.planning import rerun
@@ -55,6 +56,7 @@ class PlayedRound:
     trace: Trace
     checked: CheckedRound
     is_unwanted: bool = False  # it must reach nobody, and was accepted
+    upstream: Exchange | None = None  # what we got and sent as the upstream of a gateway
 
 
 def without_rounds(case: Case, outcome: Outcome, note: str, stop: str = "") -> CaseRecord:
@@ -119,7 +121,7 @@ def from_rounds(
         record.exchanges = exchanges if plan.options.har else []
         if keeps_evidence:
             result.evidence = [
-                _evidence(context, case, result, index, exchange, rounds[index].trace.transfer)
+                _evidence(context, case, result, index, exchange, rounds[index])
                 for index, exchange in enumerate(exchanges)
             ]
             record.result = redactor.value(result)
@@ -155,12 +157,18 @@ def _note_on_gap(plan: Plan, case: Case, rounds: Sequence[PlayedRound], findings
 
 
 def _evidence(
-    context: RunContext, case: Case, result: CaseResult, index: int, exchange: Exchange, transfer: str
+    context: RunContext, case: Case, result: CaseResult, index: int, exchange: Exchange, played: PlayedRound
 ) -> Evidence:
-    command = ""
+    command, transfer = "", played.trace.transfer
     needs_more_than_curl = case.scenario.entry.given or case.scenario.needs_upstream or case.scenario.has_websocket
     curl_cannot_repeat = len(exchange.request.body) > MAX_BODY or transfer != "plain" or needs_more_than_curl
     if curl_cannot_repeat or any(round_.send.get("key") == "other" for round_ in case.scenario.rounds):
         command = rerun.command(context.plan, "--api", case.api, "--via", result.via, "-k", case.scenario.id)
     offending_events = {finding.event for finding in result.findings if finding.exchange == index}
-    return evidence(exchange, context.target.root, offending_events, command, context.plan.additions)
+    kept = evidence(exchange, context.target.root, offending_events, command, context.plan.additions)
+    if relayed := played.upstream:
+        # The gateway wrote this request, and may have put secrets of its own into it.
+        relayed = Exchange(trimming.foreign_request(relayed.request)[0], relayed.response)
+        kept.upstream = evidence(trimming.stored(relayed, Reply(), result.findings, context.redactor), "")
+        kept.upstream.reproduce = ""
+    return kept

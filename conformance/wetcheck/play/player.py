@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import time
 from collections import defaultdict
+from dataclasses import replace
 
 from wetcheck.catalog.cases import Case
 from wetcheck.catalog.drivers import RAW
@@ -19,7 +20,7 @@ from wetcheck.drivers.sender import Trace
 from wetcheck.drivers.websocket import WebSocket
 from wetcheck.judge.judgement import Reply
 from wetcheck.operators.dispatcher import new_marker
-from wetcheck.play import case_record, sending, upstream
+from wetcheck.play import case_record, sending, stalls, upstream
 from wetcheck.play.case_record import CaseRecord, PlayedRound
 from wetcheck.play.context import RunContext
 from wetcheck.play.conversation import Conversation
@@ -105,22 +106,29 @@ class Player:
         attempt = await self._send_with_retries(round_, conversation.request(round_), conversation)
         if attempt.trace.request is None:
             return False
+        if self._plan.mode == "none" and attempt.hung_up and not attempt.trace.response.status:
+            # A request that was lost on the way looks like one that waits for a person. But it is not lost twice.
+            again = await self._send_with_retries(round_, attempt.outgoing, conversation)
+            attempt = attempt if again.trace.response.status == 429 else again  # the first may still take the capacity
         checked = self._check(attempt)
         if checked.disposition.needs_more_tokens:
             outgoing = conversation.with_more_tokens(attempt.outgoing, MORE_TOKENS)
             attempt = await self._send_with_retries(round_, outgoing, conversation, has_more_tokens=True)
             checked = self._check(attempt)
-        return self._finish_round(attempt, checked, conversation)
+        if checked.disposition.stop and attempt.trace.response.ending == "timeout":
+            checked = await stalls.reconsidered(attempt, checked, self._context)
+        relayed = await upstream.exchange_for_evidence(attempt, checked, self._context)
+        return self._finish_round(attempt, PlayedRound(attempt.trace, checked, upstream=relayed), conversation)
 
     def _check(self, attempt: Attempt) -> CheckedRound:
         context = self._context
         earlier = Earlier(self._last_reply, case_record.last_reason(self._rounds, "inconclusive"), context.reply_ids)
         return (check_relayed if attempt.observations else check_round)(attempt, context.facts, earlier)
 
-    def _finish_round(self, attempt: Attempt, checked: CheckedRound, conversation: Conversation) -> bool:
-        context, reply = self._context, checked.reply
+    def _finish_round(self, attempt: Attempt, played: PlayedRound, conversation: Conversation) -> bool:
+        context, checked, reply = self._context, played.checked, played.checked.reply
         is_accepted = attempt.hung_up or (attempt.trace.response.status < 300 and bool(reply.text or reply.calls))
-        played = PlayedRound(attempt.trace, checked, is_accepted and self._plan.mode == "none")
+        played = replace(played, is_unwanted=is_accepted and self._plan.mode == "none")
         self._rounds.append(callers.with_stray_codes(played, context.codes))
         context.reply_ids.update(checked.ids)
         if checked.in_full:

@@ -6,11 +6,14 @@ import msgspec
 
 from wetcheck.catalog.cases import Client
 from wetcheck.catalog.language import Json
+from wetcheck.checks import deltas
 from wetcheck.checks.attempt import Attempt, Submitted
 from wetcheck.drivers.driver import Driver
 from wetcheck.operators.dispatcher import Dispatcher
 from wetcheck.play import unattended
 from wetcheck.play.context import RunContext
+
+_LOOK_SECONDS, _SECONDS_TO_BEGIN = 0.02, 0.3
 
 
 async def send(attempt: Attempt, driver: Driver, client: Client, context: RunContext, marker: str) -> None:
@@ -18,9 +21,11 @@ async def send(attempt: Attempt, driver: Driver, client: Client, context: RunCon
     sending = asyncio.create_task(driver.send(attempt.outgoing, client, attempt.trace))
     operating = None
     if dispatcher and (dispatcher.sees_requests or attempt.wants_operator):
-        operating = asyncio.create_task(_operate(attempt, dispatcher, marker))
+        operating = asyncio.create_task(_operate(attempt, dispatcher, marker, bool(context.own_upstream)))
     elif context.plan.mode == "none" and attempt.could_reach_operator:
         operating = asyncio.create_task(_hang_up_if_accepted(attempt, context))
+    elif attempt.round_.operator == "caller-hangs-up":
+        operating = asyncio.create_task(_hang_up_in_the_middle(attempt))
     try:
         if operating:
             await asyncio.wait([sending, operating], return_when=asyncio.FIRST_COMPLETED)
@@ -43,7 +48,15 @@ async def _hang_up_if_accepted(attempt: Attempt, context: RunContext) -> None:
     attempt.hung_up = True
 
 
-async def _operate(attempt: Attempt, dispatcher: Dispatcher, marker: str) -> None:
+async def _hang_up_in_the_middle(attempt: Attempt) -> None:
+    """At a stream's first content. A plain reply shows no progress, so there we give the model a moment to begin."""
+    await asyncio.sleep(_LOOK_SECONDS if attempt.outgoing.stream else _SECONDS_TO_BEGIN)
+    while attempt.outgoing.stream and not any(deltas.content(attempt.trace.so_far).values()):
+        await asyncio.sleep(_LOOK_SECONDS)
+    attempt.hung_up = True
+
+
+async def _operate(attempt: Attempt, dispatcher: Dispatcher, marker: str, is_upstream: bool) -> None:
     attempt.seen.append(await dispatcher.next(marker))
     if attempt.round_.operator == "caller-hangs-up":
         attempt.hung_up = True
@@ -52,10 +65,11 @@ async def _operate(attempt: Attempt, dispatcher: Dispatcher, marker: str) -> Non
         rejection = await dispatcher.submit(attempt.seen[0], {"text": "This request was not expected."})
         attempt.hung_up = rejection is not None
     elif attempt.round_.operator != "silent":
-        await _submit_each(attempt, dispatcher)
+        # The server keeps a transcript of its response only if the submission has a delivery.
+        await _submit_each(attempt, dispatcher, {"delivery": {}} if is_upstream else {})
 
 
-async def _submit_each(attempt: Attempt, dispatcher: Dispatcher) -> None:
+async def _submit_each(attempt: Attempt, dispatcher: Dispatcher, more: Json) -> None:
     for planned in attempt.submissions:
         received = None
         if planned.get("after"):
@@ -63,7 +77,7 @@ async def _submit_each(attempt: Attempt, dispatcher: Dispatcher) -> None:
             if attempt.trace.chunks:
                 received = msgspec.structs.replace(attempt.trace.response, body=b"".join(attempt.trace.chunks))
         content: Json = {key: planned[key] for key in ("text", "calls") if key in planned}
-        rejection = await dispatcher.submit(attempt.seen[0], content)
+        rejection = await dispatcher.submit(attempt.seen[0], content | more)
         attempt.submitted.append(Submitted(content, bool(planned.get("refused")), rejection, received))
         if rejection is None:
             return

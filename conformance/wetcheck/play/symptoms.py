@@ -8,9 +8,13 @@ from wetcheck_io.printable import one_line
 _OF_AN_API = ("application/json", "text/event-stream", "application/x-ndjson")
 
 
+def is_whole_response(response: Response) -> bool:
+    return 200 <= response.status < 300 and response.ending == "complete"
+
+
 def is_whole_reply(response: Response, reply: Reply) -> bool:
     """Only a target that works can give one. An outage can give any other response."""
-    return 200 <= response.status < 300 and response.ending == "complete" and not reply.error and _has_answer(reply)
+    return is_whole_response(response) and not reply.error and _has_answer(reply)
 
 
 def kind_of_response(response: Response, reply: Reply) -> str:

@@ -1,6 +1,7 @@
 """Sends one request through a gateway while we act as its upstream, and notes what happens on both sides."""
 
 import asyncio
+import contextlib
 import time
 from collections.abc import Awaitable, Callable
 from email.utils import formatdate
@@ -11,10 +12,12 @@ from wetcheck.catalog.values import ValueBuilder
 from wetcheck.checks import deltas
 from wetcheck.checks.attempt import Attempt, Submitted
 from wetcheck.checks.observations import HeldBack, Observations
+from wetcheck.checks.round import CheckedRound
+from wetcheck.exchange import Exchange
 from wetcheck.operators import Seen
 from wetcheck.operators.control import ControlOperator
 from wetcheck.operators.transcript import Transcript
-from wetcheck.play import gateway_probe
+from wetcheck.play import later_request
 from wetcheck.play.context import RunContext
 
 # We call something missing after so many rounds. A round is a second of pauses, and then a later request that goes
@@ -31,6 +34,17 @@ _CONTENT = ("text", "calls", "thinking", "refusal", "finish", "usage")
 async def send(attempt: Attempt, context: RunContext, marker: str, planned: Json) -> None:
     attempt.observations = Observations(planned)
     await _Upstream(attempt, attempt.observations, context, marker).play()
+
+
+async def exchange_for_evidence(attempt: Attempt, checked: CheckedRound, context: RunContext) -> Exchange | None:
+    """What the upstream got and sent, if we are the upstream of a gateway."""
+    if observations := attempt.observations:
+        transcript = observations.transcript or next(reversed(observations.refused), None)
+        return transcript.exchange if transcript else None
+    if checked.breaches and attempt.seen and context.own_upstream:
+        with contextlib.suppress(ConnectionError):  # the server keeps only recent transcripts
+            return (await context.own_upstream.transcript(attempt.seen[-1].id)).exchange
+    return None
 
 
 class _Upstream:
@@ -75,7 +89,7 @@ class _Upstream:
             await self._step(_ALL_EVENTS)
         else:
             if stepped:
-                await self._step_through()
+                await (self._step_to_the_head() if stepped == "head" else self._step_through())
             await self._wait_for_end()
             await self._look()
 
@@ -94,6 +108,18 @@ class _Upstream:
         while (transcript := await self._when_at_rest()).state == "held":
             self._observations.held_back = await self._until_received(transcript)
             await self._step(_ALL_EVENTS if self._observations.held_back or self._calling.done() else 1)
+
+    async def _step_to_the_head(self) -> None:
+        """A gateway may wait for the first event, since that can be an error. The rest waits for the caller's head."""
+
+        async def has_head() -> bool:
+            return self._calling.done() or bool(self._trace.response.status)
+
+        await self._when_at_rest()
+        await self._step(1)
+        await self._wait(has_head, ROUNDS)
+        self._observations.is_head_held = not await has_head()
+        await self._step(_ALL_EVENTS)
 
     async def _until_received(self, transcript: Transcript) -> HeldBack | None:
         sent = deltas.content(transcript.response)
@@ -151,14 +177,14 @@ class _Upstream:
             for pause in _PAUSES:
                 if await self._check_then_pause(holds, pause):
                     return
-            overtaking = asyncio.create_task(gateway_probe.is_answered(self._context, self._attempt.outgoing))
+            overtaking = asyncio.create_task(later_request.send(self._context, self._attempt.outgoing))
             try:
                 while not overtaking.done():
                     if await self._check_then_pause(holds, _PAUSES[-1]):
                         return
             finally:
                 overtaking.cancel()
-            if not overtaking.result():
+            if overtaking.result().ending == "timeout":
                 self._observations.is_too_slow = not await holds()
                 return
         await holds()

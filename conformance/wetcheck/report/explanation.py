@@ -24,7 +24,11 @@ def explanation(case: CaseResult, finding: Finding, with_command: bool = True) -
         lines.append(f"  required  {one_line(finding.required)}")
     if finding.got is not None:
         lines.append(f"  got       {one_line(finding.got)}")
-    if with_command and (exchange := exchange_of(case, finding)):
+    exchange = exchange_of(case, finding)
+    if with_command and exchange and (upstream := exchange.upstream):
+        sent = f"{upstream.status} and {plural(len(upstream.events), 'event')}" if upstream.events else upstream.status
+        lines.append(one_line(f"upstream: it got {upstream.method} {upstream.path}, and sent {sent or 'nothing'}"))
+    if with_command and exchange:
         lines.append(f"reproduce: {printable(exchange.reproduce)}")
     return "\n".join(lines)
 

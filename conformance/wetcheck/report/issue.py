@@ -16,7 +16,10 @@ def render(cause: Cause) -> str:
     parts.append(text(f"Seen on {title(run)} on {run.started[:10]}, answered by {who_answered(run)}."))
     exchange = exchange_of(case, finding)
     if exchange:
-        parts += ["### What was sent", block(f"{exchange.method} {exchange.path}\n\n{exchange.request_body}".strip())]
+        parts += ["### What was sent", block(_request(exchange))]
+        if upstream := exchange.upstream:
+            parts += ["### What the upstream got", block(_request(upstream))]
+            parts += ["### What the upstream sent", block(_response(upstream, None))]
         parts += ["### What came", block(_response(exchange, finding.event))]
     parts += ["### What is wrong", block(explanation(case, finding, with_command=False))]
     if requirement := run.requirements.get(finding.requirement):
@@ -26,6 +29,10 @@ def render(cause: Cause) -> str:
         parts += ["### To reproduce", "Set `BASE_URL` and `API_KEY`, and run:", block(exchange.reproduce)]
     version = f"wetcheck {run.versions.get('wetcheck', '')}".strip()
     return document([*parts, text(f"Found by {version} in {case.id}, as {cause.title}.")])
+
+
+def _request(exchange: Evidence) -> str:
+    return f"{exchange.method} {exchange.path}\n\n{exchange.request_body}".strip()
 
 
 def _response(exchange: Evidence, event: int | None) -> str:

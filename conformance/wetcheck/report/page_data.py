@@ -10,7 +10,7 @@ from wetcheck.report import issue, summary, works
 from wetcheck.report.causes import Cause, in_order
 from wetcheck.report.difference import same_request
 from wetcheck.report.explanation import place
-from wetcheck.results import CaseResult, Results
+from wetcheck.results import CaseResult, Evidence, Results
 
 
 class _Pool:
@@ -98,9 +98,12 @@ def _case(case: CaseResult, numbers: Mapping[int, int], pool: _Pool) -> dict[str
             for one in in_order(case.findings)
         ],
         "about": pool({"covers": case.covers, "location": case.location}),
-        "evidence": [
-            {name: pool(value) for name, value in msgspec.structs.asdict(exchange).items() if name != "events"}
-            | {"events": list(map(pool, exchange.events))}
-            for exchange in case.evidence
-        ],
+        "evidence": [_exchange(exchange, pool) for exchange in case.evidence],
     }
+
+
+def _exchange(exchange: Evidence, pool: _Pool) -> dict[str, Any]:
+    parts = msgspec.structs.asdict(exchange)
+    pooled = {name: pool(value) for name, value in parts.items() if name not in ("events", "upstream")}
+    upstream = {"upstream": _exchange(exchange.upstream, pool)} if exchange.upstream else {}
+    return pooled | upstream | {"events": list(map(pool, exchange.events))}

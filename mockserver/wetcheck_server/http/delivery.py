@@ -56,7 +56,7 @@ async def _send(
     )
     progress.status, progress.headers = encoded.status, encoded.headers
     response = _head(encoded, is_chunked=encoded.streamed or isinstance(delivery.split, int))
-    if encoded.status:
+    if encoded.status and not any(relay.holds_head for relay in encoded.relays):
         await response.prepare(request)
     loop = asyncio.get_running_loop()
     due = loop.time()
@@ -70,7 +70,9 @@ async def _send(
         progress.body += frame
         for relay in encoded.relays:
             frame = relay.piece(frame)
-        await response.write(frame)
+        if frame:
+            await response.prepare(request)  # does nothing if the head is sent already
+            await response.write(frame)
         due = (loop.time() if delivery.split else due) + pause
     progress.state, rest = "dropped" if dropped else "complete", b""
     for relay in encoded.relays if encoded.status else ():
@@ -78,6 +80,7 @@ async def _send(
         last, dropped = relay.end(dropped)
         rest = passed + last
     if rest:
+        await response.prepare(request)
         await response.write(rest)
     if dropped and request.transport:
         request.transport.close()

@@ -1,4 +1,4 @@
-"""Gateways that do nothing wrong."""
+"""Gateways for the tests. All but the last two do nothing wrong."""
 
 import asyncio
 import contextlib
@@ -7,6 +7,8 @@ import random
 import aiohttp
 from aiohttp import test_utils, web
 from yarl import URL
+
+from benchmarks.field_faults import FAULTS, Proxy
 
 
 @contextlib.asynccontextmanager
@@ -69,3 +71,35 @@ async def resting(upstream):
 
     async with test_utils.RawTestServer(answer) as server:
         yield str(server.make_url(""))
+
+
+@contextlib.asynccontextmanager
+async def reusing(upstream):
+    """Gives the next caller the reply that the one before did not wait for."""
+    unread = []
+
+    async def fetch(request, body):
+        async with session.request(request.method, upstream + request.path, data=body, headers=request.headers) as got:
+            return web.Response(status=got.status, body=await got.read(), content_type=got.content_type)
+
+    async def forward(request):
+        body = await request.read()
+        fetching = asyncio.create_task(fetch(request, body))
+        try:
+            response = await asyncio.shield(fetching)
+        except asyncio.CancelledError:
+            unread.append(fetching)
+            raise
+        return await unread.pop() if unread and b"colour" in body else response
+
+    async with aiohttp.ClientSession() as session, test_utils.RawTestServer(forward) as server:
+        yield str(server.make_url(""))
+
+
+def with_field_fault(name):
+    @contextlib.asynccontextmanager
+    async def start(upstream):
+        async with Proxy(upstream, FAULTS[name]) as proxy:
+            yield proxy.url
+
+    return start

@@ -13,6 +13,7 @@ FOUND = {
     "buffers-for-gzip": ("time/stream/python-sdk messages", "time.prompt"),
     "buffers-arguments": ("time/stream/arguments chat", "time.prompt"),
     "lags": ("time/stream/thinking messages", "time.prompt"),
+    "holds-head": ("time/stream/head", "time.head"),
     "ignores-hang-up": ("time/hang-up chat", "time.hang-up"),
     "decodes-each-read": ("splits/bytes chat, stream", "splits"),
     "needs-space": ("splits/framing/no-space chat", "framing"),
@@ -31,6 +32,7 @@ FOUND = {
     "loses-cached-tokens": ("usage/stream/cached responses", "usage"),
     "counts-cache-twice": ("usage/stream/cached messages", "usage"),
     "loses-zero-temperature": ("request/settings/temperature-zero chat", "request.settings"),
+    "sorts-keys": ("request/*key-order", "request.key-order"),
     "loses-is-error": ("request/tools/failed-result", "request.history"),
     "loses-cache-marks": ("request/history/cache-marks", "request.history"),
     "loses-thinking": ("request/thinking messages", "request.history"),
@@ -93,3 +95,13 @@ async def test_a_gateway_that_is_slow_for_every_request_is_not_blamed(judged, mo
 async def test_a_gateway_that_rests_its_upstream_is_not_blamed_or_waited_for(judged):
     results = await judged("failure/status*chat, plain", before=proxies.resting)
     assert (broken(results), {result.outcome for result in results}) == (set(), {"inconclusive"})
+
+
+async def test_a_misread_stream_is_charged_to_its_framing_and_not_to_the_events_that_it_lacks(judged):
+    results = await judged("splits/framing/no-space chat", before=proxies.with_field_fault("data-needs-space"))
+    assert broken(results) == {"gateway.framing"}
+
+
+async def test_a_reply_that_nobody_waited_for_must_not_reach_the_next_caller(judged):
+    (result,) = await judged("time/hang-up-before-reply chat, plain", before=proxies.reusing)
+    assert any(finding.exchange == 1 and "Red, one" in finding.got for finding in result.findings)

@@ -6,9 +6,12 @@ import pytest
 from msgspec.structs import replace
 
 from benchmarks.faults_harness import KEY, MODEL, serve
+from benchmarks.field_faults import Proxy
+from benchmarks.field_faults.fault import fault as field_fault
 from benchmarks.stand_in import ObligingOperator
+from tests.conformance.gateway.proxies import with_field_fault
 from tests.playing import results_of
-from wetcheck.checks.arrival import suspicious_silence
+from wetcheck.checks.arrival import block_size, suspicious_silence
 from wetcheck.exchange import Piece, Response
 from wetcheck.judge.judgement import Reply
 from wetcheck.planning.options import Options
@@ -17,7 +20,11 @@ from wetcheck.play.pacing import Pacer
 from wetcheck.report.causes import causes
 from wetcheck.session import dry_run
 from wetcheck_io.errors import InputError
+from wetcheck_server.encoded import Relay
 from wetcheck_server.faults import LIBRARY
+from wetcheck_server.faults.library.gateway import STREAM, Relaying
+from wetcheck_server.turn import Delivery
+from wetcheck_server.turn import Reply as Written
 
 EVERY_API = {"chat", "responses", "messages", "ollama"}
 # The scenarios that show each fault, and the requirement that it breaks.
@@ -88,8 +95,9 @@ async def test_what_was_not_asked_for_is_found(fault, api):
     assert (api, "reply.nothing-unasked") in broken(await play("model/thinking/turned-off", fault, api=(api,)))
 
 
-async def test_a_held_stream_is_found():
-    cases = await play("model/pace", "pace-held-whole", api=("chat",))
+@pytest.mark.parametrize("fault", ["pace-held-whole", "pace-held-after-start", "pace-held-with-tools"])
+async def test_a_held_stream_is_found(fault):
+    cases = await play("model/pace/as-an-agent", fault, api=("chat",))
     assert broken(cases) == {("chat", "stream.as-written")}
 
 
@@ -145,6 +153,95 @@ WRITTEN = [0.1 + 0.02 * token for token in range(100)]
 )
 def test_only_a_wait_that_text_has_piled_up_behind_is_suspicious(times, is_suspicious):
     assert bool(suspicious_silence(stream(times), Reply(text="word"))) is is_suspicious
+
+
+def read_at(ends):
+    return replace(stream(WRITTEN * 10), pieces=[Piece(0.05 * number, end) for number, end in enumerate(ends)])
+
+
+@pytest.mark.parametrize(
+    ("ends", "size"),
+    [
+        (range(3900, 50000, 4096), 4096),
+        ([3900 + 4096 * block for block in (0, 1, 3, 4, 7, 8)], 4096),
+        (range(50 * 80, 50000, 50 * 80), 0),
+        ([3001, 7012, 9999, 15003, 21777, 24001], 0),
+        (range(97, 50000, 97), 0),
+    ],
+    ids=["a-buffer", "read-late", "whole-events", "cut-at-random", "small-writes"],
+)
+def test_a_buffer_shows_in_even_blocks_that_end_inside_events(ends, size):
+    assert block_size(read_at(ends)) == size
+
+
+class Storyteller:
+    """Writes until the token cap, about as fast as a small real model."""
+
+    def answer(self, turn):
+        return Written("And so it goes. " * 200, delivery=Delivery(tokens_per_second=250))
+
+
+class Holding(Relay):
+    """Keeps the bytes for as long as `keeps` says, given their size and how many events have come."""
+
+    def __init__(self, keeps):
+        self.keeps, self.held, self.events = keeps, b"", 0
+
+    def piece(self, data):
+        self.held, self.events = self.held + data, self.events + 1
+        cut = len(self.held) - self.keeps(len(self.held), self.events)
+        data, self.held = self.held[:cut], self.held[cut:]
+        return data
+
+    def end(self, dropped):
+        return self.held, dropped
+
+
+@pytest.mark.parametrize(
+    ("keeps", "is_found"),
+    [
+        (lambda size, events: size % 4096, True),
+        (lambda size, events: size * (events > 110), True),
+        (lambda size, events: size * (100 < events < 300), True),
+        (lambda size, events: 0, False),
+    ],
+    ids=["4-kb", "tail", "middle", "nothing"],
+)
+async def test_a_held_part_is_found_although_the_model_is_fast(keeps, is_found):
+    async with serve("vendors", [], Storyteller()) as server:
+        server.faults = [Relaying(STREAM, "", lambda: Holding(keeps))]
+        results = await results_of(options(server.url, api=("chat",)), "model/pace/as-an-agent")
+    assert broken(results.cases) == ({("chat", "stream.as-written")} if is_found else set())
+
+
+async def test_words_of_a_caller_that_has_finished_are_found():
+    caching = with_field_fault("finished-prompt-restored")
+    async with serve("vendors", [], ObligingOperator(first_token=0.1)) as server, caching(server.url) as url:
+        results = await results_of(options(url, api=("chat",)), "callers/text/in-the")
+    assert ("chat", "callers.apart") in broken(results.cases)
+
+
+async def test_words_of_a_caller_that_has_hung_up_are_found():
+    left = []
+
+    async def keeps_its_slot(exchange):
+        """After a hang-up, the next caller is answered from the prompt that was left."""
+        reply = await exchange.forward(left.pop() if left else exchange.request)
+
+        async def pieces():
+            try:
+                async for piece in reply.body:
+                    yield piece
+            except asyncio.CancelledError:
+                left.append(exchange.request)
+                raise
+
+        return reply.with_body(pieces())
+
+    fault, model = field_fault("mixed-callers", "", "chat")(keeps_its_slot), ObligingOperator(tokens_per_second=50)
+    async with serve("vendors", [], model) as server, Proxy(server.url, fault) as proxy:
+        results = await results_of(options(proxy.url, api=("chat",)), "callers/thinking")
+    assert ("chat", "callers.apart") in broken(results.cases)
 
 
 async def test_a_task_that_sends_alone_waits_for_the_others_and_they_wait_for_it():

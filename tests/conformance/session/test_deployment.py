@@ -99,7 +99,7 @@ async def test_a_request_that_is_accepted_under_operator_none_is_hung_up_on(judg
     accepted = [case for case in results.cases if case.outcome == "fail"]
     assert results.verdict == "fails"
     assert f"the target accepted {len(accepted)} invalid request" in results.reasons[0]
-    assert len(shown) == len(accepted) > 1
+    assert len(shown) == 2 * len(accepted) > 2  # each is sent twice, since one may get lost
     assert all(NOTICE in request for request in shown)
 
 

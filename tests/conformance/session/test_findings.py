@@ -173,3 +173,12 @@ def test_a_client_that_hands_over_something_else(reply):
     view = View(document={"choices": [{"message": {"content": "Seen."}}]})
     (breach,) = fidelity.to_library_user(Outgoing("chat", {}, "", None, None), view, 200, reply)
     assert breach.requirement == "sdk.agrees"
+
+
+async def test_a_failed_result_must_reach_the_operator_as_one(judged, front):
+    async def unmarking(request, forward):
+        return await forward((await request.read()).replace(b',"is_error":true', b""))
+
+    only = "fidelity/history/failed-result"
+    (sound,), (case,) = (await judged(only)).cases, (await judged(only, base_url=await front(unmarking))).cases
+    assert (sound.findings, [each.requirement for each in case.findings]) == ([], ["operator.failed-result"])

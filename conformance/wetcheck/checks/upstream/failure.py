@@ -8,6 +8,7 @@ from email.utils import parsedate_to_datetime
 
 from wetcheck.checks import deltas
 from wetcheck.checks.matching import shown
+from wetcheck.checks.upstream import abilities
 from wetcheck.exchange import Response
 from wetcheck.judge.judgement import ApiError, Breach, Judgement
 from wetcheck_io.printable import one_line
@@ -142,16 +143,19 @@ def _cause(upstream: Side, sent: ApiError, caller: Side, got: ApiError) -> Itera
     if status in _ABOUT_THE_KEY:
         return
     apis = {upstream.judgement.api, caller.judgement.api}
+    can = [abilities.of(api) for api in apis]
     lost: list[tuple[str, str | None, str | None]] = []
     # A gateway may keep the text of a 5xx to itself, since it can tell of the upstream's insides.
     if 400 <= status < 500 and sent.message not in got.message:
         lost.append(("message", sent.message, got.message))
-    if sent.code and apis <= {"chat", "responses"} and sent.code not in (got.code, got.type):
+    if sent.code and all(each.has_error_codes for each in can) and sent.code not in (got.code, got.type):
         lost.append(("code", sent.code, got.code))
     blames_request = got.type == "invalid_request_error" != (sent.type or got.type) and not 400 <= status < 500
     # The type counts where no status or code says the same.
     only_type_tells = status < 400 and not sent.code
-    fits_status = apis == {"messages"} and status == caller.response.status and sent.type != "invalid_request_error"
+    fits_status = (
+        can[0].error_type_follows_status and status == caller.response.status and sent.type != "invalid_request_error"
+    )
     if (len(apis) == 1 and (only_type_tells or fits_status) and sent.type and sent.type != got.type) or blames_request:
         lost.append(("type", sent.type, got.type))
     for name, before, after in lost:

@@ -8,13 +8,12 @@ from wetcheck.checks import fidelity
 from wetcheck.checks.attempt import Attempt
 from wetcheck.checks.matching import at, mismatch, nodes, parsed, shown
 from wetcheck.checks.observations import Observations
+from wetcheck.checks.upstream import abilities
 from wetcheck.judge.judgement import Breach, Reply
 from wetcheck.operators.transcript import Transcript
 
 FINISH, THINKING = "gateway.reply.finish", "gateway.reply.thinking"
-_OF_DELIVERY = ("gateway.splits", "gateway.framing")
-# Chat Completions has no field for thinking that OpenAI documents.
-_WITH_THINKING = {"responses", "messages"}
+OF_DELIVERY = ("gateway.splits", "gateway.framing")
 # What a caller must send back unchanged, for the model to go on from its thinking.
 _SEALS = ("/signature", "/encrypted_content", "/data")
 
@@ -28,10 +27,11 @@ def content(attempt: Attempt, transcript: Transcript, sent: Reply, got: Reply) -
         # The upstream itself cuts a reply at a token limit or a stop sequence.
         was_cut = transcript.state == "complete" and sent.finish and sent.text != submission.get("text", "")
         for breach in fidelity.to_caller(submission | {"text": sent.text} if was_cut else submission, got, False):
-            is_of_delivery = breach.requirement == fidelity.DELIVERED and attempt.requirement in _OF_DELIVERY
+            is_of_delivery = breach.requirement == fidelity.DELIVERED and attempt.requirement in OF_DELIVERY
             yield replace(breach, requirement=attempt.requirement) if is_of_delivery else breach
         yield from _finish(sent, got, len(apis) == 1)
-    if sent.thinking and (len(apis) == 1 or apis <= _WITH_THINKING) and sent.thinking != got.thinking:
+    carries_thinking = len(apis) == 1 or all(abilities.of(api).has_thinking for api in apis)
+    if sent.thinking and carries_thinking and sent.thinking != got.thinking:
         yield mismatch(THINKING, "the thinking is not the upstream's", "thinking", sent.thinking, got.thinking)
     if len(apis) == 1:
         kept = [value for pointer, value in nodes(got.document) if pointer.endswith(_SEALS)]
@@ -51,10 +51,13 @@ def _finish(sent: Reply, got: Reply, is_same_api: bool) -> Iterator[Breach]:
 def timing(attempt: Attempt, observed: Observations, transcript: Transcript, got: Reply) -> Iterator[Breach]:
     held = observed.held_back
     asked = at(parsed(transcript.request.body), "/stream")
-    is_streamed = asked is True or (transcript.api == "ollama" and asked is not False)
+    is_streamed = asked is True or (abilities.of(transcript.api).streams_by_default and asked is not False)
     if attempt.outgoing.stream and not is_streamed:
         message = "the upstream is not asked for a stream, so nothing can come before the end"
         yield Breach(attempt.requirement, message, "/stream", None, "true", shown(asked))
+    elif observed.is_head_held:
+        message = "the caller got the response's head only after the upstream had sent more"
+        yield Breach(attempt.requirement, message, "head", None, "a status after the first event", "no response")
     # Content that never comes is lost, not late, and the other checks say whether it may be.
     elif held and {"text": got.text, "thinking": got.thinking, "arguments": got.calls}[held.kind]:
         message = f"the caller got the {held.kind} only after the upstream had sent more"

@@ -9,13 +9,14 @@ from typing import Any
 
 from wetcheck.catalog.language import Json
 from wetcheck.checks.matching import ABSENT, nodes, parsed, same, shown
+from wetcheck.checks.upstream import abilities
 from wetcheck.checks.upstream.settings import SETTINGS
 from wetcheck.exchange import Request
 from wetcheck.judge.judgement import Breach
 from wetcheck.operators import Seen
 from wetcheck.operators.transcript import Transcript
 
-ADDED = "gateway.request.nothing-added"
+ADDED, ORDER = "gateway.request.nothing-added", "gateway.request.key-order"
 
 _CONVERSATION = ("messages", "input", "system", "instructions")
 _CONTENT_KEYS = {*_CONVERSATION, "text", "content", "output", "data", "url", "image_url", "file_data"}
@@ -40,13 +41,30 @@ def losses(requirement: str, api: str, sent: Request, transcript: Transcript) ->
     for what, where, wanted, got in lost:
         message = f"{what} {'does not reach' if got is ABSENT else 'is changed on its way to'} the upstream"
         yield Breach(requirement, message, f"{where}, in the request", None, shown(wanted), shown(got))
+    yield from _reordered(body, arrived)
+
+
+def _reordered(body: Any, arrived: Any) -> Iterator[Breach]:
+    """A model writes the members of an object in the order of its schema, as when it reasons before it answers."""
+    orders = [names for _, names in _property_names(arrived)]
+    for pointer, names in _property_names(body):
+        other = next((order for order in orders if set(order) == set(names)), None)
+        if other and names not in orders:
+            message = "the properties of a schema reach the upstream in another order"
+            yield Breach(ORDER, message, f"{pointer}, in the request", None, shown(names), shown(other))
+
+
+def _property_names(body: Any) -> Iterator[tuple[str, list[str]]]:
+    for pointer, value in nodes(body):
+        if pointer.endswith("/properties") and isinstance(value, dict):
+            yield pointer, list(value)
 
 
 def additions(api: str, sent: Request, transcript: Transcript, seen: Seen) -> Iterator[Breach]:
     body, arrived = parsed(sent.body), parsed(transcript.request.body)
     for name, setting in SETTINGS.items():
-        # Messages demands a token limit, and a cache key changes no answer.
-        is_harmless = (name, transcript.api) == ("token limit", "messages") or name == "prompt cache key"
+        is_demanded = name == "token limit" and abilities.of(transcript.api).demands_token_limit
+        is_harmless = is_demanded or name == "prompt cache key"  # that changes no answer
         found = setting.find(transcript.api, arrived)
         if found and found[1] not in setting.defaults and not setting.find(api, body) and not is_harmless:
             yield Breach(
@@ -61,12 +79,12 @@ def additions(api: str, sent: Request, transcript: Transcript, seen: Seen) -> It
 
 
 def swapped_results(requirement: str, history: list[Json], seen: Seen) -> Iterator[Breach]:
-    """A gateway may give the calls other ids, so a call is known by its place among them. Ollama has no ids."""
+    """A gateway may give the calls other ids, so a call is known by its place among them."""
     sent_ids = [call.get("id") for entry in history for call in entry.get("calls", [])]
     seen_ids = [call.id for message in seen.messages for call in message.calls]
     renamed = dict(zip(sent_ids, seen_ids, strict=False))
     results = {message.call_id: message.text for message in seen.messages if message.call_id}
-    for entry in history if len(sent_ids) == len(seen_ids) and seen.api != "ollama" else []:
+    for entry in history if len(sent_ids) == len(seen_ids) and abilities.of(seen.api).has_call_ids else []:
         wanted, got = entry.get("result"), results.get(renamed.get(entry.get("call_id"), ""), "")
         if isinstance(wanted, str) and wanted.strip() not in got:
             yield Breach(requirement, "a call has another call's result", "history", None, shown(wanted), shown(got))
@@ -77,6 +95,7 @@ _Loss = tuple[str, str, Any, Any]
 
 
 def _settings(api: str, body: Any, upstream_api: str, arrived: Any) -> Iterator[_Loss]:
+    can = abilities.of(upstream_api)
     for name, setting in SETTINGS.items():
         found = setting.find(api, body)
         if not found or not setting.patterns(upstream_api) or found[1] in setting.defaults:
@@ -87,8 +106,8 @@ def _settings(api: str, body: Any, upstream_api: str, arrived: Any) -> Iterator[
         ):
             continue
         got = (setting.find(upstream_api, arrived) or ("", ABSENT))[1]
-        if (name, upstream_api) == ("temperature", "messages") and isinstance(wanted, int | float) and wanted > 1:
-            continue  # its scale ends at 1
+        if name == "temperature" and isinstance(wanted, int | float) and wanted > can.highest_temperature:
+            continue
         if name == "token limit" and api != upstream_api and SETTINGS["request to think"].find(api, body):
             continue  # a gateway may add room for the thinking
         if got is ABSENT or (setting.by_value and not _means_the_same(wanted, got)):
@@ -121,6 +140,7 @@ def _is_content(pointer: str, value: Any) -> bool:
 
 def _inexpressible(body: Any, upstream_api: str) -> Iterator[str]:
     """The places of the parts for which another API has no place. Thinking is signed for the API that made it."""
+    can = abilities.of(upstream_api)
     results: tuple[str, ...] = ()
     for pointer, value in nodes(body):
         kind = value.get("type") if isinstance(value, dict) else None
@@ -128,8 +148,8 @@ def _inexpressible(body: Any, upstream_api: str) -> Iterator[str]:
         is_attached_to_result = kind in _IMAGE_TYPES + _FILE_TYPES and pointer.startswith(results)
         if (
             kind in _THINKING_TYPES
-            or (is_attached_to_result and upstream_api in ("chat", "ollama"))
-            or (kind in _FILE_TYPES and upstream_api == "ollama")
+            or (is_attached_to_result and not can.has_attachments_in_results)
+            or (kind in _FILE_TYPES and not can.has_files)
         ):
             yield f"{pointer}/"
 

@@ -12,7 +12,7 @@ from wetcheck.checks.expectations import Observed
 from wetcheck.checks.matching import parsed
 from wetcheck.checks.observations import Observations
 from wetcheck.checks.round import CheckedRound, Earlier
-from wetcheck.checks.upstream import failure, reply, request, usage
+from wetcheck.checks.upstream import abilities, failure, reply, request, usage
 from wetcheck.checks.upstream.failure import Side
 from wetcheck.drivers.dialects.shared_fields import role_of
 from wetcheck.drivers.outgoing import Outgoing
@@ -129,7 +129,7 @@ def _request(attempt: Attempt, facts: RunFacts, transcript: Transcript) -> Itera
 def _as_the_upstream_can_take_it(outgoing: Outgoing, upstream_api: str) -> Outgoing:
     """Leaves out of the history what may arrive in another place. `request.losses` checks that it arrives at all."""
     history = outgoing.send["history"]
-    if upstream_api == "messages":  # it has instructions only at the start
+    if not abilities.of(upstream_api).has_later_instructions:
         first = next((index for index, entry in enumerate(history) if "user" in entry), 0)
         history = history[:first] + [
             entry for entry in history[first:] if role_of(entry) not in ("system", "developer")
@@ -162,10 +162,13 @@ def _succeeded(
     if attempt.trace.problem:
         yield Breach(attempt.requirement, one_line(attempt.trace.problem), "end", None, "a whole response", "a part")
         return
-    yield from _own_wire_breaches(upstream, caller)
+    content = list(reply.content(attempt, transcript, sent, got))
+    # A gateway that misreads the upstream's bytes breaks its own stream too. That would hide the cause.
+    if not any(breach.requirement in reply.OF_DELIVERY for breach in content):
+        yield from _own_wire_breaches(upstream, caller)
     if (times := len(attempt.seen)) > 1:
         yield Breach(fidelity.SEES, f"the operator saw the request {times} times", "operator", None, "1", str(times))
-    yield from reply.content(attempt, transcript, sent, got)
+    yield from content
     if observations.planned.get("stepped"):
         yield from reply.timing(attempt, observations, transcript, got)
     if stated := observations.planned.get("usage"):

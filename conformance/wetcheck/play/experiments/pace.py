@@ -6,10 +6,10 @@ A wait for the model is as long for a short reply as for a long one. A wait for 
 from dataclasses import replace
 
 from wetcheck.catalog.cases import Case
-from wetcheck.checks.arrival import Silence, is_spread_out, longest_silence, suspicious_silence
+from wetcheck.checks.arrival import Silence, block_size, is_spread_out, longest_silence, suspicious_silence
 from wetcheck.judge.judgement import Breach
 from wetcheck.play.case_record import PlayedRound
-from wetcheck.play.experiments.trials import Trials, inconclusive, is_answered, with_breach
+from wetcheck.play.experiments.trials import Trials, inconclusive, is_answered, with_breach, with_round
 
 REQUIREMENT = "stream.as-written"
 
@@ -19,6 +19,9 @@ _SHORT_TOKENS_ON = {"responses": 16}  # OpenAI takes no less
 _QUEUE_SECONDS = 1.0
 # Chance can pass for a stream that is replayed late more easily than for one that comes in a burst.
 _PAIRS_FOR_A_BURST, _PAIRS_FOR_A_LATE_START = 2, 4
+# A fast model reaches the usual token cap too soon for a held part to show. It is asked again, with a higher cap.
+_LONG_ENOUGH_SECONDS, _LONG_TOKENS = 2.0, 512
+_HELD = "the stream is held back"
 _TOO_FAST = "the model writes too fast, or too little, to show whether its stream is held back"
 
 
@@ -26,7 +29,20 @@ async def run(trials: Trials) -> list[PlayedRound]:
     first = await trials.play(trials.case, {})
     if not is_answered(first):
         return [inconclusive(first, "no reply came")]
+    if first.checked.reply.finish == "length" and first.trace.seconds < _LONG_ENOUGH_SECONDS:
+        longer = replace(trials, case=with_round(trials.case, {"max_tokens": _LONG_TOKENS}))
+        if is_answered(again := await longer.play(longer.case, {})):
+            return [first, *await _judge(longer, again)]
+    return await _judge(trials, first)
+
+
+async def _judge(trials: Trials, first: PlayedRound) -> list[PlayedRound]:
     played, silence = [first], _suspicious(first)
+    if block_size(first.trace.response):
+        played.append(await trials.play(trials.case, {}))
+        if size := block_size(played[-1].trace.response):
+            required, got = "text as it is written", f"blocks of {size:,} bytes, which end inside events"
+            return [first, with_breach(played[-1], Breach(REQUIREMENT, _HELD, required=required, got=got))]
     if silence and await _needs_a_closer_look(trials, silence, played):
         async with trials.context.pacer.alone():
             if await _confirm(trials, silence, played):
@@ -55,7 +71,7 @@ async def _confirm(trials: Trials, first: Silence, played: list[PlayedRound]) ->
         if not all(each.exceeds(max(waits)) for each in silences):
             return False
     required = f"text as it is written; a reply of a few tokens waits {max(waits):.2f} s"
-    breach = Breach(REQUIREMENT, "the stream is held back", required=required, got=str(silences[-1]))
+    breach = Breach(REQUIREMENT, _HELD, required=required, got=str(silences[-1]))
     played[place] = with_breach(played[place], breach)
     return True
 
@@ -71,7 +87,5 @@ async def _usual_wait(trials: Trials, silence: Silence, played: list[PlayedRound
 
 
 def _shortened(case: Case) -> Case:
-    round_ = case.scenario.rounds[0]
     # Messages allows thinking only with room for a thousand tokens.
-    send = round_.send | {"max_tokens": _SHORT_TOKENS_ON.get(case.api, _SHORT_TOKENS), "omit": ["thinking"]}
-    return replace(case, scenario=replace(case.scenario, rounds=[replace(round_, send=send)]))
+    return with_round(case, {"max_tokens": _SHORT_TOKENS_ON.get(case.api, _SHORT_TOKENS), "omit": ["thinking"]})

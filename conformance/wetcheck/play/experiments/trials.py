@@ -2,8 +2,10 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 from wetcheck.catalog.cases import Case
+from wetcheck.catalog.language import Json
 from wetcheck.judge.judgement import Breach
 from wetcheck.play.case_record import PlayedRound
 from wetcheck.play.context import RunContext
@@ -17,6 +19,12 @@ class Trials:
     context: RunContext
     case: Case
     play: Callable[[Case, Words], Awaitable[PlayedRound]]
+
+
+def with_round(case: Case, send: Json, **changes: Any) -> Case:
+    """The case with more keys in its `send`, and other fields in its round."""
+    round_ = case.scenario.rounds[0]
+    return replace(case, scenario=replace(case.scenario, rounds=[replace(round_, send=round_.send | send, **changes)]))
 
 
 def is_answered(played: PlayedRound) -> bool:

@@ -18,7 +18,7 @@
  * @property {"unsupported" | "baseline" | null} excused
  *
  * @typedef {{text: string, source: string, unsupported?: string, effect?: string, harm?: string}} Requirement
- * @typedef {{events: number[]} & Record<string, number>} Exchange each number is a place in the pool
+ * @typedef {{events: number[], upstream?: Exchange} & Record<string, number>} Exchange numbers are places in the pool
  * @typedef {{id: string, via: string, outcome: string, note: string, findings: number[], about: number,
  *   evidence: Exchange[], words?: string}} Case
  * @typedef {{name: string, topic: string, api: string, works: string[], differs: boolean, cells: Case[][]}} Row

@@ -100,6 +100,7 @@ function timeline(events, findings) {
  * @param {Exchange} exchange
  * @param {Finding[]} findings
  * @param {string} label
+ * @returns {HTMLElement}
  */
 function exchangeView(exchange, findings, label) {
   /** @param {string} key */
@@ -112,12 +113,13 @@ function exchangeView(exchange, findings, label) {
     make("h3", "", `${label} `, make("code", "", `${part("method")} ${part("path")}`)),
     headersView(part("request_headers")),
     body("request_body"),
-    make("h3", "", "Reproduce", copyButton("Copy", part("reproduce"))),
-    make("pre", "reproduce", part("reproduce")),
+    part("reproduce") && make("h3", "", "Reproduce", copyButton("Copy", part("reproduce"))),
+    part("reproduce") && make("pre", "reproduce", part("reproduce")),
     make("h3", "", "Response ", make("code", "", String(part("status") || "none"))),
     headersView(part("response_headers")),
     body("response_body"),
     exchange.events.length && timeline(exchange.events, findings),
+    exchange.upstream && exchangeView(exchange.upstream, [], "The upstream got"),
   );
 }
 

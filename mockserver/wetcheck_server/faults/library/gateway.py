@@ -1,5 +1,6 @@
 """What a faulty gateway does to the server's responses. The control API's transcript still shows the server's own."""
 
+import json
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -51,6 +52,19 @@ class _Lagging(_Holding):
         return data
 
 
+class _AwaitingContent(_Holding):
+    holds_head = True
+
+    def __init__(self) -> None:
+        super().__init__(rb'\A(?!.*"(content|text|delta|arguments|partial_json|thinking|reasoning\w*)":"[^"])')
+
+    def piece(self, data: bytes) -> bytes:
+        if self.holds_head:
+            data = super().piece(data)
+            self.holds_head = not data
+        return data
+
+
 class _Mapping(Relay):
     def __init__(self, new: Callable[[bytes], bytes]) -> None:
         self._new = new
@@ -99,6 +113,7 @@ FAULTS: dict[str, LibraryFault] = {
         CHAT, "A stream is held from its first call on.", lambda: _Holding(rb'"tool_calls":')
     ),
     "gateway-lags": Relaying(STREAM, "Each event is held until the next comes.", lambda: _Lagging(b"")),
+    "gateway-holds-head": Relaying(STREAM, "The head is held until the first content.", _AwaitingContent),
     "gateway-ignores-hang-up": Relaying(STREAM, "The upstream is not told that the caller left.", _Deaf),
     "gateway-decodes-each-read": Relaying(
         STREAM,
@@ -145,6 +160,12 @@ FAULTS: dict[str, LibraryFault] = {
         ),
     ),
     "gateway-loses-zero-temperature": _rewriting("A temperature of 0 is lost.", rb',"temperature":0(?!\.)', b""),
+    "gateway-sorts-keys": ChangingRequest(
+        ANY,
+        "The keys of each object are sorted.",
+        "body",
+        lambda turn: json.dumps(json.loads(turn.body), sort_keys=True).encode(),
+    ),
     "gateway-loses-is-error": _rewriting("A result loses `is_error`.", rb',"is_error":true', b""),
     "gateway-loses-cache-marks": _rewriting("`cache_control` is lost.", rb',"cache_control":\{[^}]*}', b""),
     "gateway-loses-thinking": _rewriting("Thinking in the history is lost.", rb'\{"type":"thinking"[^}]*},', b""),
