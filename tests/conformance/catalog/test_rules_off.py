@@ -6,6 +6,7 @@ from contextlib import nullcontext
 import pytest
 
 from tests.pages import ROOT
+from wetcheck_server.encoded import Encoded
 from wetcheck_server.hooks import Fault
 from wetcheck_server.rules import arguments
 from wetcheck_server.runtime import inference
@@ -73,6 +74,7 @@ RULES = [line.split() for line in TABLE.strip().splitlines()]
 NOT_FOR_WETWARE = {
     "apis.messages_blocks.check_signature",
     "rules.conversation.check_json_is_mentioned",
+    "rules.replies.check_can_be_sent",
     "rules.replies.check_features",
     "apis.prompt_cache.check_breakpoints",
 }
@@ -158,13 +160,13 @@ async def test_a_validator_that_misreads_a_bound_is_named(serve, play, monkeypat
 
 
 async def test_a_replay_with_new_call_ids_is_named(serve, play, monkeypatch):
-    copy, made = inference._copy, iter(range(10, 100))
+    copy, made = Encoded.copy, iter(range(10, 100))
 
     def with_new_ids(encoded):
         fresh, digits = copy(encoded), b"%d" % next(made)
         fresh.frames[:] = [re.sub(rb'("call_(?!id)|"toolu_)', rb"\g<1>" + digits, frame) for frame in fresh.frames]
         return fresh
 
-    monkeypatch.setattr(inference, "_copy", with_new_ids)
+    monkeypatch.setattr(Encoded, "copy", with_new_ids)
     cases = await play(await serve(), {"replay/calls"})
     assert all("wetware.replay.call-ids" in names for names in named(cases))
