@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test lint lint-js serve tox ollama schemas
+.PHONY: run test lint lint-js serve tox ollama docs
 
 # Judge the embedded server, or another one: make run ARGS="--base-url ..."
 run: $(INSTALLED)
@@ -31,8 +31,9 @@ tox: $(INSTALLED)
 ollama: $(INSTALLED)
 	$(BIN)/python reports/servers.py ollama $(ARGS)
 
-schemas: $(INSTALLED)
-	$(BIN)/python -m wetcheck.schemas docs/schemas
+# Write the pages and JSON Schemas that mirror the code.
+docs: $(INSTALLED)
+	$(BIN)/python docs/generate.py
 
 $(INSTALLED): pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "wetcheck needs Python 3.11 or later: make PYTHON=python3.11")'

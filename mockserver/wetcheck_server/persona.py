@@ -46,40 +46,42 @@ ReplyPart = Literal[
 ]
 Kind = Literal["string", "integer", "number", "boolean", "array", "object"]
 
-# What a persona may have beyond Wetware's behaviour. docs/personas.md explains each.
+# What a persona may have beyond Wetware's behaviour.
 Feature = Literal[
-    "allowed_tools",
-    "any_key",
-    "any_model",
-    "both_credentials",
-    "documents",
-    "dotted_names",
-    "eager_calls",
-    "empty_reply",
-    "full_chat",
-    "full_schema",
-    "hosted_tools",
-    "json_must_be_mentioned",
-    "loose_chat",
-    "model_first",
-    "models_need_x_api_key",
-    "no_auth",
-    "open_responses",
-    "prompt_cache",
-    "reasoning_content_field",
-    "reasoning_field",
-    "refusal",
-    "remote_images",
-    "strict_history",
-    "text_with_calls",
-    "thinking",
-    "truncation",
-    "unknown_fields",
-    "usage",
+    "allowed_tools",  # that kind of `tool_choice`
+    "any_key",  # without --api-key, any key passes
+    "any_model",  # any model name passes
+    "both_credentials",  # Messages may carry x-api-key and a Bearer token at once
+    "documents",  # documents, audio, and files by id
+    "dotted_names",  # a tool's name may have dots
+    "eager_calls",  # the automatic operator calls a tool without being forced
+    "empty_reply",  # a reply's text may be empty
+    "full_chat",  # chat takes custom tools and the role `function`
+    "full_schema",  # all of JSON Schema; a call id may recur; past arguments are not checked on OpenAI's APIs
+    "hosted_tools",  # hosted and deferred tools are accepted
+    "json_must_be_mentioned",  # JSON-object output needs the word "json" in the prompt
+    "loose_chat",  # chat takes Mistral's and OpenRouter's own parts and tools
+    "model_first",  # an unknown model is reported before other mistakes
+    "models_need_x_api_key",  # /v1/models takes no Bearer token
+    "no_auth",  # without --api-key, no key is needed
+    "open_responses",  # the events of the Open Responses specification
+    "prompt_cache",  # `cache_control` writes and reads a cache
+    "reasoning_content_field",  # chat shows thinking in `reasoning_content`
+    "reasoning_field",  # chat shows thinking in `reasoning`; with neither feature, it is hidden
+    "refusal",  # a reply may be a refusal
+    "remote_images",  # image URLs, GIF and WebP
+    "strict_history",  # refuses what the vendors do, such as empty text blocks, bad call ids and lone reasoning
+    "text_with_calls",  # a reply may have both text and calls
+    "thinking",  # a reply may have thinking
+    "truncation",  # `stop` and token limits cut the reply
+    "unknown_fields",  # unknown top-level fields are ignored
+    "usage",  # replies count their tokens
 ]
 
 
 class Source(Struct, forbid_unknown_fields=True):
+    """What a claim rests on. A claim whose source is `ours` is a choice that no source settles."""
+
     title: str
     how: Literal["measured", "recorded", "read"]
 

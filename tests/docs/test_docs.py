@@ -6,14 +6,13 @@ from urllib.parse import unquote, urlsplit
 
 import click
 import pytest
-from click.testing import CliRunner
 from markdown_it import MarkdownIt
 
 from tests.pages import ROOT
 from wetcheck.cli import main
 
-MANUAL = sorted(f"docs/{path.name}" for path in (ROOT / "docs").glob("*.md"))
-PAGES = ["README.md", "reports/README.md", *MANUAL]
+MANUAL = sorted(path.relative_to(ROOT).as_posix() for path in (ROOT / "docs").rglob("*.md"))
+PAGES = ["README.md", "CHANGELOG.md", "reports/README.md", *MANUAL]
 MARKDOWN = MarkdownIt().enable("table")
 
 
@@ -96,13 +95,3 @@ def test_wrong_links_and_commands_are_noticed(tmp_path):
 
     assert [link for link in links(page) if not resolves(page, link)] == ["#other", "gone.png"]
     assert [bool(fault_in(words)) for words in commands(page)] == [True] * 5
-
-
-def test_the_table_of_profiles_agrees_with_the_list_command():
-    listed = [re.split(" {2,}", line) for line in CliRunner().invoke(main, ["list", "profiles"]).output.splitlines()]
-    table = re.findall(
-        r"^\| `(.+?)` \| ((?:chat|messages).*?) \|", (ROOT / "docs/providers.md").read_text("utf-8"), re.M
-    )
-
-    served = {name: set(apis.split(", ")) for name, _, apis in listed if name != "wetware"}
-    assert {name: set(apis.split(", ")) for name, apis in table} == served

@@ -13,9 +13,8 @@ import pytest
 from click.testing import CliRunner
 
 from tests.mockserver.calls import APIS, body, choice, tool
-from tests.pages import ROOT, blocks
+from tests.pages import blocks
 from wetcheck.cli import main
-from wetcheck_server import persona
 from wetcheck_server.launch import read_config
 from wetcheck_server.settings import LimitChanges
 
@@ -103,8 +102,3 @@ async def test_the_examples_of_the_manual_run(tmp_path, running, capsys):
     for code in blocks("docs/server.md", "python"):
         await asyncio.to_thread(exec, code.replace("http://127.0.0.1:8080", running.url), {})
     assert capsys.readouterr().out.startswith("Hello from the automatic operator")
-
-
-def test_the_manual_lists_every_persona_and_feature():
-    page = (ROOT / "docs/personas.md").read_text(encoding="utf-8")
-    assert [word for word in (*persona.names(), *persona.Feature.__args__) if f"`{word}`" not in page] == []

@@ -26,10 +26,10 @@ _CHECKERS = {
 
 def profiles() -> str:
     loaded = map(profile_files.load, profile_files.names())
-    return columns((profile.name, profile.title, ", ".join(_served(profile))) for profile in loaded)
+    return columns((profile.name, profile.title, ", ".join(served(profile))) for profile in loaded)
 
 
-def _served(profile: Profile) -> list[str]:
+def served(profile: Profile) -> list[str]:
     """A profile also names the APIs that its provider says it lacks, so that they are tried."""
     return [api for api in profile.apis if not profile.gap(f"endpoint.{api}")]
 

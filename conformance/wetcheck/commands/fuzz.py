@@ -34,10 +34,12 @@ _RUN_OPTIONS = (
     params=click_options.parameters(_RUN_OPTIONS),
     epilog="Exit status: 0 nothing was found; 1 an example fails; 2 wrong usage; 3 could not judge.",
 )
-@click.option("--only", multiple=True, type=click.Choice(PROPERTIES, case_sensitive=False), help="Repeatable.")
+@click.option(
+    "--only", multiple=True, type=click.Choice(PROPERTIES, case_sensitive=False), help="Only this property. Repeatable."
+)
 @click.option("--seed", type=click.IntRange(0), metavar="N", help="Gives the same examples again. Default: a new one.")
 @click.option(
-    "--examples", type=click.IntRange(1), default=100, metavar="N", help="At most so many a property. Default: 100."
+    "--examples", type=click.IntRange(1), default=100, metavar="N", help="The most for each property. Default: 100."
 )
 @click.option(
     "--seconds",

@@ -140,7 +140,7 @@ def test_a_capture_without_api_traffic_is_not_green(path):
 
 def test_the_manual_s_examples_run(path, capsys):
     save(path, GOOD)
-    command = shlex.split(blocks("docs/judge.md", "sh")[0])
+    command = shlex.split(blocks("docs/judge.md", "sh")[-1])
     assert CliRunner().invoke(main, command[1:]).exit_code == 0
     exec(blocks("docs/judge.md", "python")[0], {})
     assert capsys.readouterr().out == blocks("docs/judge.md", "text")[0]

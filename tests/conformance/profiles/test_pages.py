@@ -35,11 +35,11 @@ async def test_the_dry_run_lists_requests_under_the_providers_prefix(tmp_path):
     ],
 )
 async def test_what_a_gateway_loses_in_either_direction_is_found(tmp_path, inbound, outbound, broken):
-    serve, run = blocks("docs/gateways.md", "sh")
+    serve, _, run = blocks("docs/tutorials/test-a-gateway.md", "sh")
     upstream = await start(serve.replace("8080", "0"), tmp_path)
 
     async def gateway(request):
-        body, headers = (await request.read()).replace(inbound, b""), {"Authorization": "Bearer upstream-key"}
+        body, headers = (await request.read()).replace(inbound, b""), {"Authorization": "Bearer key"}
         async with session.request(request.method, url + request.path, data=body, headers=headers) as got:
             reply = (await got.read()).replace(outbound, b"")
         return web.Response(status=got.status, body=reply, content_type=got.content_type)
@@ -48,7 +48,7 @@ async def test_what_a_gateway_loses_in_either_direction_is_found(tmp_path, inbou
         url = re.search(r"http://[\d.]+:\d+", (await upstream.stdout.readline()).decode())[0]
         async with ClientSession() as session, RawTestServer(gateway) as front:
             run = run.replace("http://127.0.0.1:8080", url).replace("http://127.0.0.1:4000", str(front.make_url("")))
-            process = await start(run, tmp_path, "--via", "http", "--api", "chat", "-k", "endpoints/chat")
+            process = await start(run, tmp_path, "--via", "http", "-k", "endpoints/chat")
             await process.communicate()
     finally:
         upstream.terminate()

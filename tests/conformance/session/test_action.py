@@ -14,7 +14,7 @@ import yaml
 from tests.pages import ROOT, blocks
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
-_, GITHUB, GITLAB = blocks("docs/gating.md", "yaml")
+GITHUB, GITLAB = blocks("docs/tutorials/gate-a-deployment.md", "yaml")
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not on PATH")

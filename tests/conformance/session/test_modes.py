@@ -57,7 +57,7 @@ async def test_a_model_that_declines_to_call_is_inconclusive(judged, own):
 
 
 async def test_the_manuals_adapter_works(judged, server, tmp_path, monkeypatch):
-    (tmp_path / "my_console.py").write_text(blocks("docs/gating.md", "python")[0])
+    (tmp_path / "my_console.py").write_text(blocks("docs/tutorials/gate-a-deployment.md", "python")[0])
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setenv("CONSOLE_TOKEN", server.token)

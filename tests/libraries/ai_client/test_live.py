@@ -1,4 +1,9 @@
-"""Against real servers. Each group runs when its variable is set to something."""
+"""Against real servers. Each group runs when its variable is not empty.
+
+OPENAI_BASE_URL runs the OpenAI-compatible tests, with OPENAI_API_KEY and OPENAI_MODEL if they are set.
+ANTHROPIC_API_KEY runs the Anthropic tests, with ANTHROPIC_BASE_URL and ANTHROPIC_MODEL if they are set.
+OLLAMA_BASE_URL runs the Ollama tests. They pull nothing, and delete only a copy that they made.
+"""
 
 import os
 import uuid

@@ -93,7 +93,7 @@ async def test_no_combination_of_faults_breaks_the_server_itself(ask):
 
 def test_the_manual_names_real_faults_and_its_example_is_one():
     page = (ROOT / "docs/faults.md").read_text(encoding="utf-8")
-    assert len(named(re.findall(r"(?:--fault |\| `)([a-z]+-[\w-]*\w)(?=` \|$| |$)", page, re.MULTILINE))) == 13
+    assert len(named(re.findall(r"--fault ([\w-]+)", page))) == 2
     names = {"Editing": Editing, "AppliesTo": AppliesTo, "remove": remove}
     exec(blocks("docs/faults.md", "python")[0], names)
     encoded = Encoded(200, {}, [b'data: {"id":"a","object":"b"}\n\n'], streamed=True)

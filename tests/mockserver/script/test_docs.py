@@ -53,7 +53,7 @@ def test_the_recording_in_the_manual_replays_without_its_upstream(tmp_path):
 
 def test_the_fixtures_examples_pass(tmp_path):
     (tmp_path / "test_page.py").write_text("\n".join(blocks("docs/fixture.md", "python")))
-    assert "4 passed" in (output := run_pytest(tmp_path)), output
+    assert "3 passed" in (output := run_pytest(tmp_path)), output
 
 
 @pytest.mark.skipif(not (shutil.which("sh") and shutil.which("curl")), reason="needs sh and curl")
@@ -62,7 +62,7 @@ def test_the_curl_example_runs_against_the_serve_command():
     with subprocess.Popen([sys.executable, "-m", "wetcheck", "serve", *options], stdout=subprocess.PIPE) as server:
         try:
             variables = {"PATH": os.environ["PATH"], "URL": server.stdout.readline().split()[-1], "TOKEN": "token"}
-            output = subprocess.check_output(["sh", "-ec", blocks("docs/script-control.md", "sh")[0]], env=variables)
+            output = subprocess.check_output(["sh", "-ec", blocks("docs/control.md", "sh")[0]], env=variables)
         finally:
             server.terminate()
     journal = json.loads(output[output.index(b'{"requests"') :])

@@ -1,4 +1,19 @@
-"""Real clients, agents and a real Ollama. docs/mock-comparison.md says how to install them and switch these on."""
+"""Real clients, agents and a real Ollama, each with an empty home and a dummy key. To install them and run this:
+
+npm install --prefix .cache/clients @openai/codex@0.177.4 @anthropic-ai/claude-code@2.1.358
+npm install --prefix .cache/clients ai @ai-sdk/openai @ai-sdk/anthropic @anthropic-ai/sdk zod openai vitest
+python -m venv .cache/agents
+.cache/agents/bin/pip install openai-agents langchain langchain-openai langchain-anthropic pydantic-ai-slim instructor
+python -m venv .cache/litellm && .cache/litellm/bin/pip install litellm
+
+export WETCHECK_CODEX=.cache/clients/node_modules/.bin/codex
+export WETCHECK_CLAUDE_CODE=.cache/clients/node_modules/.bin/claude
+export WETCHECK_AGENTS_PYTHON=.cache/agents/bin/python
+export WETCHECK_LITELLM_PYTHON=.cache/litellm/bin/python
+export WETCHECK_NODE_MODULES=.cache/clients/node_modules
+export WETCHECK_OLLAMA=1  # installs Ollama and a small model under .cache/, with micromamba
+pytest -m live tests/mockserver/script
+"""
 
 import json
 import os
@@ -10,7 +25,7 @@ from pathlib import Path
 import pytest
 
 from tests.mockserver.script.asking import APIS, HTTP, ask
-from tests.pages import ROOT, blocks
+from tests.pages import ROOT
 from wetcheck import MockServer, contains
 
 pytestmark = pytest.mark.live
@@ -135,9 +150,9 @@ def test_a_library_recovers_from_scripted_bad_arguments(run, agent, bad):
         assert mock.requests[1].turn == 2
 
 
-def test_the_manuals_vitest_example_passes(run, tmp_path):
+def test_the_vitest_example_passes(run, tmp_path):
     (tmp_path / "node_modules").symlink_to(program("WETCHECK_NODE_MODULES"))
-    (tmp_path / "greeting.test.mjs").write_text(example := blocks("docs/script-control.md", "js")[0])
+    (tmp_path / "greeting.test.mjs").write_text(example := (ROOT / "examples/greeting.test.mjs").read_text())
     vitest = ["node", "node_modules/vitest/vitest.mjs", "run", "--no-cache", "--no-color"]
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     assert "1 passed" in run(*vitest, PATH=path)

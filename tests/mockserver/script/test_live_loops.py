@@ -1,4 +1,4 @@
-"""Current frameworks with their default settings. docs/mock-comparison.md says how to install them.
+"""Current frameworks with their default settings. test_live.py says how to install them.
 
 Each program in agents/loops takes a model and two questions. It asks them in one conversation with a tool, plain and
 then streamed, and prints the four answers.
