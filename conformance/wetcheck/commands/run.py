@@ -54,6 +54,7 @@ def command(
 
     from wetcheck.planning.plan import Plan
     from wetcheck.plugin.harness import Harness
+    from wetcheck.plugin.items import CallOnly
     from wetcheck.report import terminal
     from wetcheck.report.progress import Progress
 
@@ -72,7 +73,7 @@ def command(
     # A shell starts a background job with SIGINT ignored, but an interrupted run must still restore the target.
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, signal.default_int_handler)
-    plugins: list[object] = [harness]
+    plugins: list[object] = [harness] if workers else [harness, CallOnly()]
     if harness.plan.mode != "human" and not options.dry_run:  # those write to the terminal themselves
         plugins.append(Progress(lambda: (harness.tally.ended, harness.tally.failed)))
     status = pytest.main(arguments, plugins=plugins)

@@ -1,5 +1,6 @@
 """Reads `results.json`, of this version or an earlier one."""
 
+from codecs import BOM_UTF8
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,7 @@ def read(path: Path) -> Results:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path}: larger than {MAX_BYTES >> 20} MiB")
-        text = path.read_text(encoding="utf-8-sig")
+        text = path.read_bytes().removeprefix(BOM_UTF8)
         version = msgspec.json.decode(text, type=_Versioned).version
         if version > VERSION:
             raise InputError(f"{path}: results of version {version} need a newer wetcheck")

@@ -81,3 +81,13 @@ class CaseItem(pytest.Item):
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self.case.scenario.line - 1, self.name
+
+
+class CallOnly:
+    """A plugin for a session with no other plugins of the user's. A case has no setup or teardown to report."""
+
+    def pytest_runtest_protocol(self, item: pytest.Item) -> bool:
+        call = pytest.CallInfo.from_call(item.runtest, "call", reraise=KeyboardInterrupt)
+        hook = item.config.hook
+        hook.pytest_runtest_logreport(report=hook.pytest_runtest_makereport(item=item, call=call))
+        return True
