@@ -66,6 +66,10 @@ class Finding(Struct, omit_defaults=True):
     cause: str = ""  # the fault that it shows, such as "chat.shape [chat] /created"
     follows: bool = False  # it is only a consequence of that fault, which another finding names
 
+    def is_required(self, embedded: bool) -> bool:
+        """Our own embedded server must also meet the `assumed` requirements, which are our own choices."""
+        return self.level == "must" or (self.level == "assumed" and embedded)
+
 
 class Evidence(Struct, omit_defaults=True):
     """One exchange, with keys removed and long bodies clipped."""
@@ -106,6 +110,9 @@ class CaseResult(Struct, omit_defaults=True):
     @property
     def is_judged(self) -> bool:
         return self.outcome in ("pass", "warn", "fail", "unsupported")
+
+    def evidence_of(self, finding: Finding) -> Evidence | None:
+        return self.evidence[finding.exchange] if 0 <= finding.exchange < len(self.evidence) else None
 
 
 class Requirement(Struct, omit_defaults=True):

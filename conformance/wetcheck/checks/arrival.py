@@ -8,14 +8,14 @@ from typing import NamedTuple
 from wetcheck.checks.matching import at
 from wetcheck.exchange import Response
 from wetcheck.judge.judgement import Reply
-from wetcheck.judge.values import as_count, as_text, parse_or_none
+from wetcheck.judge.values import as_text, parse_or_none
+from wetcheck.outcome import tokens
 
 _EVENT = re.compile(rb"\{[^\r\n]*\}")
 _TEXT_FIELDS = (
     *(f"/choices/0/delta/{name}" for name in ("content", "reasoning", "reasoning_content")),
     *("/delta", "/delta/text", "/delta/thinking", "/message/content", "/message/thinking"),
 )
-_OUTPUT_FIELDS = ("/usage/completion_tokens", "/usage/output_tokens", "/eval_count")
 # A loaded machine or network delays a read by less than this.
 _NOTICEABLE_SECONDS = 0.2
 # Servers may send a few tokens together. A burst is more than that.
@@ -51,7 +51,7 @@ class Silence(NamedTuple):
 
 
 def is_spread_out(response: Response) -> bool:
-    times = sorted({delta.seconds for delta in _deltas(response)})
+    times = [] if _is_instant(response) else sorted({delta.seconds for delta in _deltas(response)})
     return len(times) > 3 and times[-1] - times[0] > _NOTICEABLE_SECONDS
 
 
@@ -65,7 +65,7 @@ def longest_silence(response: Response, at_start: bool) -> float | None:
 
 def suspicious_silence(response: Response, reply: Reply) -> Silence | None:
     """One that ends in a burst, or that takes most of the time. Whether the model caused it is still open."""
-    deltas = _deltas(response)
+    deltas = [] if _is_instant(response) else _deltas(response)
     size = sum(delta.size for delta in deltas)
     if size < _LEAST_CHARACTERS or _has_unseen_work(reply, size):
         return None
@@ -83,9 +83,12 @@ def suspicious_silence(response: Response, reply: Reply) -> Silence | None:
 
 def _has_unseen_work(reply: Reply, size: int) -> bool:
     """Whether the model wrote what need not be streamed: a call, text that begins like one, or hidden thinking."""
-    tokens = max(as_count(at(reply.document, field)) or 0 for field in _OUTPUT_FIELDS)
     begins_like_call = reply.text.lstrip().startswith(("{", "[", "<"))
-    return bool(reply.calls) or begins_like_call or tokens * _LEAST_CHARACTERS_IN_A_TOKEN > size
+    return bool(reply.calls) or begins_like_call or tokens.written(reply) * _LEAST_CHARACTERS_IN_A_TOKEN > size
+
+
+def _is_instant(response: Response) -> bool:
+    return not response.pieces or response.pieces[-1].seconds <= _NOTICEABLE_SECONDS
 
 
 def _deltas(response: Response) -> list[Delta]:

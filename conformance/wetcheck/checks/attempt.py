@@ -7,7 +7,7 @@ from wetcheck.catalog.scenarios import Round, Scenario, allows
 from wetcheck.checks.observations import Observations
 from wetcheck.drivers.driver import View
 from wetcheck.drivers.outgoing import Outgoing
-from wetcheck.drivers.sender import Trace
+from wetcheck.drivers.trace import Trace
 from wetcheck.exchange import Response
 from wetcheck.operators import Seen
 from wetcheck.outcome.grading import Grader

@@ -7,6 +7,7 @@ import msgspec
 
 from wetcheck.catalog.language import Json
 from wetcheck.checks.matching import mismatch, parsed, same, shown
+from wetcheck.drivers.dialects import DIALECTS
 from wetcheck.drivers.dialects.shared_fields import arguments_text, content_of, role_of
 from wetcheck.drivers.driver import View
 from wetcheck.drivers.outgoing import Outgoing
@@ -19,6 +20,8 @@ SEES = "operator.sees-request"
 DELIVERED = "operator.reply-delivered"
 TRIMMED = "operator.outer-whitespace"
 LINE_ENDS = "operator.line-ends"
+
+_WITHOUT_TOOL_CHOICE = {api for api, dialect in DIALECTS.items() if not dialect.has_tool_choice}
 
 # A piece of a history: who gave it, what kind it is, and its value.
 _Piece = tuple[str, str, Any]
@@ -41,7 +44,7 @@ def to_operator(outgoing: Outgoing, seen: Seen, gap: Callable[[str], object] = l
         not native_fields & {"tool_choice", "parallel_tool_calls"}
         and send.get("tools")
         and not gap("field.tool_choice")
-        and seen.api != "ollama"  # a gateway cannot express a tool choice in that API
+        and seen.api not in _WITHOUT_TOOL_CHOICE  # a gateway cannot pass it on there
     ):
         choice = send.get("tool_choice")
         if choice is not None and choice != seen.tool_choice:

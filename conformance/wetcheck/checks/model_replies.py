@@ -5,9 +5,9 @@ from wetcheck.checks.matching import at, shown
 from wetcheck.drivers.outgoing import Outgoing
 from wetcheck.judge.formats import INFERENCE
 from wetcheck.judge.judgement import Breach, Reply
+from wetcheck.outcome import tokens
 
 _LIMIT_FIELDS = ("/max_tokens", "/max_completion_tokens", "/max_output_tokens", "/options/num_predict")
-_USED_FIELDS = ("/usage/completion_tokens", "/usage/output_tokens", "/eval_count")
 _REFUSAL_FIELDS = ("/choices/0/message/refusal", "/output/0/content/0/refusal", "/output/1/content/0/refusal")
 # Few tokens of English are longer. It bounds a reply's tokens if the target does not count them.
 _CHARACTERS_IN_A_TOKEN = 8
@@ -65,9 +65,6 @@ def _is_text(value: object) -> bool:
 
 
 def _may_have_reached_limit(attempt: Attempt, reply: Reply) -> bool:
-    limit, used = _first_count(attempt.outgoing.body, _LIMIT_FIELDS), _first_count(reply.document, _USED_FIELDS)
-    return (used or len(reply.text + reply.thinking) // _CHARACTERS_IN_A_TOKEN) >= limit
-
-
-def _first_count(document: object, fields: tuple[str, ...]) -> int:
-    return next((count for field in fields if isinstance(count := at(document, field), int)), 0)
+    limits = (at(attempt.outgoing.body, field) for field in _LIMIT_FIELDS)
+    limit = next((each for each in limits if isinstance(each, int)), 0)
+    return (tokens.written(reply) or len(reply.text + reply.thinking) // _CHARACTERS_IN_A_TOKEN) >= limit

@@ -21,7 +21,6 @@ _SETTLE_SECONDS = 0.3
 class Watched(NamedTuple):
     ended: Ended
     copies: list[Copy]  # of its POST requests. Some clients also look whether the server is there.
-    was_stopped: bool = False  # it had sent too many requests
 
 
 async def watch(adapter: Adapter, job: Job, upstream: Upstream, seconds: float) -> Watched:
@@ -48,5 +47,5 @@ async def watch(adapter: Adapter, job: Job, upstream: Upstream, seconds: float) 
             await asyncio.wait([doing])
         await proxy.settled(_SETTLE_SECONDS)
     if doing.cancelled():
-        return Watched(Ended("no result", f"it was still trying after {len(copies)} requests"), copies, True)
+        return Watched(Ended("no result", f"it was still trying after {len(copies)} requests"), copies)
     return Watched(doing.result(), copies)

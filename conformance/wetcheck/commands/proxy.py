@@ -24,7 +24,7 @@ def command(upstream: str, port: int, **values: str | None) -> None:
 
     from wetcheck.catalog import profile
     from wetcheck.drivers.additions import Additions
-    from wetcheck.drivers.sender import UnreachableError
+    from wetcheck.drivers.connecting import UnreachableError
     from wetcheck.live import serving
     from wetcheck.planning.typed import checked_url
     from wetcheck.proxy import forwarding

@@ -7,7 +7,8 @@ from wetcheck.catalog.cases import Client
 from wetcheck.catalog.language import Json
 from wetcheck.catalog.profile import Profile
 from wetcheck.drivers.outgoing import Outgoing
-from wetcheck.drivers.sender import Sender, Trace
+from wetcheck.drivers.sender import Sender
+from wetcheck.drivers.trace import Trace
 
 
 class InexpressibleError(Exception):

@@ -15,7 +15,8 @@ from wetcheck.catalog.cases import Client
 from wetcheck.catalog.profile import Profile
 from wetcheck.drivers.driver import InexpressibleError, View
 from wetcheck.drivers.outgoing import Outgoing
-from wetcheck.drivers.sender import Sender, Trace
+from wetcheck.drivers.sender import Sender
+from wetcheck.drivers.trace import Trace
 from wetcheck.exchange import Request
 
 

@@ -10,7 +10,8 @@ from wetcheck.catalog.drivers import LIBRARIES
 from wetcheck.catalog.profile import Profile
 from wetcheck.drivers.driver import Driver, InexpressibleError
 from wetcheck.drivers.outgoing import Outgoing
-from wetcheck.drivers.sender import Sender, Trace
+from wetcheck.drivers.sender import Sender
+from wetcheck.drivers.trace import Trace
 
 
 @dataclass

@@ -3,59 +3,25 @@
 import asyncio
 import gzip
 import time
-import urllib.request
 from collections.abc import AsyncIterator
-from dataclasses import dataclass, field
 from types import SimpleNamespace
 
 import aiohttp
 from yarl import URL
 
 from wetcheck.drivers.additions import NO_ADDITIONS, Additions
+from wetcheck.drivers.connecting import CONNECT_SECONDS, UnreachableError, proxy_for, why_it_failed
+from wetcheck.drivers.trace import Trace
 from wetcheck.drivers.watchdog import Watchdog
 from wetcheck.drivers.websocket import WebSocket
-from wetcheck.exchange import Exchange, Piece, Request, Response
+from wetcheck.exchange import Piece, Request
 
 MAX_RESPONSE_BYTES = 8 * 1024 * 1024
-CONNECT_SECONDS = 10
 # A request may stand in the target's queue for this many timeouts, as long as other requests get their answers.
 QUEUE_FACTOR = 10
 _NOT_CONNECTED = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError)
 # aiohttp sets these itself, or they would not be true of what it sends.
 _HOP_HEADERS = {"host", "content-length", "connection", "accept-encoding", "transfer-encoding"}
-
-
-class UnreachableError(Exception):
-    pass
-
-
-@dataclass
-class Trace:
-    """What is known of one exchange so far. A status of 0 means that no response has come."""
-
-    transfer: str = "plain"
-    extra_seconds: float = 0
-    request: Request | None = None
-    response: Response = field(default_factory=lambda: Response(0, {}, b""))
-    chunks: list[bytes] = field(default_factory=list)
-    problem: str = ""  # why there is no response, or not all of it
-    started: float = 0
-    seconds: float = 0
-    progressed: float = 0
-    reused_connection: bool = False
-    is_raw: bool = False  # the request was written by a scenario, not by a client library
-    began: float = 0  # `started`, on the monotonic clock
-    websocket: WebSocket | None = None  # if the request is a turn on it
-
-    @property
-    def exchange(self) -> Exchange:
-        assert self.request is not None
-        return Exchange(self.request, self.response, self.started, self.seconds)
-
-    @property
-    def so_far(self) -> Response:
-        """The response with as much of its body as has come."""
-        return Response(self.response.status, self.response.headers, b"".join(self.chunks))
 
 
 class Sender:
@@ -115,7 +81,7 @@ class Sender:
             try:
                 return await self._attempt(request, trace)
             except _NOT_CONNECTED as error:
-                raise UnreachableError(f"cannot reach {self._root}: {cause_of(error)}") from None
+                raise UnreachableError(f"cannot reach {self._root}: {why_it_failed(error)}") from None
             except (aiohttp.ClientError, aiohttp.http.HttpProcessingError) as error:
                 # A server may close an idle connection at the moment when we use it again.
                 is_stale = trace.reused_connection and isinstance(error, aiohttp.ClientConnectionError)
@@ -181,25 +147,6 @@ class Sender:
 def _note_head(trace: Trace, status: int) -> None:
     trace.progressed = time.monotonic()
     trace.response.status, trace.response.head_seconds = status, trace.progressed - trace.began
-
-
-def cause_of(error: Exception) -> str:
-    if isinstance(error, aiohttp.ClientHttpProxyError):
-        return f"the proxy answered {error.status}"  # aiohttp's own message holds the proxy's password
-    cause = getattr(error, "os_error", None) or error
-    return "the connection was refused" if isinstance(cause, ConnectionRefusedError) else str(cause)
-
-
-def proxy_for(url: str) -> str | None:
-    """The proxy that HTTP_PROXY, HTTPS_PROXY or ALL_PROXY names, except for loopback and the hosts in NO_PROXY."""
-    if not urllib.request.getproxies():
-        return None
-    from ai_client.core.proxy import environment_proxy  # this imports the whole library
-
-    proxy = environment_proxy(url)
-    if proxy and proxy.lower().startswith("socks"):
-        raise UnreachableError(f"cannot reach {url}: SOCKS proxies are not supported; add {URL(url).host} to NO_PROXY")
-    return proxy
 
 
 async def _mark_reused(session: aiohttp.ClientSession, context: SimpleNamespace, params: object) -> None:

@@ -9,7 +9,7 @@ import aiohttp
 import msgspec
 
 from wetcheck.drivers.additions import NO_ADDITIONS, Additions
-from wetcheck.drivers.sender import cause_of, proxy_for
+from wetcheck.drivers.connecting import proxy_for, why_it_failed
 from wetcheck.operators.adapter import Operator, RejectedError, Seen
 from wetcheck.operators.transcript import Transcript
 
@@ -92,7 +92,7 @@ class ControlOperator(Operator):
             async with self._session.request(method, url, data=data, allow_redirects=False) as response:
                 content = await response.read()
         except (aiohttp.ClientError, TimeoutError) as error:
-            raise ConnectionError(f"cannot reach the control API at {self._url}: {cause_of(error)}") from None
+            raise ConnectionError(f"cannot reach the control API at {self._url}: {why_it_failed(error)}") from None
         if method == "POST" and response.status in (404, 413, 422):
             raise RejectedError(msgspec.json.decode(content)["error"]["message"])
         if response.status in (401, 403):

@@ -14,7 +14,7 @@ from pathlib import Path
 import aiohttp
 
 from wetcheck.drivers.additions import NO_ADDITIONS, Additions
-from wetcheck.drivers.sender import proxy_for
+from wetcheck.drivers.connecting import proxy_for
 from wetcheck.operators.dispatcher import ANOTHER_RUN, OperatorFailedError
 
 # A run that is killed leaves the seat reserved for this long.

@@ -45,7 +45,7 @@ def _basic_cause(
     is_of_scenario = finding.cause == causes.name(finding, case.api, case.scenario)
     if not is_of_scenario or status == "accepted" or finding.excused == "unsupported":
         return ""
-    body = case.evidence[finding.exchange].request_body if 0 <= finding.exchange < len(case.evidence) else ""
+    body = exchange.request_body if (exchange := case.evidence_of(finding)) else ""
     # A long body is clipped, so it may not show the tools.
     body += TOOLS * ("tools" in case.capability)
     for scenario, basic in (BASIC if status == "refused" else PLAIN).items():

@@ -15,7 +15,6 @@ from wetcheck.results import CaseResult, Finding, Level, Outcome, Requirement
 class Grader:
     profile: Profile
     ledger: Ledger
-    # The embedded server must also meet the `assumed` requirements, which are our own choices.
     embedded: bool = False
     known_failures: Baseline = field(default_factory=Baseline)
 
@@ -23,8 +22,7 @@ class Grader:
         return self.profile.level(self.ledger[requirement])
 
     def fails(self, finding: Finding) -> bool:
-        is_required = finding.level == "must" or (finding.level == "assumed" and self.embedded)
-        return is_required and finding.excused != "unsupported"
+        return finding.is_required(self.embedded) and finding.excused != "unsupported"
 
     def findings(self, case_id: str, api: str, breaches: Iterable[tuple[int, Breach]]) -> list[Finding]:
         """Each breach comes with the index of its exchange."""

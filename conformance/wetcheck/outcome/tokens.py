@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from wetcheck.judge.judgement import Reply
-from wetcheck.judge.values import as_count, as_object
+from wetcheck.judge.values import as_count, as_object, member
 
 # No API has two of these names for the same tokens. Only Messages counts cached tokens apart from the input.
 _COUNTS = (
@@ -12,6 +12,7 @@ _COUNTS = (
     *("cache_creation_input_tokens", "cache_read_input_tokens"),
 )
 _OLLAMAS_COUNTS = ("prompt_eval_count", "eval_count")
+_OUTPUT_COUNTS = (("usage", "completion_tokens"), ("usage", "output_tokens"), ("eval_count",))
 _LIMIT = re.compile(rb'"(?:max_tokens|max_completion_tokens|max_output_tokens|num_predict)": ?(\d{1,9})\b')
 _CHOICES = re.compile(rb'"n": ?(\d{1,3})\b')
 # A server wraps the messages and tools in a template of its own.
@@ -24,6 +25,11 @@ def used(reply: Reply) -> int:
     usage = as_object(document.get("usage"))
     counts = [*map(usage.get, _COUNTS), *map(document.get, _OLLAMAS_COUNTS)]
     return sum(as_count(count) or 0 for count in counts)
+
+
+def written(reply: Reply) -> int:
+    """The output alone. 0 if the target does not count it."""
+    return max(as_count(member(reply.document, *path)) or 0 for path in _OUTPUT_COUNTS)
 
 
 def bound(bodies: Iterable[bytes], usual_limit: int) -> str:

@@ -10,7 +10,7 @@ from wetcheck.catalog import capabilities
 from wetcheck.catalog.cases import Case
 from wetcheck.checks import optional_features, optional_fields
 from wetcheck.checks.round import CheckedRound
-from wetcheck.drivers.sender import Trace
+from wetcheck.drivers.trace import Trace
 from wetcheck.exchange import Exchange
 from wetcheck.judge.judgement import Reply
 from wetcheck.outcome import blocking, causes, tokens, trimming

@@ -7,7 +7,7 @@ from wetcheck.catalog.cases import Case
 from wetcheck.catalog.language import Condition
 from wetcheck.drivers.driver import Driver
 from wetcheck.drivers.outgoing import Outgoing, compose
-from wetcheck.drivers.sender import Trace
+from wetcheck.drivers.trace import Trace
 from wetcheck.judge.formats import INFERENCE
 from wetcheck.operators.dispatcher import Dispatcher, new_marker
 from wetcheck.planning.plan import Plan

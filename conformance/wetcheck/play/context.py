@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from wetcheck.checks.attempt import RunFacts
-from wetcheck.clients.adapter import Adapter
 from wetcheck.drivers.driver import Driver
 from wetcheck.operators.control import ControlOperator
 from wetcheck.operators.dispatcher import Dispatcher
@@ -15,6 +15,9 @@ from wetcheck.planning.plan import Plan
 from wetcheck.planning.target import Target
 from wetcheck.play.conditions import Conditions
 from wetcheck.play.pacing import Pacer
+
+if TYPE_CHECKING:  # only --client needs it
+    from wetcheck.clients.adapter import Adapter
 
 
 @dataclass
@@ -27,7 +30,7 @@ class RunContext:
     pacer: Pacer
     redactor: Redactor
     target_is_well: Callable[[], Awaitable[bool]] = field(init=False)  # checks it now
-    adapters: dict[str, Adapter] = field(default_factory=dict)  # by the name of the client
+    adapters: "dict[str, Adapter]" = field(default_factory=dict)  # by the name of the client
     codes: set[str] = field(default_factory=set)  # each was sent by one caller alone
     too_slow: set[str] = field(default_factory=set)  # the clients whose prompt the model did not answer in time
     stalled_seconds: float = 0  # spent on requests that timed out while the target answered others

@@ -16,7 +16,8 @@ from wetcheck.checks.round import CheckedRound
 from wetcheck.clients import ClientUnavailableError
 from wetcheck.clients.protocol import Job
 from wetcheck.clients.watching import Watched, watch
-from wetcheck.drivers.sender import Trace, UnreachableError
+from wetcheck.drivers.connecting import UnreachableError
+from wetcheck.drivers.trace import Trace
 from wetcheck.judge.judgement import Breach
 from wetcheck.operators.adapter import Seen, SeenTool
 from wetcheck.operators.dispatcher import Dispatcher, new_marker

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 
 from wetcheck.catalog.drivers import RAW
 from wetcheck.drivers.outgoing import Outgoing, compose
-from wetcheck.drivers.sender import Trace
+from wetcheck.drivers.trace import Trace
 from wetcheck.exchange import Response
 from wetcheck.operators.dispatcher import Dispatcher, new_marker
 from wetcheck.play.context import RunContext

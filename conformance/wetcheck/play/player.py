@@ -16,7 +16,7 @@ from wetcheck.checks.round import CheckedRound, Earlier, check_round
 from wetcheck.checks.upstream.round import check_relayed
 from wetcheck.drivers.driver import InexpressibleError
 from wetcheck.drivers.outgoing import Outgoing
-from wetcheck.drivers.sender import Trace
+from wetcheck.drivers.trace import Trace
 from wetcheck.drivers.websocket import WebSocket
 from wetcheck.judge.judgement import Reply
 from wetcheck.operators.dispatcher import new_marker

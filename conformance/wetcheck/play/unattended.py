@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 
-from wetcheck.drivers.sender import Trace
+from wetcheck.drivers.trace import Trace
 
 REFUSAL_SECONDS = 5
 _LOOK_SECONDS = 0.25

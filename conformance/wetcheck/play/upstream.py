@@ -20,11 +20,11 @@ from wetcheck.operators.transcript import Transcript
 from wetcheck.play import later_request
 from wetcheck.play.context import RunContext
 
-# We call something missing after so many rounds. A round is a second of pauses, and then a later request that goes
-# all the way through the gateway. So a slow gateway or machine makes us wait longer. What comes ends the wait at once.
-ROUNDS = 3
+# Something counts as missing after so many waits. One wait is a second of pauses, and then a later request that goes
+# all the way through the gateway. So we wait longer for a slow gateway or machine, and stop as soon as the thing comes.
+WAITS = 3
 # Before it sends its head, a gateway may be pausing between retries.
-ROUNDS_BEFORE_HEAD = 10
+WAITS_BEFORE_HEAD = 10
 _PAUSES = (0.003, 0.007, 0.015, 0.025, *[0.05] * 5, *[0.1] * 7)
 _ALL_EVENTS = 10**9
 _SOON_SECONDS = 4
@@ -117,7 +117,7 @@ class _Upstream:
 
         await self._when_at_rest()
         await self._step(1)
-        await self._wait(has_head, ROUNDS)
+        await self._wait(has_head, WAITS)
         self._observations.is_head_held = not await has_head()
         await self._step(_ALL_EVENTS)
 
@@ -133,7 +133,7 @@ class _Upstream:
         async def has_come() -> bool:
             return self._calling.done() or not missing()
 
-        await self._wait(has_come, ROUNDS)
+        await self._wait(has_come, WAITS)
         return missing()
 
     async def _hang_up(self) -> None:
@@ -147,7 +147,7 @@ class _Upstream:
                 await self._step(1)
             return False
 
-        await self._wait(has_ended, ROUNDS)
+        await self._wait(has_ended, WAITS)
 
     async def _wait_for_end(self) -> None:
         """A gateway may retry, and then gets the same answer again. We wait as long as anything moves."""
@@ -165,15 +165,15 @@ class _Upstream:
             if self._arriving.done():
                 await self._submit(self._take_arrival(), None)
             elif not await has_moved() and (await self._look()).state != "sending":
-                await self._wait(has_moved, ROUNDS)
+                await self._wait(has_moved, WAITS)
                 if not (self._trace.response.status or self._observations.is_too_slow):
-                    await self._wait(has_moved, ROUNDS_BEFORE_HEAD - ROUNDS)
+                    await self._wait(has_moved, WAITS_BEFORE_HEAD - WAITS)
                 if not await has_moved():
                     self._observations.left_waiting = True
                     return
 
-    async def _wait(self, holds: Callable[[], Awaitable[bool]], rounds: int) -> None:
-        for _ in range(rounds):
+    async def _wait(self, holds: Callable[[], Awaitable[bool]], waits: int) -> None:
+        for _ in range(waits):
             for pause in _PAUSES:
                 if await self._check_then_pause(holds, pause):
                     return

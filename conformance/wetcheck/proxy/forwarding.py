@@ -15,7 +15,7 @@ from http import HTTPStatus
 import httptools
 import msgspec
 
-from wetcheck.drivers.sender import cause_of
+from wetcheck.drivers.connecting import why_it_failed
 from wetcheck.proxy import access
 from wetcheck.proxy.copies import Copy, RequestReader, ResponseReader
 from wetcheck.proxy.upstream import Upstream
@@ -107,7 +107,7 @@ class _Connection:
         try:
             to_server = self._to_server or await self._connect()
         except OSError as error:
-            reading.copy.missing = f"cannot reach {upstream.origin}: {cause_of(error) or 'no answer'}"
+            reading.copy.missing = f"cannot reach {upstream.origin}: {why_it_failed(error) or 'no answer'}"
             self._proxy.hand_out(reading.copy)
             return self._refuse(502, reading.copy.missing)
         self.responses.waiting.append(reading.copy)

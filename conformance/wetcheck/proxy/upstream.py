@@ -8,7 +8,7 @@ from functools import cache
 from yarl import URL
 
 from wetcheck.drivers.additions import NO_ADDITIONS, Additions
-from wetcheck.drivers.sender import CONNECT_SECONDS, proxy_for
+from wetcheck.drivers.connecting import CONNECT_SECONDS, proxy_for
 
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 _tls = cache(ssl.create_default_context)

@@ -35,7 +35,7 @@ class Cause:
         self.apis = sorted({case.api for case in self.cases})
         self.clients = sorted({case.via for case, finding in sightings if is_of_a_client(finding)})
         self.is_known = _is_known(run, sightings)
-        is_required = any(_is_required(run, finding) for _, finding in sightings)
+        is_required = any(finding.is_required(run.target.embedded) for _, finding in sightings)
         self.fails = is_required and not self.is_known
         self.is_note = not is_required and (self.level == "assumed" or self.harm == "cosmetic")
 
@@ -66,9 +66,11 @@ class Cause:
     @property
     def fails_through(self) -> str:
         """Empty, unless its own requirement would only warn, and one that follows from it fails the run."""
-        if not self.fails or _is_required(self.run, self.finding):
+        if not self.fails or self.finding.is_required(self.run.target.embedded):
             return ""
-        return ", ".join(sorted({each.requirement for _, each in self.sightings if _is_required(self.run, each)}))
+        return ", ".join(
+            sorted({each.requirement for _, each in self.sightings if each.is_required(self.run.target.embedded)})
+        )
 
     @property
     def effect(self) -> str:
@@ -136,18 +138,14 @@ def in_order(findings: Iterable[Finding]) -> list[Finding]:
     )
 
 
-def _is_required(run: Results, finding: Finding) -> bool:
-    return finding.level == "must" or (finding.level == "assumed" and run.target.embedded)
-
-
 def _is_known(run: Results, sightings: list[Sighting]) -> bool:
-    return {finding.excused for _, finding in sightings if _is_required(run, finding)} == {"baseline"}
+    return {finding.excused for _, finding in sightings if finding.is_required(run.target.embedded)} == {"baseline"}
 
 
 def _clarity(sighting: Sighting) -> tuple[object, ...]:
     """The clearest evidence is a short exchange that is about the fault, and shows little else."""
     case, finding = sighting
-    exchange = case.evidence[finding.exchange] if 0 <= finding.exchange < len(case.evidence) else None
+    exchange = case.evidence_of(finding)
     is_about_it = finding.requirement in case.covers[:1] or case.scenario in BASIC
     others = len({each.cause for each in case.findings})
     size = len(exchange.request_body) if exchange else 0

@@ -3,17 +3,13 @@
 from wetcheck.catalog import harmed_clients
 from wetcheck.report.causes import Cause
 from wetcheck.report.summary import plural
-from wetcheck.results import CaseResult, Evidence, Finding
+from wetcheck.results import CaseResult, Finding
 from wetcheck_io.printable import one_line, printable
 
 
 def place(finding: Finding) -> str:
     event = "" if finding.event is None or finding.where.startswith("event ") else f"event {finding.event}"
     return ", ".join(filter(None, [event, finding.where]))
-
-
-def exchange_of(case: CaseResult, finding: Finding) -> Evidence | None:
-    return case.evidence[finding.exchange] if 0 <= finding.exchange < len(case.evidence) else None
 
 
 def explanation(case: CaseResult, finding: Finding, with_command: bool = True) -> str:
@@ -24,7 +20,7 @@ def explanation(case: CaseResult, finding: Finding, with_command: bool = True) -
         lines.append(f"  required  {one_line(finding.required)}")
     if finding.got is not None:
         lines.append(f"  got       {one_line(finding.got)}")
-    exchange = exchange_of(case, finding)
+    exchange = case.evidence_of(finding)
     if with_command and exchange and (upstream := exchange.upstream):
         sent = f"{upstream.status} and {plural(len(upstream.events), 'event')}" if upstream.events else upstream.status
         lines.append(one_line(f"upstream: it got {upstream.method} {upstream.path}, and sent {sent or 'nothing'}"))

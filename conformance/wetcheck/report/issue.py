@@ -1,7 +1,7 @@
 """A cause as Markdown that a user can paste into the issue tracker of the target."""
 
 from wetcheck.report.causes import Cause
-from wetcheck.report.explanation import exchange_of, explanation, reach
+from wetcheck.report.explanation import explanation, reach
 from wetcheck.report.markup import block, document, text
 from wetcheck.report.summary import title, who_answered
 from wetcheck.results import Evidence
@@ -14,7 +14,7 @@ def render(cause: Cause) -> str:
     run, case, finding = cause.run, cause.case, cause.finding
     parts = [f"## {text(f'{case.api}: {finding.message}')}"]
     parts.append(text(f"Seen on {title(run)} on {run.started[:10]}, answered by {who_answered(run)}."))
-    exchange = exchange_of(case, finding)
+    exchange = case.evidence_of(finding)
     if exchange:
         parts += ["### What was sent", block(_request(exchange))]
         if upstream := exchange.upstream:

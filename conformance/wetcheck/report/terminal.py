@@ -14,7 +14,7 @@ from rich.text import Text
 
 from wetcheck.report import summary, works
 from wetcheck.report.causes import KNOWN, NEW, NOTES, Cause, causes, grouped, in_order
-from wetcheck.report.explanation import exchange_of, explanation, reach
+from wetcheck.report.explanation import explanation, reach
 from wetcheck.report.summary import plural
 from wetcheck.results import CaseResult, Outcome, Results
 from wetcheck_io.printable import one_line, printable
@@ -136,7 +136,7 @@ def _in_short(cause: Cause) -> Text:
 
 
 def _in_full(cause: Cause) -> list[Text]:
-    case, exchange = cause.case, exchange_of(cause.case, cause.finding)
+    case, exchange = cause.case, cause.case.evidence_of(cause.finding)
     has_short_command = exchange is not None and len(exchange.reproduce) <= _LONGEST_COMMAND
     lines = [
         one_line(f"{cause.effect} {reach(cause)}"),

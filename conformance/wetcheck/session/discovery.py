@@ -5,9 +5,10 @@ import re
 from dataclasses import dataclass
 
 from wetcheck.catalog.profile import Claim, Profile
+from wetcheck.drivers.connecting import UnreachableError
 from wetcheck.drivers.dialects import DIALECTS
 from wetcheck.drivers.outgoing import compose
-from wetcheck.drivers.sender import Trace, UnreachableError
+from wetcheck.drivers.trace import Trace
 from wetcheck.exchange import Api, Request
 from wetcheck.judge.formats import FORMATS, INFERENCE
 from wetcheck.planning.target import WRONG_KEY, Target

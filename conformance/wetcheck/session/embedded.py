@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from wetcheck.drivers.sender import UnreachableError
+from wetcheck.drivers.connecting import UnreachableError
 
 MODELS = ("moses", "aaron")
 SERVER_LIMITS = ("request_bytes", "prompt_bytes", "reply_bytes")

@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from wetcheck.catalog.cases import Case
-from wetcheck.drivers.sender import UnreachableError
+from wetcheck.drivers.connecting import UnreachableError
 from wetcheck.operators.dispatcher import OperatorFailedError
 from wetcheck.play import case_record
 from wetcheck.play.case_record import CaseRecord

@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from wetcheck.drivers.sender import Trace, UnreachableError
+from wetcheck.drivers.connecting import UnreachableError
+from wetcheck.drivers.trace import Trace
 from wetcheck.judge import judge
 from wetcheck.session.probe import BUSY_OR_DOWN, Probe, ProbeResponses, count_request, for_models, listed_models
 from wetcheck_io.printable import one_line

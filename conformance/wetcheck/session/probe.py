@@ -14,7 +14,8 @@ from wetcheck.catalog.profile import Profile
 from wetcheck.checks.attempt import BUSY
 from wetcheck.checks.matching import at, parsed
 from wetcheck.drivers.outgoing import compose
-from wetcheck.drivers.sender import Sender, Trace
+from wetcheck.drivers.sender import Sender
+from wetcheck.drivers.trace import Trace
 from wetcheck.exchange import Api, Request
 from wetcheck.judge import judge
 from wetcheck.judge.formats import INFERENCE

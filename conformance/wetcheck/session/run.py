@@ -9,7 +9,7 @@ from typing import Self
 
 from wetcheck.catalog.cases import Case
 from wetcheck.clients import ClientUnavailableError
-from wetcheck.drivers.sender import UnreachableError
+from wetcheck.drivers.connecting import UnreachableError
 from wetcheck.operators.dispatcher import OperatorFailedError
 from wetcheck.planning.plan import Plan
 from wetcheck.play.case_record import CaseRecord, without_rounds

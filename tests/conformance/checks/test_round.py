@@ -8,7 +8,7 @@ import pytest
 from wetcheck.checks.attempt import Attempt, RunFacts, Submitted
 from wetcheck.checks.disposition import Disposition
 from wetcheck.checks.round import Earlier, check_round
-from wetcheck.drivers.sender import Trace
+from wetcheck.drivers.trace import Trace
 from wetcheck.exchange import Response
 from wetcheck.operators import Seen, SeenMessage
 from wetcheck.planning.options import Options

@@ -5,7 +5,9 @@ import os
 import pytest
 from aiohttp import test_utils, web
 
-from wetcheck.drivers.sender import Sender, Trace, UnreachableError, proxy_for
+from wetcheck.drivers.connecting import UnreachableError, proxy_for
+from wetcheck.drivers.sender import Sender
+from wetcheck.drivers.trace import Trace
 from wetcheck.exchange import Request
 
 

@@ -9,6 +9,7 @@ from aiohttp import test_utils, web
 from yarl import URL
 
 from benchmarks.field_faults import FAULTS, Proxy
+from tests.fronts import in_front_of
 
 
 @contextlib.asynccontextmanager
@@ -41,21 +42,16 @@ async def byte_for_byte(upstream, jitter=0.0):
             await asyncio.gather(*connections, return_exceptions=True)
 
 
-@contextlib.asynccontextmanager
-async def retrying(upstream, statuses):
+def retrying(upstream, statuses):
     """Sends a request up to three times while it gets one of these statuses. It passes on no stream as it comes."""
 
-    async def forward(request):
-        body, headers = await request.read(), {name: value for name, value in request.headers.items() if name != "Host"}
+    async def handle(request, forward):
         for _ in range(3):
-            async with session.request(request.method, upstream + request.path, data=body, headers=headers) as response:
-                content = await response.read()
-            if response.status not in statuses:
+            if (response := await forward()).status not in statuses:
                 break
-        return web.Response(status=response.status, body=content, headers=response.headers)
+        return response
 
-    async with aiohttp.ClientSession(auto_decompress=False) as session, test_utils.RawTestServer(forward) as server:
-        yield str(server.make_url(""))
+    return in_front_of(upstream, handle)
 
 
 @contextlib.asynccontextmanager

@@ -59,7 +59,7 @@ def test_each_named_fault_of_a_gateway_is_tried_here():
 
 @pytest.mark.parametrize("fault", FOUND)
 async def test_a_fault_is_found(judged, monkeypatch, fault):
-    monkeypatch.setattr(upstream, "ROUNDS", 1)  # what is missing here never comes
+    monkeypatch.setattr(upstream, "WAITS", 1)  # what is missing here never comes
     pattern, requirement = FOUND[fault]
     results = await judged(pattern, [f"gateway-{fault}"])
     assert all(f"gateway.{requirement}" in broken([result]) for result in results)

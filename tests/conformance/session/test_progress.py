@@ -34,4 +34,4 @@ async def test_cases_count_as_ended_while_the_first_one_still_waits(server, fron
 def test_a_plain_run_leaves_out_what_only_other_commands_need():
     code = "import sys, wetcheck.plugin.harness, wetcheck.report.progress; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"wetcheck.proxy", "wetcheck.report.html", "ai_client"} & {*loaded}
+    assert not {"wetcheck.proxy", "wetcheck.clients.install", "wetcheck.report.html", "ai_client"} & {*loaded}

@@ -20,6 +20,7 @@ class Dialect:
     requires_max_tokens: bool = False
     newer_max_tokens: str = ""  # another name for `max_tokens`, which some models demand
     uses_embedding_model: bool = False
+    has_tool_choice: bool = True
     has_strict_tools: bool = True  # whether generated requests may mark a tool as strict
     # A reply as items of the next request's history, as the samples in the Wetware documentation send it back.
     replayed: Callable[[Json], list[Json]] = _no_items

@@ -47,4 +47,11 @@ def _replayed(document: Json) -> list[Json]:
     return [document["message"]]
 
 
-OLLAMA = Dialect(path="/api/tags", body=_ollama, patch_key="ollama", replayed=_replayed, replayed_whole=_replayed)
+OLLAMA = Dialect(
+    path="/api/tags",
+    body=_ollama,
+    patch_key="ollama",
+    has_tool_choice=False,
+    replayed=_replayed,
+    replayed_whole=_replayed,
+)
