@@ -44,7 +44,7 @@ class Preflight:
 
     async def _is_another_kind_of_server(self, responses: ProbeResponses) -> bool:
         """A faulty Wetware must still be judged, so any one sign of it is enough."""
-        if _problem(*responses) and not responses.has_list:
+        if (_problem(*responses) and not responses.has_list) or _tells_nothing_apart(responses):
             return False
         listing = responses.models.response.body.lower()
         has_its_model = self.profile.model in listed_models(responses.models) and not _OTHER_OWNERS.search(listing)
