@@ -41,7 +41,9 @@ def headline(results: Results) -> str:
         words = "The baseline is stale"
     if results.verdict == "unjudged" or not scope(results):
         return words
-    return f"{words} ({scope(results)})" if results.verdict == "fails" else f"{scope(results).capitalize()}: no failure"
+    if results.verdict == "fails":
+        return f"{words} ({scope(results)})"
+    return f"{scope(results).capitalize()}: no {'new ' if known_failures(results) else ''}failure"
 
 
 def who_answered(results: Results) -> str:
@@ -129,7 +131,7 @@ def tokens_used(results: Results) -> str:
     """A sentence, or nothing if the target counted no tokens."""
     counted = [case.tokens for case in results.cases if case.tokens]
     return (
-        f"The run used {sum(counted):,} tokens, in the {plural(len(counted), 'case')} that report usage."
+        f"The run used {sum(counted):,} tokens, in the {plural(len(counted), 'case')} that reported usage."
         if counted
         else ""
     )

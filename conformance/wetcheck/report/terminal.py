@@ -85,6 +85,8 @@ def _lines(results: Results, folder: object) -> list[Text]:
 
 def _what_works(results: Results, table: works.Table) -> Iterator[Text]:
     places = works.layout([table])
+    if results.selection:  # rows that the user left out would only bury the others
+        places = [place for place in places if any(place.row == each.row for each in table)]
     if not places:
         return
     apis = list(dict.fromkeys(place.api for place in places if place.api))

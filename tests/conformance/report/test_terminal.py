@@ -24,6 +24,12 @@ def test_a_verdict_on_the_embedded_server_says_so():
     assert "embedded" not in summary_text(run(case()))
 
 
+def test_after_a_selection_the_table_has_only_the_rows_that_were_selected():
+    assert "long prompts" in summary_text(run(case()))
+    table = summary_text(run(case(), complete=False, selection="-k one")).split("Answered by")[0]
+    assert table.splitlines() == ["What works  responses", "streaming   works"]
+
+
 def test_reasons_for_not_judging_are_counted_without_their_particulars():
     reasons = ["it stayed busy (503: Nobody is there.)", "it stayed busy (429: Full.)", "it needs a key (--api-key)"]
     requirements = {reason: Requirement("must", "Text.", "Source", unjudged=reason) for reason in reasons}
