@@ -117,14 +117,14 @@ class Document(Generic[T]):
             raise self._tree.error_at(node.line, f"nested more than {MAX_DEPTH} deep")
         if isinstance(node.value, str):
             value = self._scalar(node, node.value, wanted)
-            if node.comment.startswith(" #") and (isinstance(value, str) or not node.value):
+            if node.comment.startswith(" #") and _may_be_text(node.value, wanted):
                 self.warnings += yamlcomments.check(self.name, node, field, types.AnyType in wanted.kinds)
             return value
         if isinstance(node.value, list):
             return [self._build(child, wanted.item, depth + 1, field) for child in node.value]
         if (fields := wanted.fields) is None:
             return {
-                self._key(key, child.line, wanted.key): self._build(child, wanted.value, depth + 1)
+                self._key(key, child.line, wanted.key): self._build(child, wanted.value, depth + 1, key)
                 for key, child in node.value.items()
             }
         built = {}
@@ -137,7 +137,7 @@ class Document(Generic[T]):
             is_null = self._tree.is_json and child.plain and child.value == "null"
             if is_null and not fields[name].kinds & {types.NoneType, types.AnyType}:
                 continue  # programs write null for a value that they leave out, and never mean the word
-            built[name] = self._build(child, fields[name], depth + 1, name)
+            built[name] = self._build(child, fields[name], depth + 1, yamlcomments.subject(field, name))
         return built
 
     def _key(self, key: str, line: int, wanted: _Wanted) -> Any:
@@ -178,6 +178,14 @@ _ACCEPTS: dict[type, set[type[types.Type]]] = {
     int: {types.IntType, types.FloatType},
     float: {types.FloatType},
 }
+
+
+def _may_be_text(text: str, wanted: _Wanted) -> bool:
+    """False for a number, a boolean and one of a key's own words. What follows those is a comment."""
+    if not wanted.kinds & {types.StrType, types.AnyType}:
+        return False
+    word = text.lower()
+    return not text or (isinstance(plain_value(text), str) and word not in _SWITCHES and word not in wanted.words)
 
 
 def _offending_key(mapping: dict[str, Any], whole: Any, target: Any, error: str) -> str:

@@ -29,7 +29,8 @@ from wetcheck_server.script import loading
         ("reply: a\n    faults: [chat-no-don]", 4, "chat-no-done"),
         ("reply: Order #12 shipped", 3, "`#12 shipped` is read as a comment"),
         ("reply: I love #python", 3, "in quotes"),
-        ("reply: a\n    name: Case #2", 4, "in quotes"),
+        ("reply:\n      json:\n        note: Order #12", 5, "in quotes"),
+        ("reply:\n      json:\n        note: I love #python", 5, "in quotes"),
         ("reply: #1 choice", 3, "in quotes"),
         ("reply:\n      json:\n        colour: #fff", 5, "in quotes"),
         ("reply: &amp more", 3, "read as an anchor"),
@@ -115,6 +116,26 @@ def test_a_hash_that_may_be_text_or_a_comment_draws_a_warning(mock):
         mock.load("rules:\n  - reply: Press # to go on\n    times: 1 #once\n    name: phone #mine\n")
     mock.load("rules:\n  - reply: C# it is  #a comment\n")
     assert [said(mock, "a"), said(mock, "b")] == ["Press", "C# it is"]
+
+
+@pytest.mark.parametrize("comment", ["#why", "#2 tries", "# why"])
+@pytest.mark.parametrize(
+    "rule",
+    [
+        *("reply: 42", "reply: no", "reply: true", "error: offline", "error: 429", "reply: 'a'"),
+        *(
+            "reply: a\n    name: mine",
+            "reply: a\n    faults:\n      - chat-no-done",
+            "reply:\n      calls:\n        - f",
+        ),
+        *("reply:\n      text: a\n      finish: length", "reply:\n      json:\n        type: cat"),
+        *(f"reply: a\n    when:\n      {test}" for test in ("api: chat", "model: gpt-5", "tools: [f]", "user: [a]")),
+        "reply: a\n    when:\n      model:\n        contains: gpt",
+    ],
+)
+def test_a_comment_after_a_number_a_name_or_a_list_is_a_comment(rule, comment):
+    commented = loading.from_text("script", f"rules:\n  - {rule} {comment}\n")
+    assert commented.script == loading.from_text("script", f"rules:\n  - {rule}\n").script
 
 
 VERSION_1 = Path(__file__).parent / "version_1"  # written by release 0.1.0: its recorder, and its console's export
