@@ -18,7 +18,7 @@ from wetcheck_server.http.websocket import Sockets
 from wetcheck_server.ids import IdSource
 from wetcheck_server.keys import Keys
 from wetcheck_server.operators.auto import Operator
-from wetcheck_server.runtime.memory import History
+from wetcheck_server.runtime.memory import History, MemoryHistory
 from wetcheck_server.runtime.state import ServerState
 from wetcheck_server.settings import Settings
 
@@ -51,6 +51,14 @@ class Server(ServerState):
             self.router.add("GET", "/openapi.json", self._openapi)
         if settings.control_token:
             Control(self, self.router)
+
+    def forget(self) -> None:
+        """Forgets what earlier requests left in memory, so that the next ones are answered as by a new server."""
+        self.storage.clear()
+        self.models.reset()
+        self._endpoints.clear_prompt_cache()
+        if isinstance(self.history, MemoryHistory):
+            self.history = MemoryHistory()
 
     async def start(self) -> None:
         host, port = self.settings.host, self.settings.port

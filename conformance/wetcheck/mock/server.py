@@ -138,7 +138,7 @@ class MockServer(RuleBuilder):
     def reset(self) -> None:
         """Forgets the rules, the requests and what was stored, and goes online, for a mock that several tests share."""
         self._router.load(self._scope, loading.from_value("script", self._seeding), replace=True)
-        self._server.storage.clear()
+        self._server.forget()
         self.clear_requests()
         self.online = True
 

@@ -15,6 +15,7 @@ from wetcheck_server.apis.model_table import ModelTable
 from wetcheck_server.apis.moderations import moderate
 from wetcheck_server.apis.ollama import OllamaChat, OllamaGenerate
 from wetcheck_server.apis.ollama_models import OllamaModels
+from wetcheck_server.apis.prompt_cache import PromptCache
 from wetcheck_server.apis.responses import Responses
 from wetcheck_server.apis.storage import Storage
 from wetcheck_server.apis.stored_responses import StoredResponses
@@ -57,6 +58,9 @@ class Endpoints:
         self._storage = storage
         self._messages = Messages(storage)
         self._responses = Responses(storage)
+
+    def clear_prompt_cache(self) -> None:
+        self._messages.cache = PromptCache()
 
     def by_path(self) -> dict[str, Endpoint]:
         """The paths are in aiohttp's syntax. A persona's prefix is a second name for /v1, as Azure's roots are."""

@@ -56,7 +56,7 @@ class Messages(codec.Codec):
     def __init__(self, storage: Storage | None = None) -> None:
         super().__init__()
         self._storage = storage or Storage()
-        self._cache = prompt_cache.PromptCache()
+        self.cache = prompt_cache.PromptCache()
 
     def read(self, turn: Turn) -> None:
         self._read(turn)
@@ -106,7 +106,7 @@ class Messages(codec.Codec):
     def write(self, turn: Turn, reply: Reply, ids: IdSource, blocks: list[Json] | None = None) -> Encoded:
         usage = {"input_tokens": tokens.prompt_tokens(turn)}
         if turn.persona.has("prompt_cache"):
-            usage = self._cache.usage(turn, usage["input_tokens"], ids.clock())
+            usage = self.cache.usage(turn, usage["input_tokens"], ids.clock())
         message_id, blocks = ids.id("msg_"), blocks or messages_output.blocks_of(turn, reply)
         if turn.continuation and isinstance(turn.continuation, Thread) and reply.arrives:
             turn.continuation.save(turn, message_id, blocks)

@@ -27,10 +27,14 @@ class ModelTable:
         self.clock = clock
         self._any_model = any_model
         self._tagged = tagged
+        self._first_names = tuple(names)
+        self.reset()
+
+    def reset(self) -> None:
         self._models: dict[str, Model] = {}
         self._loaded: dict[str, Loaded] = {}
         self._deleted: set[str] = set()
-        for name in names:
+        for name in self._first_names:
             self.add(name)
 
     def full_name(self, name: str) -> str:

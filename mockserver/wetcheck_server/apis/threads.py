@@ -7,7 +7,7 @@ from msgspec.json import decode, encode
 
 from wetcheck_server.apis import decoding
 from wetcheck_server.apis.storage import ENTRY_BYTES, Entry, Storage
-from wetcheck_server.errors import ApiError, clip
+from wetcheck_server.errors import ApiError, clip, invalid
 from wetcheck_server.turn import Call, Continuation, Message, Tool, Turn
 from wetcheck_server.wire_format import Json
 
@@ -43,6 +43,8 @@ class Thread(Continuation):
         self.hosted: Sequence[str] = ()
         if turn.options["thread"]["type"] == "continue":
             self._load(turn)
+        elif turn.options["thread"].get("previous_message_id") is not None:
+            raise invalid("'previous_message_id' needs the type 'continue'.", "thread.previous_message_id")
 
     def hold(self) -> None:
         if self.turns:

@@ -31,7 +31,7 @@ class ScriptControl:
     def __init__(self, server: Server, router: ScopeRouter, restore: Callable[[], None]) -> None:
         self._router = router
         self._restore = restore
-        self._storage = server.storage
+        self._forget = server.forget
         for prefix in ("/control", "/control/scopes/{name}"):
             server.router.add("PUT", f"{prefix}/rules", self._load)
             server.router.add("POST", f"{prefix}/rules", self._load)
@@ -69,7 +69,7 @@ class ScriptControl:
     async def _unload(self, request: web.BaseRequest, name: str | None = None) -> web.StreamResponse:
         if name is None:
             self._restore()
-            self._storage.clear()
+            self._forget()
         else:
             self._scope(name).load(loading.from_value("script", {}), replace=True)
         return json_response({})

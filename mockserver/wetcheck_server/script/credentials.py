@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from typing import Any
 
 REDACTED = "REDACTED"
 _KEYS = {
@@ -17,11 +18,26 @@ WELL_KNOWN_KEY = re.compile(
     "|".join(rf"{prefix}(?:(?<![\w-]{prefix})|(?<=\\[nrt]{prefix})){rest}" for prefix, rest in _KEYS.items())
 )
 _SECRET_WORDS = ("auth", "key", "token", "secret", "cookie", "password", "credential", "signature")
+_SECRET_FIELDS = ("authorization", "authorization_token", "api_key")
 _ORDINARY_WORD = re.compile(r".{,7}|[a-z]{,15}")  # a dummy key, such as `ollama` or `anything`
 
 
 def is_secret(header: str) -> bool:
     return header != "idempotency-key" and any(word in header for word in _SECRET_WORDS)
+
+
+def take_from(body: dict[str, Any]) -> list[str]:
+    """Removes the keys from a request's body, and returns them. They are for a gateway or for an MCP server."""
+    holders = [body]
+    for name in ("tools", "mcp_servers"):
+        if isinstance(listed := body.get(name), list):
+            holders += [item for item in listed if isinstance(item, dict)]
+    taken = []
+    for holder in holders:
+        taken += [holder.pop(name) for name in _SECRET_FIELDS if name in holder]
+        if isinstance(headers := holder.get("headers"), dict):
+            taken += [headers.pop(name) for name in list(headers) if is_secret(name.lower())]
+    return [value.rpartition(" ")[2] for value in taken if isinstance(value, str)]
 
 
 def pattern(known: Iterable[str] = ()) -> re.Pattern[str]:

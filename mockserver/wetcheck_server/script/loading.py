@@ -1,6 +1,7 @@
 """Reads a script from a file, from text or from plain values, and reports an error with its place."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from wetcheck_server.script.rule import Rule
 
 MAX_BYTES = 256 * 1024 * 1024  # above that of other YAML files, because recordings hold whole responses
 _JSON = msgspec.json.Decoder(float_hook=yamlfile.typed_number)
+_PLAIN_JSON = msgspec.json.Decoder(float_hook=float)
 
 Location = tuple[str | int, ...]
 
@@ -31,22 +33,31 @@ def from_file(path: Path) -> LoadedScript:
 
 
 def from_text(name: str, text: str | bytes, lines_before: int = 0) -> LoadedScript:
+    document = partial(yamlfile.Document, name, text, Script, numbers_as_typed=True)
     try:
-        # A program writes its JSON on one line, where a rule's number says more than its line.
         value = _JSON.decode(text)
     except (ValueError, RecursionError):
-        return _from_document(yamlfile.Document(name, text, Script, numbers_as_typed=True), Path(), lines_before)
-    return from_value(name, value)
+        return _from_document(document(), Path(), lines_before)
+    # A program writes its JSON on one line, where a rule's number says more than its line.
+    try:
+        return from_value(name, value)
+    except InputError:
+        try:
+            script = document().value  # the slower reader also takes a null, and `0.10` as a delay
+        except InputError:
+            return from_value(name, _PLAIN_JSON.decode(text))  # its error has the rule's number
+    return _loaded(script, partial(_numbered_place, name), Path())
 
 
 def from_value(name: str, value: Any) -> LoadedScript:
-    def place(location: Location) -> str:
-        return f"{name}, rule {int(location[1]) + 1}" if location[0] == "rules" and len(location) > 1 else name
-
     try:
-        return _loaded(msgspec.convert(value, Script), place, Path())
+        return _loaded(msgspec.convert(value, Script), partial(_numbered_place, name), Path())
     except (msgspec.ValidationError, RecursionError) as error:
         raise InputError(f"{name}: {error}") from None
+
+
+def _numbered_place(name: str, location: Location) -> str:
+    return f"{name}, rule {int(location[1]) + 1}" if location[0] == "rules" and len(location) > 1 else name
 
 
 def _from_document(document: yamlfile.Document[Script], folder: Path, lines_before: int = 0) -> LoadedScript:

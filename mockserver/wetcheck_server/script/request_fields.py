@@ -12,7 +12,8 @@ from typing import Any
 from msgspec.json import decode, encode
 
 from wetcheck_server.errors import clip
-from wetcheck_server.script.credentials import REDACTED, WELL_KNOWN_KEY
+from wetcheck_server.script.credentials import REDACTED, WELL_KNOWN_KEY, take_from
+from wetcheck_server.script.format import SIDE_APIS
 from wetcheck_server.turn import Turn
 
 ANY_VALUE = "any"
@@ -27,12 +28,22 @@ _CONVERSATIONS = ("messages", "input")
 _PARTS = ("content", "tool_calls")
 _CALL_IDS = ("call_id", "tool_call_id", "tool_use_id")
 _CALLS = ("function", "custom", "tool_use")
-_ITEMS = ("message", "function_call", "function_call_output", "custom_tool_call", "custom_tool_call_output")
+_ITEMS = (
+    "message",
+    "function_call",
+    "function_call_output",
+    "custom_tool_call",
+    "custom_tool_call_output",
+    "compaction",
+)
 
 
 class RequestFields:
     def __init__(self, turn: Turn) -> None:
         self._sent = {name: value for name, value in decode(turn.whole_body()).items() if name not in _NO_EFFECT}
+        self.secrets = take_from(self._sent)
+        if turn.api in SIDE_APIS:
+            self._sent["path"] = turn.format.path  # a recorded vector or count is sent only on its own path
         self._sent |= {name: turn.headers[name] for name in _HEADERS if name in turn.headers}
         self._system = [message.text for message in turn.messages if message.role in ("system", "developer")]
         self._keys: dict[frozenset[str], frozenset[tuple[str, str]]] = {}

@@ -33,7 +33,7 @@ def rule_yaml(turn: Turn, settings: Record, key: str, content_type: str, respons
     """
     request, path = Request(turn), turn.format.path
     sent = [value.rpartition(" ")[2] for name, value in request.headers.items() if credentials.is_secret(name)]
-    secret = credentials.pattern([*sent, key])
+    secret = credentials.pattern([*sent, *request.fields.secrets, key])
     body, form, text = assembling.whole(path, content_type, response), replaying.form(turn), response.decode()
     # In a stream and in log probabilities a key comes in pieces, so it is looked for in the whole body.
     if secret.search(whole := msgspec.json.encode(body).decode()) or secret.search(text):

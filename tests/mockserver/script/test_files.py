@@ -186,3 +186,13 @@ def test_a_programs_null_is_left_out_and_its_whole_float_is_a_count(mock, tmp_pa
 def test_a_pasting_error_is_named(mock, script, cause):
     with pytest.raises(InputError, match=re.escape(cause)):
         mock.load(script)
+
+
+def test_json_text_takes_what_a_json_file_takes(tmp_path):
+    text = '{"rules": [{"when": null, "delay": 0.10, "reply": {"embedding": [0.00001234, 1e-7]}}]}'
+    (tmp_path / "s.json").write_text(text)
+    script = loading.from_text("script", text).script
+    assert script == loading.from_file(tmp_path / "s.json").script
+    assert (script.rules[0].delay, script.rules[0].reply.embedding) == (0.1, [0.00001234, 1e-7])
+    with pytest.raises(InputError, match=r"rules\[1\]\.times"):
+        loading.from_text("script", '{"rules": [{"delay": 0.10}, {"reply": "a", "times": 0}]}')

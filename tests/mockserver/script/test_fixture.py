@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import wetcheck
-from tests.mockserver.script.asking import post, said
+from tests.mockserver.script.asking import HTTP, post, said
 from wetcheck import MockServer, ScriptFailure
 from wetcheck_io.errors import InputError
 
@@ -125,3 +125,23 @@ def test_reset_readies_a_shared_mock_for_the_next_test(mock):
     mock.reset()
     mock.reply("new")
     assert (said(mock, "hi"), len(mock.requests), len(mock.rules)) == ("new", 1, 1)
+
+
+def test_reset_forgets_replays_cached_prompts_and_changes_to_the_models(vendors):
+    system = [{"type": "text", "text": "word " * 2000, "cache_control": {"type": "ephemeral"}}]
+    body = {"model": "moses", "max_tokens": 9, "system": system, "messages": [{"role": "user", "content": "hi"}]}
+    headers = {"x-api-key": "any", "anthropic-version": "2023-06-01", "Idempotency-Key": "same"}
+    for text in ("old", "new"):
+        vendors.reply(text)
+        message = HTTP.post(f"{vendors.url}/v1/messages", json=body, headers=headers).json()
+        assert (message["content"][0]["text"], message["usage"]["cache_read_input_tokens"]) == (text, 0)
+        HTTP.request("DELETE", f"{vendors.url}/api/delete", json={"model": "moses"}).raise_for_status()
+        vendors.reset()
+
+
+def test_a_new_thread_does_not_pass_over_an_earlier_message(vendors):
+    body = {"model": "m", "max_tokens": 9, "messages": [{"role": "user", "content": "hi"}]}
+    body["thread"] = {"type": "create", "previous_message_id": "msg_1"}
+    headers = {"x-api-key": "any", "anthropic-version": "2023-06-01"}
+    refused = HTTP.post(f"{vendors.url}/v1/messages", json=body, headers=headers)
+    assert refused.status_code == 400 and "continue" in refused.text

@@ -190,3 +190,39 @@ def test_two_mocks_record_into_one_file(mock, upstream, recording):
         other.record(recording, upstream.url, key_env="UPSTREAM_KEY", model="real")
         assert [said(server, user) for server, user in zip([mock, other] * 2, "abba", strict=True)] == list("abba")
     assert [rule.entry.reply for rule in loading.from_file(recording).rules] == ["a", "b"]
+
+
+def sent(server, path, **body):
+    headers = {"Authorization": "Bearer any", "anthropic-version": "2023-06-01"}
+    return HTTP.post(server.url + path, json={"model": "m", **body}, headers=headers)
+
+
+@pytest.fixture
+def vendors_upstream(vendors, recording):
+    with MockServer({"otherwise": "auto"}, environment=False) as server:
+        vendors.record(recording, server.url, key_env="UPSTREAM_KEY")
+        yield server
+
+
+def test_a_token_in_the_body_is_not_recorded_and_may_change(vendors, vendors_upstream, recording):
+    for token in ("Secret-one-1", "Secret-two-2"):
+        server = {"type": "mcp", "server_label": "s", "server_url": "https://mcp.invalid"}
+        tools = [server | {"authorization": token}, server | {"headers": {"X-Api-Key": f"{token}b"}}]
+        sent(vendors, "/v1/responses", input="hi", tools=tools).raise_for_status()
+        hello = {"max_tokens": 9, "messages": [{"role": "user", "content": "hi"}]}
+        sent(vendors, "/v1/messages", **hello, mcp_servers=[{"authorization_token": token}]).raise_for_status()
+        sent(vendors, "/v1/chat/completions", **hello, api_key=token).raise_for_status()
+    assert len(vendors_upstream.requests) == 3 and "Secret" not in recording.read_text()
+
+
+def test_a_compaction_replays_although_its_id_is_new(vendors, vendors_upstream):
+    for _ in range(2):
+        items = sent(vendors, "/v1/responses/compact", input="hi").json()["output"]
+        sent(vendors, "/v1/responses", input=[*items, {"role": "user", "content": "next"}]).raise_for_status()
+    assert len(vendors_upstream.requests) == 1
+
+
+def test_vectors_of_one_endpoint_do_not_stand_for_another(vendors, vendors_upstream):
+    vendors_upstream.reply(embedding=[1, 0])
+    assert sent(vendors, "/api/embed", input="cat").json()["embeddings"] == [[1, 0]]
+    assert sent(vendors, "/v1/embeddings", input="cat").json()["data"][0]["embedding"] == [1, 0]
