@@ -72,7 +72,7 @@ def command(only: tuple[str, ...], seed: int | None, examples: int, seconds: flo
     set_hypothesis_home_dir(Path(plan.options.out, ".cache", "hypothesis"))
     document = openapi.document([plan.options.model or plan.profile.model])
     try:
-        for found in campaign.run(plan, only or PROPERTIES, bounds, document):
+        for found in campaign.run(plan, only or PROPERTIES, bounds, document, say):
             results.append(found)
             _show(found)
         verdict, reason = campaign.verdict(plan, results)

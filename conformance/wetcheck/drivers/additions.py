@@ -16,6 +16,21 @@ _PUBLIC_PARAMETERS = ("api-version", "beta")
 class Additions:
     headers: dict[str, str] = field(default_factory=dict, repr=False)  # names in lower case
     query: str = field(default="", repr=False)  # encoded, without its "?"
+    has_api_key: bool = True
+
+    @property
+    def replace_the_key(self) -> bool:
+        """Without --api-key, a request holds a made-up key, which the target might prefer to the one in a header."""
+        return not self.has_api_key and not self.headers.keys().isdisjoint(CREDENTIAL_HEADERS)
+
+    @property
+    def replaced_headers(self) -> set[str]:
+        return {*self.headers, *(CREDENTIAL_HEADERS if self.replace_the_key else ())}
+
+    def remaining(self, headers: dict[str, str]) -> dict[str, str]:
+        """Those of a request's own headers that are still sent."""
+        replaced = self.replaced_headers
+        return {name: value for name, value in headers.items() if name not in replaced} if replaced else headers
 
     def url(self, url: str) -> str:
         return f"{url}{'&' if '?' in url else '?'}{self.query}" if self.query else url

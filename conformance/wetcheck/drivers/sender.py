@@ -93,7 +93,10 @@ class Sender:
         # A scenario may ask for compression. A client library may not, so that every driver gets the same bytes.
         left_out = _HOP_HEADERS - {"accept-encoding"} if trace.is_raw else _HOP_HEADERS
         headers = {name: value for name, value in request.headers.items() if name not in left_out}
-        url, headers = URL(self._additions.url(request.url)), headers | self._additions.headers
+        url, headers = (
+            URL(self._additions.url(request.url)),
+            self._additions.remaining(headers) | self._additions.headers,
+        )
         if trace.websocket:
             return await self._turn(trace.websocket, url, headers, trace)
         data: bytes | AsyncIterator[bytes] | None = request.body or None

@@ -20,10 +20,14 @@ Generator = Callable[[Api], st.SearchStrategy[Json]]
 Properties = dict[str, st.SearchStrategy[Json]]
 
 
-def run(plan: Plan, names: Collection[str], bounds: Bounds, document: Json) -> Iterator[PropertyResult]:
+def run(
+    plan: Plan, names: Collection[str], bounds: Bounds, document: Json, announce: Callable[[str], None]
+) -> Iterator[PropertyResult]:
     """`document` is the OpenAPI document. Each failing scenario is written to the plan's `out` folder."""
-    for property_plan, properties in _properties(plan, names, document):
+    for index, (property_plan, properties) in enumerate(_properties(plan, names, document)):
         with runner.opened(property_plan) as opened:
+            if opened.found and not index:
+                announce(opened.found)
             for name, scenarios in properties.items():
                 path = Path(plan.options.out, f"fuzz-{name}-{bounds.seed}.yaml")
                 found = Search(name, opened, bounds, path).run(scenarios)
@@ -65,7 +69,7 @@ def _properties(plan: Plan, names: Collection[str], document: Json) -> Iterator[
         ),
     }
     apis = [api for api in plan.profile.apis if api in INFERENCE]
-    chosen = {name: _on_any_api(generator, apis) for name, generator in generators.items() if name in names}
+    chosen = {name: _on_any_api(generator, plan, apis) for name, generator in generators.items() if name in names}
     if chosen and apis:
         yield plan, chosen
     if "openapi" in names:
@@ -77,8 +81,10 @@ def _properties(plan: Plan, names: Collection[str], document: Json) -> Iterator[
 
 
 @st.composite
-def _on_any_api(draw: st.DrawFn, generator: Generator, apis: list[Api]) -> Json:
-    api = draw(st.sampled_from(apis))
+def _on_any_api(draw: st.DrawFn, generator: Generator, plan: Plan, apis: list[Api]) -> Json:
+    # What the target offers is known only once the run is open.
+    offered = [api for api in apis if not plan.profile.gap(f"endpoint.{api}")]
+    api = draw(st.sampled_from(offered or apis))
     scenario = draw(generator(api))
     return {"covers": scenario["covers"], "apis": [api], "stream": draw(st.booleans())} | scenario
 

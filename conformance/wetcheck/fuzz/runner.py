@@ -23,6 +23,10 @@ class ExampleRunner:
     _runner: asyncio.Runner
     _examples: int = 0
 
+    @property
+    def found(self) -> str:
+        return self._run.found
+
     def play(self, scenario: Json, path: Path) -> list[CaseRecord]:
         """Plays the scenario from the same YAML text that would be saved at `path`."""
         self._examples += 1

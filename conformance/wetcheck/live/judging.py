@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from wetcheck.capture import Capture
 from wetcheck.catalog import profile as profiles
+from wetcheck.drivers.additions import Additions
 from wetcheck.exchange import Exchange, Request
 from wetcheck.judge.judgement import Judgement
 from wetcheck.proxy.copies import Copy
@@ -23,7 +24,7 @@ from wetcheck_io.printable import one_line
 MAX_CASES = 1000  # after so many, only a case with a new cause is kept
 MAX_CAUSES = 1000
 MAX_KEYS = 1000
-_MESSAGES = msgspec.msgpack.Decoder(Copy | int)
+_MESSAGES = msgspec.msgpack.Decoder(Copy | int | str)
 
 
 class LiveCapture(Capture):
@@ -39,6 +40,11 @@ class LiveCapture(Capture):
         self._passed += 1
         judgement = judged(copy, self._profile.limits, self._profile.open_responses)
         self.add(self._passed, copy.exchange, copy.missing, f"request {self._passed}", judgement)
+
+    def hide(self, query: str) -> None:
+        """A target may echo the values that the proxy adds. One such as "anthropic" is also a word of our own."""
+        own_words = " ".join([*self._grader.ledger, *profiles.names()])
+        self._keys.add(value for value in Additions(query=query).secrets if value.lower() not in own_words)
 
     def learn_keys(self, request: Request) -> None:
         """Past the limit, a key is still removed from its own exchange."""
@@ -90,6 +96,8 @@ def main(profile: str, out: str, name: str) -> int:
             message = _MESSAGES.decode(pipe.read(size))
             if isinstance(message, int):
                 capture.left_out = message
+            elif isinstance(message, str):
+                capture.hide(message)
             else:
                 capture.take(message)
     run_results = capture.results(name)

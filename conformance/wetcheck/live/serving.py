@@ -17,10 +17,13 @@ _SETTLE_SECONDS = 1
 
 
 class _Pipe:
-    """Each message is its length in four bytes, and then a copy or the count of those that were left out."""
+    """Each message is its length in four bytes, and then the upstream's query, a copy, or the count of those that were
+    left out. The query may hold a key, so it is not in the judge's command line.
+    """
 
-    def __init__(self, writer: asyncio.StreamWriter) -> None:
+    def __init__(self, writer: asyncio.StreamWriter, query: str) -> None:
         self._writer, self._left_out = writer, 0
+        self._write(query)
 
     def send(self, copy: Copy) -> None:
         if self._writer.transport.get_write_buffer_size() > MAX_BACKLOG_BYTES:
@@ -32,7 +35,7 @@ class _Pipe:
         self._write(self._left_out)
         self._writer.close()
 
-    def _write(self, message: Copy | int) -> None:
+    def _write(self, message: Copy | int | str) -> None:
         if not self._writer.is_closing():
             data = msgspec.msgpack.encode(message)
             self._writer.write(len(data).to_bytes(4) + data)
@@ -49,7 +52,7 @@ async def serve(
     command = [sys.executable, "-P", "-m", "wetcheck.live.judging", *judge_arguments]
     judge = await asyncio.create_subprocess_exec(*command, stdin=asyncio.subprocess.PIPE, start_new_session=True)
     assert judge.stdin
-    pipe = _Pipe(judge.stdin)
+    pipe = _Pipe(judge.stdin, upstream.additions.query)
     proxy = Proxy(upstream, pipe.send)
     async with proxy.listening(listener) as url:
         announce(url)

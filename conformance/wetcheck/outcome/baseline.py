@@ -1,11 +1,14 @@
 """Known failures. Version 2 lists their causes, and version 1 lists the broken requirements of each case."""
 
-from collections.abc import Callable, Collection, Sequence
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+from wetcheck.catalog import BUNDLED
+from wetcheck.catalog.cases import Case
 from wetcheck.catalog.language import YamlStruct
 from wetcheck.results import CaseResult, Finding
 from wetcheck_io import yamlfile
@@ -15,6 +18,9 @@ from wetcheck_io.yamlwriter import to_yaml
 _HEADING = "# Known failures for wetcheck: each cause, with one case that shows it.\n"
 # When two replies share an id, timing decides which case fails. So only a run of all of them can tell that it is gone.
 _UNIQUE_IDS = "ids.unique"
+_SCENARIOS_AFTER_VERSION_1 = re.compile(
+    r"(callers|clients|gateway-\w+|long-prompts|model|open-responses)/|replay/another-api-key"
+)
 
 
 class BaselineFile(YamlStruct):
@@ -38,9 +44,33 @@ class JudgedRun:
 class Baseline:
     causes: dict[str, str | None] = field(default_factory=dict)
     failures: dict[str, list[str]] = field(default_factory=dict)
+    # A file of version 1 could not list these cases. They are excused for the causes that its own cases show.
+    later_cases: Collection[str] = ()
+    _shown_causes: set[str] = field(default_factory=set)
+
+    def for_run(self, cases: Sequence[Case], had_every_driver: bool) -> "Baseline":
+        """Fits the entries of version 1 to today's cases.
+
+        With every driver, a variant may have gone through another of the SDK's clients than it does now.
+        """
+        listed = {_without_client(case_id): case_id for case_id in self.failures} if had_every_driver else {}
+        moved = {
+            case.id: self.failures[earlier]
+            for case in cases
+            if case.scenario.is_variant and (earlier := listed.get(_without_client(case.id)))
+        }
+        return Baseline(self.causes, moved | self.failures, {case.id for case in cases if _came_later(case)})
+
+    def learn_causes(self, findings: Iterable[tuple[str, Finding]]) -> None:
+        """Each finding comes with the id of its case."""
+        self._shown_causes.update(
+            finding.cause for case_id, finding in findings if finding.requirement in self.failures.get(case_id, ())
+        )
 
     def excuses(self, case_id: str, finding: Finding) -> bool:
         if finding.requirement == _UNIQUE_IDS and _api(case_id) in self._apis_with_repeated_ids:
+            return True
+        if case_id in self.later_cases and finding.cause in self._shown_causes:
             return True
         return finding.cause in self.causes or finding.requirement in self.failures.get(case_id, ())
 
@@ -101,6 +131,18 @@ def write(known: Baseline, path: Path) -> None:
     document = {"version": 2, "causes": dict(sorted(known.causes.items()))}
     path.parent.mkdir(parents=True, exist_ok=True)
     replace_file(path, _HEADING + to_yaml(document | ({"failures": known.failures} if known.failures else {})))
+
+
+def _came_later(case: Case) -> bool:
+    scenario = case.scenario
+    is_bundled = scenario.job is not None or scenario.path.parent == BUNDLED
+    return is_bundled and (
+        bool(_SCENARIOS_AFTER_VERSION_1.match(scenario.id)) or scenario.covers == [scenario.elsewhere]
+    )
+
+
+def _without_client(case_id: str) -> str:
+    return re.sub(r"(, (async|helper|async-helper))?\]$", "", case_id)
 
 
 def _api(case_id: str) -> str:

@@ -54,7 +54,7 @@ def _curl(request: Request, root: str, path: str, headers: dict[str, str], added
         words[-1] = _quoted("${root%/v1}" + path + separator, "${root%/v1}") + '"${BASE_URL#*[?]}"'
     if request.method != ("POST" if request.body else "GET"):
         words += ["-X", shlex.quote(request.method)]
-    for name, value in (headers | added.header_variables).items():
+    for name, value in (added.remaining(headers) | added.header_variables).items():
         words += ["-H", _quoted(f"{name.title()}: {value}", added.header_variables.get(name, MASK))]
     if len(request.body) > MAX_BODY:
         words += ["--data-binary", "@request.json"]

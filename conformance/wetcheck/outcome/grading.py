@@ -50,6 +50,7 @@ class Grader:
         findings = [(case.id, finding) for case in cases for finding in case.findings]
         earlier = {finding.cause for _, finding in findings}
         blocking.attribute(cases, self.known_failures.causes)
+        self.known_failures.learn_causes(findings)
         for case_id, finding in findings:
             if self.fails(finding) and self.known_failures.excuses(case_id, finding):
                 finding.excused = "baseline"

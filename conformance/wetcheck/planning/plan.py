@@ -43,7 +43,9 @@ class Plan:
         self.catalog = files.load(options.scenarios)
         url, query = checked_url("--base-url", options.base_url) if options.base_url is not None else ("", "")
         self.root = url.removesuffix(self.profile.prefix)
-        self.additions = Additions(headers.read(options.header, self.profile.headers), query)
+        self.additions = Additions(headers.read(options.header, self.profile.headers), query, bool(options.api_key))
+        if self.embedded and options.header and self.additions.replace_the_key:
+            raise InputError("a key in --header needs a target of your own; give its URL with --base-url")
         # The control API may lie behind the same front as the target.
         self.control_url, self.control_additions = self.root, self.additions
         if options.control_url:
@@ -56,7 +58,6 @@ class Plan:
         self.known_failures = baseline.read(Path(options.baseline)) if options.baseline else Baseline()
         replaced = options.write_baseline
         self.replaced_failures = baseline.read_if_there(Path(replaced)) if replaced else Baseline()
-        self.grader = Grader(self.profile, self.catalog.ledger, self.embedded, self.known_failures)
         self.chosen_apis = chosen_words("--api", options.api, get_args(Api))
         via = chosen_words("--via", options.via, (*DRIVERS, "all"))
         self.named_drivers = () if "all" in via else via
@@ -66,6 +67,9 @@ class Plan:
         self.jobs = job_cases.expand(CLIENTS if "all" in clients else clients, self.profile, self.chosen_apis)
         for name in set(clients) - {"all", *(case.via for case in self.jobs)}:
             raise InputError(f"--client {name} speaks only {', '.join(CLIENTS[name].apis)}, which this run leaves out")
+        if self.known_failures.failures:
+            self.known_failures = self.known_failures.for_run(self.cases, had_every_driver=self.embedded and not via)
+        self.grader = Grader(self.profile, self.catalog.ledger, self.embedded, self.known_failures)
 
     @cached_property
     def added_secrets(self) -> list[str]:

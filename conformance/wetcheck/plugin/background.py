@@ -32,9 +32,12 @@ class Background:
         self._opening: Future[Run] | None = None
         self._futures: dict[Case, Future[CaseRecord]] = {}
 
-    def start(self, cases: Iterable[Case]) -> None:
+    def open(self) -> Run:
         self._opening = self._opening or self._submit(self._run.__aenter__())
-        self._opening.result()
+        return self._opening.result()
+
+    def start(self, cases: Iterable[Case]) -> None:
+        self.open()
         self._futures |= {case: self._submit(self._run.play(case)) for case in cases if case not in self._futures}
 
     def result(self, case: Case) -> CaseRecord:

@@ -48,7 +48,7 @@ class Harness:
         self._records: dict[str, CaseRecord] = {}
         self._reply_ids: set[str] = set()
         self._began = time.time()
-        self._stop = ""
+        self._stop = self._found = ""
         self._lock_folder: tempfile.TemporaryDirectory[str] | None = None
 
     def pytest_configure(self, config: pytest.Config) -> None:
@@ -97,8 +97,15 @@ class Harness:
             self._files.withdraw_verdict()
         # An xdist worker learns its items one at a time, so it cannot work ahead.
         if cases and not _is_worker(session.config) and not session.config.option.collectonly:
+            self._announce(session.config.stash[BACKGROUND].open().found)
             session.config.stash[BACKGROUND].start(cases)
         return None
+
+    def _announce(self, found: str) -> None:
+        """At once, so that a user can stop a long run that judges the wrong model."""
+        if found and not self._found:
+            self._found = found
+            print(found, file=sys.stderr, flush=True)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(self, item: CaseItem, call: pytest.CallInfo[None]) -> Generator[None, Any, Any]:
@@ -115,6 +122,7 @@ class Harness:
                 record = msgspec.json.decode(record, type=CaseRecord)
                 self._check_ids_across_workers(record)
                 self.tally.add(record)
+                self._announce(record.found)
             self._records[record.result.id] = record
         elif report.failed:
             self._stop = f"{report.nodeid}: {report.longreprtext[-500:]}"

@@ -127,10 +127,10 @@ class _Connection:
     def _readdressed(self, head: bytes, asked: str, path: str) -> bytes:
         upstream = self._proxy.upstream
         head = _HOST.sub(b"", head.replace(asked.encode("latin-1"), upstream.additions.url(path).encode("latin-1"), 1))
-        added = f"\r\nHost: {upstream.host}"
-        for name, value in upstream.additions.headers.items():
+        added = f"\r\nHost: {upstream.additions.headers.get('host', upstream.host)}"
+        for name in upstream.additions.replaced_headers:
             head = re.sub(rb"(?i)\r\n%b:[^\r]*" % re.escape(name).encode(), b"", head)
-            added += f"\r\n{name}: {value}"
+        added += "".join(f"\r\n{name}: {value}" for name, value in upstream.additions.headers.items() if name != "host")
         return head.replace(b"\r\n", f"{added}\r\n".encode(), 1)
 
     async def _connect(self) -> asyncio.StreamWriter:

@@ -44,9 +44,11 @@ class Discovery:
 
     probe: Probe
     has_key: bool
+    keys_can_be_tried: bool = True  # not if a header or the URL carries a credential in every request
 
     def __post_init__(self) -> None:
         self._target, self._profile = self.probe.target, self.probe.profile
+        self._obstacle = ""  # a redirect or a broken response
 
     async def narrow_profile(self) -> list[Api]:
         """Gives the APIs that the target serves."""
@@ -57,8 +59,8 @@ class Discovery:
                 break
         else:
             raise UnreachableError(
-                f"{self._target.root} serves none of {', '.join(INFERENCE)}, with or without {first_prefix}; "
-                "check --base-url"
+                f"{self._target.root} serves none of {', '.join(INFERENCE)}, with or without {first_prefix}"
+                f"{self._obstacle}; check --base-url"
             )
         for api in profile.apis:
             if api not in served:
@@ -72,7 +74,9 @@ class Discovery:
     async def summary(self, served: list[Api]) -> str:
         """Also finds out whether keys are checked, which takes the model that the preflight chose."""
         target, lacking = self._target, [api for api in self._profile.apis if api not in served]
-        if await self._checks_keys([api for api in served if api in INFERENCE]):
+        if not self.keys_can_be_tried:
+            keys = "Whether it checks keys is not tried, because a header or the URL carries one."
+        elif await self._checks_keys([api for api in served if api in INFERENCE]):
             keys = "It checks keys."
         else:
             keys = "It checks no key, so anyone who can reach it can use it."
@@ -134,6 +138,9 @@ class Discovery:
         if trace.response.ending == "timeout" or trace.response.status in BUSY_OR_DOWN:
             cause = trace.problem or f"it stays busy or down ({trace.response.status})"
             raise UnreachableError(f"cannot find out whether the target offers {request.url}: {cause}")
+        place = trace.response.headers.get("location") if 300 <= trace.response.status < 400 else None
+        if obstacle := f"it redirects to {place.partition('?')[0]}" if place else trace.problem:
+            self._obstacle = self._obstacle or f" ({one_line(obstacle, 2000)})"
         return trace
 
 

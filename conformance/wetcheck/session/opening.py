@@ -77,7 +77,8 @@ class Opening:
         plan, options = self._plan, self._plan.options
         if not plan.profile.discover:
             return await Preflight(probe, profile_was_chosen=plan.embedded or bool(options.profile)).check()
-        discovery = Discovery(probe, has_key=bool(options.api_key))
+        is_carried = plan.additions.carry_a_credential(options.api_key)
+        discovery = Discovery(probe, has_key=bool(options.api_key) or is_carried, keys_can_be_tried=not is_carried)
         served = await discovery.narrow_profile()
         responses = await Preflight(probe).check()
         self.found = self.redactor.text(await discovery.summary(served))

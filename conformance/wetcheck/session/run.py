@@ -68,6 +68,11 @@ class Run:
             await self._opening.resources.aclose()
 
     @property
+    def found(self) -> str:
+        """What the target offers, if the profile leaves that to be found out."""
+        return self._opening.found
+
+    @property
     def unreviewed(self) -> list[CaseRecord]:
         """The records of cases that have ended, and that `play` has not returned yet."""
         return self._health.held if self._health else []
@@ -101,7 +106,7 @@ class Run:
                 await asyncio.wait([task])
                 if not task.cancelled():
                     record = task.result()
-                    record.model, record.found = self._context.target.model, self._opening.found
+                    record.model, record.found = self._context.target.model, self.found
                     self._stop_all(record.stop)
                     record.stop = record.stop and self.stop
                     return record

@@ -8,6 +8,8 @@ import sys
 
 import aiohttp
 import pytest
+from aiohttp import web
+from aiohttp.test_utils import RawTestServer
 from click.testing import CliRunner
 
 from wetcheck.catalog import profile
@@ -48,6 +50,26 @@ async def test_it_prints_each_cause_once_and_writes_the_results_when_stopped(fau
     assert len(json.loads((tmp_path / "results.json").read_bytes())["cases"]) == prompts
     assert "entry-2" not in output and KEY not in output + written
     assert set(re.findall(r"private-\d", written)) == ({"private-0"} if fault else set())
+
+
+async def test_a_value_in_the_upstreams_query_is_in_no_output(tmp_path):
+    async def echo(request):
+        return web.json_response({"object": f"wrong {request.query['code']}"})
+
+    async with RawTestServer(echo) as server, aiohttp.ClientSession() as session:
+        words = ["proxy", "--upstream", f"{server.make_url('')}?code=1a2b3c4d5e6f", "--port", "0", "--out", tmp_path]
+        proxy = await asyncio.create_subprocess_exec(
+            sys.executable, "-m", "wetcheck", *words, stdout=asyncio.subprocess.PIPE
+        )
+        try:
+            url = re.search(r"http://\S+", (await proxy.stdout.readline()).decode())[0]
+            async with session.get(f"{url}/v1/models") as reply:
+                assert "1a2b3c4d5e6f" in await reply.text()
+        finally:
+            proxy.send_signal(signal.SIGINT)
+            output = (await proxy.communicate())[0].decode()
+    written = output + "".join(path.read_text("utf-8") for path in tmp_path.iterdir())
+    assert ("wrong $API_KEY" in written, "1a2b3c4d5e6f" in written) == (True, False)
 
 
 def listing(body, number=0):

@@ -1,5 +1,6 @@
 """A baseline lists causes: one entry hides no other fault, and stands for its own in every case."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from aiohttp import web
 from tests.playing import conclusion_of
 from wetcheck.outcome import baseline
 from wetcheck.planning.options import Options
+from wetcheck.planning.plan import Plan
 from wetcheck_server.faults import named
 
 # Written by release 0.1.0, against `serve --fault chat-created-fraction`.
@@ -85,6 +87,25 @@ async def test_a_file_of_version_1_keeps_its_meaning(judged, server, own):
     assert (await judged("own/", scenarios=own("- {id: new, covers: [own.rule]}"), **known)).verdict == "fails"
     server.faults = named([])
     assert "endpoints/chat [chat, plain, http] no longer fails chat.shape" in (await judged(CASES, **known)).reasons[0]
+
+
+async def test_version_1_excuses_its_causes_and_no_other_in_scenarios_that_came_later(judged, server, path):
+    path.write_text("failures: {'endpoints/chat [chat, plain, http]': [chat.shape]}")
+    known, later = {"baseline": str(path), "api": ("chat",)}, ("endpoints/", "callers/text/in-a-call")
+    server.faults = named(["chat-created-fraction"])
+    assert (await judged(later, **known)).verdict == "conforms"
+    assert (await judged(("endpoints/", "streaming/text/long"), **known)).verdict == "fails"
+    server.faults = named(["chat-created-fraction", "chat-no-done"])
+    assert (await judged(later, **known)).verdict == "fails"
+
+
+def test_version_1_from_the_embedded_server_fits_the_one_case_that_is_sent_now(path):
+    with_every_driver = [case.id for case in Plan(Options(via=("all",))).cases]
+    path.write_text(json.dumps({"failures": {case_id: ["chat.shape"] for case_id in with_every_driver}}))
+    plan = Plan(Options(baseline=str(path)))
+    now = {case.id for case in plan.cases}
+    assert now - {*with_every_driver}
+    assert now <= plan.known_failures.failures.keys()
 
 
 async def test_writing_over_version_1_turns_the_judged_cases_into_causes_and_loses_no_other(write, server, path):

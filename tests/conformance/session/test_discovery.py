@@ -97,6 +97,24 @@ async def test_a_missing_key_and_a_wrong_url_are_named(serve):
     assert "check --base-url" in (await judged(nothing)).reasons[0]
 
 
+async def test_a_redirect_is_named(serve):
+    moved = await serve("openai", lambda sent: web.Response(status=308, headers={"location": "/moved?code=1"}))
+    assert "(it redirects to /moved)" in (await judged(moved)).reasons[0]
+
+
+async def test_the_command_says_first_what_it_found(serve, command):
+    target = ["--profile", "compatible", "--base-url", await serve("anthropic"), "--api-key", KEY]
+    run = await command("run", *target, "--via", "http", "-k", "endpoints/messages")
+    lines = [line for line in run.output.splitlines() if " cases after " not in line]
+    assert (run.status, lines[0].startswith("The server offers messages")) == (0, True)
+
+
+async def test_the_fuzzer_tries_the_apis_that_are_offered(serve, command):
+    target = ["--profile", "compatible", "--base-url", await serve("anthropic"), "--api-key", KEY]
+    run = await command("fuzz", *target, "--only", "unicode", "--examples", "3", "--seed", "1")
+    assert (run.status, "The server offers messages" in run.output, "3 examples" in run.output) == (0, True, True)
+
+
 async def test_endpoints_may_lie_right_below_the_base_url(serve):
     def below_v4(sent):
         sent["path"] = sent["path"].replace("/api/v4/", "/v1/")

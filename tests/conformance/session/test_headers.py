@@ -12,6 +12,7 @@ from tests.conformance.session.test_discovery import KEY, judged, outcomes, serv
 from tests.playing import results_of
 from wetcheck.planning import click_options, headers
 from wetcheck.planning.options import Options
+from wetcheck.planning.plan import Plan
 from wetcheck_io.errors import InputError
 
 TEAM, CODE = "blue, 7f3a9c1e5b", "c0de51d2e8aa"
@@ -51,6 +52,28 @@ async def test_each_driver_sends_them_and_only_the_command_that_names_variables_
 async def test_a_header_that_carries_the_key_raises_no_alarm_about_wrong_keys(serve):  # noqa: F811
     run = await judged(await serve("openai"), profile="openai", header=(f"Authorization: Bearer {KEY}",))
     assert (run.verdict, set(outcomes(run, "auth").values())) == ("conforms", {"skipped"})
+
+
+async def test_a_header_can_take_the_place_of_the_key(serve):  # noqa: F811
+    run = await judged(await serve("vendors"), api_key=None, header=(f"Authorization: Bearer {KEY}",))
+    assert set(outcomes(run, "endpoints").values()) <= {"pass", "skipped"}
+    assert (run.verdict, "checks keys is not tried" in run.reasons[-1]) == ("conforms", True)
+
+
+async def test_a_client_gets_them_too_even_the_host(serve):  # noqa: F811
+    seen = []
+    url = await serve("vendors", lambda sent: seen.append(sent["headers"]))
+    given = (f"Authorization: Bearer {KEY}", "Host: api.example")
+    run = await results_of(
+        Options(base_url=url, profile="vendors", header=given, client=("ai_client",)), "clients/text"
+    )
+    assert {case.outcome for case in run.cases} == {"pass"}
+    assert {(headers["host"], headers.get("x-api-key")) for headers in seen} == {("api.example", None)}
+
+
+def test_a_key_in_a_header_shows_that_the_embedded_server_is_not_meant():
+    with pytest.raises(InputError, match="--base-url"):
+        Plan(Options(header=(f"api-key: {KEY}",)))
 
 
 def test_the_variable_and_the_profile_give_headers_too(monkeypatch):
