@@ -54,6 +54,14 @@ async def test_a_rejected_reply_can_be_corrected(running, fields, rejected, acce
     assert (await running.reply(shown, **accepted)).status_code == 404
 
 
+async def test_usage_that_the_operator_leaves_out_is_counted(running):
+    caller, shown = await running.waiting("messages", body("messages"))
+    assert (await running.reply(shown, text="x", usage={"output": 1, "reasoning": 2})).status_code == 422
+    assert (await running.reply(shown, text="x", usage={"output": 900})).status_code == 200
+    usage = (await caller).json()["usage"]
+    assert usage["output_tokens"] == 900 and usage["input_tokens"] > 0
+
+
 async def test_numbers_are_judged_and_passed_on_exactly(running):
     tenths = tool("messages", schema={"properties": {"x": {"multipleOf": 0.1}}})
     caller, shown = await running.waiting("messages", body("messages", tools=[tenths]))

@@ -142,9 +142,9 @@ class Control:
         return json_response({})
 
     def _submit(self, request_id: str, body: bytes) -> tuple[Reply, ControlledDelivery | None, Stored | None]:
-        if request_id not in self._state.pending.waiting:
+        if (waiting := self._state.pending.waiting.get(request_id)) is None:
             raise Gone
-        reply, options = read_with_delivery(body, HOLDER)
+        reply, options = read_with_delivery(body, HOLDER, waiting.turn)
         if options:
             reply = self._with_delivery(request_id, reply, options)
         return reply, options, self._state.pending.submit(request_id, reply)

@@ -7,8 +7,9 @@ from msgspec import Raw, Struct
 
 from wetcheck_server.errors import Rejection
 from wetcheck_server.operators.delivery_options import DeliveryOptions, first_problem
+from wetcheck_server.operators.token_counts import TokenCounts
 from wetcheck_server.settings import MIB, Limits
-from wetcheck_server.turn import Call, Count, Reply, Usage
+from wetcheck_server.turn import Call, Count, Reply, Turn
 
 
 class _SubmittedCall(Struct, forbid_unknown_fields=True):
@@ -31,7 +32,7 @@ class ControlledDelivery(DeliveryOptions, kw_only=True):
 
 
 class _ControlledSubmission(_Submission):
-    usage: Usage | None = None
+    usage: TokenCounts | None = None
     misbehave: bool = False
     delivery: ControlledDelivery | None = None
 
@@ -49,12 +50,12 @@ def read_submission(body: bytes, source: str) -> Reply:
     return _read(body, _Submission, source)[1]
 
 
-def read_with_delivery(body: bytes, source: str) -> tuple[Reply, ControlledDelivery | None]:
+def read_with_delivery(body: bytes, source: str, turn: Turn) -> tuple[Reply, ControlledDelivery | None]:
     """The same, with the members that only the control API takes."""
     sent, reply = _read(body, _ControlledSubmission, source)
     if sent.delivery and (problem := first_problem(sent.delivery)):
         raise Rejection(f"The delivery is malformed: {problem[0]}.")
-    reply.usage, reply.misbehave = sent.usage, sent.misbehave
+    reply.usage, reply.misbehave = sent.usage.usage(turn, reply) if sent.usage else None, sent.misbehave
     return reply, sent.delivery
 
 

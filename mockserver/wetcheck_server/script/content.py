@@ -8,11 +8,10 @@ from msgspec import UNSET
 from msgspec.structs import asdict, replace
 
 from wetcheck_io.yamlfile import suggestion
-from wetcheck_server import tokens
 from wetcheck_server.errors import Rejection
 from wetcheck_server.operators.auto import make_call, make_reply
-from wetcheck_server.script.format import SIDE_APIS, Content, InvalidRule, TokenCounts, ToolCall
-from wetcheck_server.turn import Call, Reply, Tool, Turn, Usage
+from wetcheck_server.script.format import SIDE_APIS, Content, InvalidRule, ToolCall
+from wetcheck_server.turn import Call, Reply, Tool, Turn
 
 
 def check(content: Content, *location: str) -> None:
@@ -26,7 +25,7 @@ def check(content: Content, *location: str) -> None:
         raise InvalidRule("the vectors differ in length", *location, "embedding")
     if content.usage:
         try:
-            _usage(content.usage, 0, 0)
+            content.usage.filled(0, 0)
         except ValueError as error:
             raise InvalidRule(str(error), *location, "usage") from None
     for index, call in enumerate(content.calls):
@@ -73,14 +72,8 @@ def to_reply(content: Content, turn: Turn, misbehave: bool) -> Reply:
     if content.usage:
         if not (turn.persona.has("usage") or turn.format.usage_required):
             raise Rejection(f"The {turn.persona.name} persona reports no `usage` on this API.")
-        reply.usage = _usage(content.usage, tokens.prompt_tokens(turn), tokens.reply_tokens(turn, reply))
+        reply.usage = content.usage.usage(turn, reply)
     return reply
-
-
-def _usage(counts: TokenCounts, counted_input: int, counted_output: int) -> Usage:
-    given = max(counted_input, counts.cached + counts.cache_written) if counts.input is None else counts.input
-    made = max(counted_output, counts.reasoning) if counts.output is None else counts.output
-    return Usage(given, made, counts.cached, counts.cache_written, counts.reasoning)
 
 
 def _call(call: ToolCall, turn: Turn, misbehave: bool) -> Call:

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, TypeAlias, get_args
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from wetcheck_server.operators.delivery_options import DeliveryOptions, Seconds
-from wetcheck_server.turn import Count
+from wetcheck_server.operators.token_counts import TokenCounts
 
 VERSION = 2
 
@@ -69,16 +69,6 @@ class ToolCall(_Strict, kw_only=True):
     arguments: dict[str, Any] | str | UnsetType = UNSET
     input: str | UnsetType = UNSET
     namespace: str | UnsetType = UNSET
-
-
-class TokenCounts(_Strict, kw_only=True):
-    """`input` includes `cached` and `cache_written`, and `output` includes `reasoning`. Left out, they are counted."""
-
-    input: Count | None = None
-    output: Count | None = None
-    cached: Count = 0
-    cache_written: Count = 0
-    reasoning: Count = 0
 
 
 class Content(_Strict, kw_only=True):
