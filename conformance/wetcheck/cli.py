@@ -44,6 +44,11 @@ class _LazyGroup(click.Group):
         except InputError as mistake:
             click.echo(f"Error: {printable(str(mistake))}", err=True)
             ctx.exit(2)
+        except click.UsageError as mistake:
+            # Without its quotes, a header falls into several arguments, and click would repeat its secret.
+            if mistake.ctx and mistake.ctx.params.get("header") and "extra argument" in mistake.message:
+                mistake.message = "Got an extra argument; put each header in quotes, as in --header 'X-Team: blue'"
+            raise
         except (BrokenPipeError, click.ClickException, click.Abort, click.exceptions.Exit):
             raise
         except OSError as error:  # such as a full disk

@@ -7,7 +7,8 @@ import re
 import string
 from base64 import b32encode, b64encode
 from collections.abc import Iterable, Iterator
-from typing import Any, TypeVar
+from functools import cache
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import msgspec
 
@@ -27,6 +28,8 @@ _ESCAPE = re.compile(
 )
 _UNIT = re.compile(f"{_ESCAPE.pattern}|[A-Za-z0-9]")
 _PUNCTUATION = bytes(set(range(256)) - set((string.ascii_letters + string.digits).encode()))
+# These fields hold names from the catalog. A key or a header's value such as "anthropic" must not change them.
+_OWN_NAMES = ("id", "scenario", "api", "via", "covers", "requirement")
 
 
 class Redactor:
@@ -77,7 +80,8 @@ class Redactor:
                 return value
         except UnicodeEncodeError:
             pass
-        return msgspec.convert(self._walk(msgspec.to_builtins(value)), type(value))
+        cleaned: T = self._walk(value)
+        return cleaned
 
     def _spans(self, text: str) -> list[tuple[int, int]]:
         units = [(match, letter) for match in _UNIT.finditer(text) if (letter := _letters(match[0]))]
@@ -94,9 +98,23 @@ class Redactor:
     def _walk(self, value: Any) -> Any:
         if isinstance(value, str):
             return self.text(value).encode(errors="replace").decode()
+        if isinstance(value, msgspec.Struct):
+            cleaned = {name: self._walk(getattr(value, name)) for name in _free_fields(type(value))}
+            return msgspec.structs.replace(value, **cleaned)
         if isinstance(value, dict):
             return {self._walk(key): self._walk(item) for key, item in value.items()}
         return [self._walk(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+@cache
+def _free_fields(kind: type[msgspec.Struct]) -> list[str]:
+    return [
+        each.name for each in msgspec.structs.fields(kind) if each.name not in _OWN_NAMES and not _is_fixed(each.type)
+    ]
+
+
+def _is_fixed(kind: object) -> bool:
+    return get_origin(kind) is Literal or any(map(_is_fixed, get_args(kind)))
 
 
 def _letters(text: str) -> bytes:

@@ -77,7 +77,8 @@ class Plan:
         if not (values := [*self.additions.secrets, *self.control_additions.secrets]):
             return []
         own_words = " ".join([*self.catalog.ledger, *self.catalog.scenarios, *profiles.names(), *DRIVERS, *CLIENTS])
-        return [value for value in values if value.lower() not in f"{own_words} application/json"]
+        own_words += " wetcheck application/json text/event-stream"
+        return [value for value in values if value.lower() not in own_words]
 
     @cached_property
     def cases(self) -> list[Case]:

@@ -52,6 +52,8 @@ def in_words(found: Changes, old: Results, new: Results) -> str:
     judged = [{same_request(case) for case in run.cases if case.is_judged} for run in (old, new)]
     lost = len(judged[0] - judged[1])
     coverage = f" The new run lacks a result for {plural(lost, 'case')} of the old one." if lost else ""
+    if untried := sum(all(same_request(case) not in judged[0] for case, _ in each.sightings) for each in found[NEW]):
+        coverage += f" The old run did not judge the cases that show {untried:,} of the new causes."
     return (f"Causes: {', '.join(counts)}." if counts else "No change.") + coverage
 
 

@@ -36,6 +36,12 @@ async def test_another_driver_or_a_baseline_is_no_change(with_faults, tmp_path):
     assert "No change." in difference.render(first, with_baseline)
 
 
+async def test_a_cause_that_the_old_run_could_not_have_shown_is_said_to_be_so(with_faults):
+    plain, both = [await with_faults("chat-no-done", only=only, api=("chat",)) for only in ("endpoints/", "streaming/")]
+    assert "did not judge the cases that show 1 of the new causes" in difference.render(plain, both)
+    assert "did not judge" not in difference.render(await with_faults(only="streaming/text", api=("chat",)), both)
+
+
 async def test_a_selection_without_the_basic_scenario_has_no_new_cause(with_faults):
     whole = await with_faults("chat-delta-repeated", only=("streaming/", "text/unicode"), api=("chat",))
     assert changes(whole, await with_faults("chat-delta-repeated", only="text/unicode", api=("chat",))) == {}

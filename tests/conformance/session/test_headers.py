@@ -7,9 +7,11 @@ import msgspec
 import pytest
 from aiohttp import web
 from click import Command
+from click.testing import CliRunner
 
 from tests.conformance.session.test_discovery import KEY, judged, outcomes, serve  # noqa: F401
 from tests.playing import results_of
+from wetcheck.cli import main
 from wetcheck.planning import click_options, headers
 from wetcheck.planning.options import Options
 from wetcheck.planning.plan import Plan
@@ -69,6 +71,19 @@ async def test_a_client_gets_them_too_even_the_host(serve):  # noqa: F811
     )
     assert {case.outcome for case in run.cases} == {"pass"}
     assert {(headers["host"], headers.get("x-api-key")) for headers in seen} == {("api.example", None)}
+
+
+@pytest.mark.parametrize("word", ["baseline", "findings", "wetcheck"])
+async def test_a_value_that_is_also_a_word_of_the_results_changes_no_verdict(serve, tmp_path, word):  # noqa: F811
+    url, known = await serve("vendors", demanding) + QUERY, tmp_path / "known.yaml"
+    known.write_text("failures: {'endpoints/responses [responses, plain, http]': [endpoint.responses]}")
+    run = await judged(url, "endpoints/responses", header=(*GIVEN, f"X-Run: {word}"), baseline=str(known))
+    assert "baseline" in {finding.excused for case in run.cases for finding in case.findings}
+
+
+def test_a_header_without_its_quotes_is_not_repeated():
+    result = CliRunner().invoke(main, ["run", "--header", "Authorization:", "Bearer", KEY])
+    assert (result.exit_code, KEY in result.output, "in quotes" in result.output) == (2, False, True)
 
 
 def test_a_key_in_a_header_shows_that_the_embedded_server_is_not_meant():
