@@ -47,7 +47,8 @@ class _LazyGroup(click.Group):
         except click.UsageError as mistake:
             # Without its quotes, a header falls into several arguments, and click would repeat its secret.
             if mistake.ctx and mistake.ctx.params.get("header") and "extra argument" in mistake.message:
-                mistake.message = "Got an extra argument; put each header in quotes, as in --header 'X-Team: blue'"
+                advice = "Got an extra argument; put each header in quotes, as in --header 'X-Team: blue'"
+                raise click.UsageError(advice, mistake.ctx) from None
             raise
         except (BrokenPipeError, click.ClickException, click.Abort, click.exceptions.Exit):
             raise

@@ -48,7 +48,8 @@ class Harness:
         self._records: dict[str, CaseRecord] = {}
         self._reply_ids: set[str] = set()
         self._began = time.time()
-        self._stop = self._found = ""
+        self._stop = ""
+        self._must_announce = False
         self._lock_folder: tempfile.TemporaryDirectory[str] | None = None
 
     def pytest_configure(self, config: pytest.Config) -> None:
@@ -57,6 +58,7 @@ class Harness:
         if config.getoption("numprocesses", None) and self.plan.scripted and self.plan.mode != "control":
             raise pytest.UsageError(f"workers cannot share --operator {self.plan.mode}; leave out -n")
         if not _is_worker(config):
+            self._must_announce = True
             paths = [f"{path} is not collected; choose cases with -k" for path in config.option.file_or_dir or []]
             for warning in [*unused.warnings(self.plan), *paths]:
                 print(f"Warning: {one_line(warning, 600)}", file=sys.stderr)
@@ -103,8 +105,8 @@ class Harness:
 
     def _announce(self, found: str) -> None:
         """At once, so that a user can stop a long run that judges the wrong model."""
-        if found and not self._found:
-            self._found = found
+        if found and self._must_announce:
+            self._must_announce = False
             print(found, file=sys.stderr, flush=True)
 
     @pytest.hookimpl(wrapper=True)

@@ -102,11 +102,12 @@ async def test_a_redirect_is_named(serve):
     assert "(it redirects to /moved)" in (await judged(moved)).reasons[0]
 
 
-async def test_the_command_says_first_what_it_found(serve, command):
+@pytest.mark.parametrize("workers", [[], ["-n", "1"]])
+async def test_the_command_says_first_what_it_found(serve, command, workers):
     target = ["--profile", "compatible", "--base-url", await serve("anthropic"), "--api-key", KEY]
-    run = await command("run", *target, "--via", "http", "-k", "endpoints/messages")
+    run = await command("run", *target, "--via", "http", "-k", "endpoints/messages", *workers)
     lines = [line for line in run.output.splitlines() if " cases after " not in line]
-    assert (run.status, lines[0].startswith("The server offers messages")) == (0, True)
+    assert (run.status, [at for at, line in enumerate(lines) if line.startswith("The server offers")]) == (0, [0])
 
 
 async def test_the_fuzzer_tries_the_apis_that_are_offered(serve, command):
