@@ -8,42 +8,30 @@ import pytest
 from tests.pages import ROOT
 from wetcheck.catalog import client_cases, files, profile
 from wetcheck.catalog.clients import CLIENTS
+from wetcheck.exchange import Exchange, Request, Response
+from wetcheck.judge import judge
 from wetcheck.outcome import stored
 
 REPORTS = ROOT / "reports"
-EVERYWHERE = {"request.role", "finish.stop-sequence"}
-# Each was also seen with a plain HTTP request.
+# Each was also seen with a plain HTTP request, and shows in one exchange alone.
 DEVIATIONS = {
-    "ollama": {
-        *EVERYWHERE,
-        "tools.history.unmatched",
-        "field.tool_choice",
-        "field.n",
-        "field.logit_bias",
-        "field.max_completion_tokens",
-        "field.max_output_tokens",
-        "endpoint.count_tokens",
-    },
-    "llama.cpp": {
-        *EVERYWHERE,
-        "tools.history.unmatched",
-        "request.malformed",
-        "request.model",
-        "errors.openai.fields",
-        "responses.stream.sequence",
-        "tools.choice.named",
-    },
-    "litellm": {*EVERYWHERE, "auth.missing", "responses.stream.event-name", "stream.no-done"},
-    "litellm-ollama": {"chat.stream.id", "tools.history.unmatched"},
+    "ollama": {"params.n", "params.max-completion-tokens", "tools.choice.required"},
+    "llama.cpp": {"responses.stream.sequence", "responses.shape", "messages.stop-sequence"},
+    "litellm": {"responses.stream.event-name", "stream.no-done"},
+    "litellm-ollama": {"chat.stream.id"},
 }
 
 
 @pytest.mark.parametrize("server", DEVIATIONS)
-def test_a_real_report_shows_the_known_deviations(server):
-    run = stored.read(REPORTS / server)
-    assert run.complete
-    assert not run.target.embedded
-    assert {finding.requirement for case in run.cases for finding in case.findings} >= DEVIATIONS[server]
+def test_the_judge_finds_the_known_deviations_in_a_real_servers_exchanges(server):
+    found = set()
+    for kept in (each for case in stored.read(REPORTS / server).cases for each in case.evidence):
+        body = "".join(event.rstrip("\n") + "\n\n" for event in kept.events) or kept.response_body
+        if "characters)" not in body + kept.request_body:  # which ends a text that was clipped
+            request = Request(kept.method, kept.path, kept.request_headers, kept.request_body.encode())
+            judgement = judge(Exchange(request, Response(kept.status, kept.response_headers, body.encode())))
+            found |= {breach.requirement for breach in judgement.breaches}
+    assert found >= DEVIATIONS[server]
 
 
 @pytest.mark.parametrize("path", sorted(REPORTS.glob("profiles/*.yaml")), ids=lambda path: path.stem)
