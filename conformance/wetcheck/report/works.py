@@ -104,13 +104,15 @@ def table(run: Results, causes: Sequence[Cause]) -> Table:
     by_finding = {id(finding): cause for cause in causes for _, finding in cause.sightings}
     cases: dict[Place, list[CaseResult]] = {}
     harms: dict[Place, list[_Harm]] = {}
+    # Some cases go only over raw HTTP. A fault that an SDK put up with elsewhere is no worse in them.
+    tolerated = {each.cause for case in run.cases for each in case.findings if _is_tolerated(case, each)}
     for case in run.cases:
         for place in places(case):
             cases.setdefault(place, []).append(case)
         for finding in case.findings:
             if (cause := by_finding.get(id(finding))) and not cause.is_note and finding.harm != "cosmetic":
                 for place in _places_of_finding(case, finding):
-                    harms.setdefault(place, []).append(_Harm(case, cause, _is_fatal(case, finding)))
+                    harms.setdefault(place, []).append(_Harm(case, cause, _is_fatal(finding, tolerated)))
     return {place: _cell(run, place, cases.get(place, []), harms.get(place, [])) for place in cases | harms}
 
 
@@ -155,10 +157,14 @@ def _places_of_finding(case: CaseResult, finding: Finding) -> Iterator[Place]:
         yield from places(case)
 
 
-def _is_fatal(case: CaseResult, finding: Finding) -> bool:
+def _is_tolerated(case: CaseResult, finding: Finding) -> bool:
+    has_crashed = any(each.follows and each.cause == finding.cause for each in case.findings)
+    return finding.harm == "breaks" and case.via in LIBRARIES and is_on_the_wire(finding) and not has_crashed
+
+
+def _is_fatal(finding: Finding, tolerated: set[str]) -> bool:
     """A thing still works partly with a broken `should`, or with a fault on the wire that the SDK put up with."""
-    is_tolerated = finding.harm == "breaks" and case.via in LIBRARIES and not finding.follows
-    return finding.level != "should" and not (is_tolerated and is_on_the_wire(finding))
+    return finding.level != "should" and (finding.follows or finding.cause not in tolerated)
 
 
 def _cell(run: Results, place: Place, cases: list[CaseResult], harms: list[_Harm]) -> Cell:

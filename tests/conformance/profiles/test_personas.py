@@ -12,7 +12,7 @@ def broken(results):
 
 @pytest.mark.parametrize("name", PROVIDERS)
 async def test_a_persona_passes_its_own_profile(judged, name):
-    results = await judged(name, name)
+    results = await judged(profiles.load(name).persona, name)
     assert (results.verdict, broken(results)) == ("conforms", set())
     assert sum(case.outcome == "pass" for case in results.cases) > 100
 

@@ -51,6 +51,12 @@ def test_an_ignored_tool_choice_breaks_only_its_own_row():
     assert cell(unforced, forced, row="forced-choice").words == "broken (tools.choice.required)"
 
 
+def test_a_fault_that_an_sdk_put_up_with_does_not_break_a_row_that_only_raw_http_shows():
+    raw = calling("fail", finding(), capability="long-prompts")
+    assert cell(raw, row="long-prompts").state == "broken"
+    assert cell(raw, calling("fail", finding(), via="openai"), row="long-prompts").state == "partly"
+
+
 def test_a_wrong_count_of_tokens_is_no_fault_of_the_call():
     miscounted = calling("fail", finding("usage.total", harm="corrupts", where="/usage/total_tokens"))
     assert cell(miscounted).state == "works"
