@@ -9,7 +9,8 @@ scenarios:
       one-character: {operator: [{text: "5"}]}
       outer-whitespace: {operator: [{text: "  One,\n\n  two. \n"}]}
       # Long enough to be cut into pieces, in characters of four bytes that a careless cut would split.
-      long: {operator: [{text: {$make: text, size: 2001, text: "1", of: 🙂}}]}
+      # The pieces differ, because a gateway may end a stream that repeats one piece.
+      long: {operator: [{text: {$make: text, size: 2017, text: "1", of: 🙂🙃😀😎🥰🤔🌍}}]}
 
   - id: function-call
     covers: [stream.calls]

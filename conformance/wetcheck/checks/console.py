@@ -28,6 +28,9 @@ def constrains_answer(attempt: Attempt) -> bool:
 def why_rejection_shows_nothing(attempt: Attempt) -> str:
     if attempt.submitted and not attempt.round_.submissions and constrains_answer(attempt):
         return "the request rules plain text out, and the scenario has no `operator` to say what to submit"
+    has_added_tool = attempt.seen and attempt.seen[0].tools and not (attempt.outgoing.body or {}).get("tools")
+    if has_added_tool and constrains_answer(attempt):
+        return "the gateway asks for the JSON through a tool of its own, and the scenario's operator submits text"
     return ""
 
 
