@@ -26,7 +26,6 @@ TITLES = {
     "litellm-responses": "LiteLLM {version} to Responses",
     "litellm-messages": "LiteLLM {version} to Messages",
     "litellm-ollama": "LiteLLM {version} to Ollama's API",
-    "ogx": "OGX {version}",
     "portkey": "Portkey {version}",
     "claude-code-router": "claude-code-router {version}",
 }
