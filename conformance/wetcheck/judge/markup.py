@@ -40,6 +40,7 @@ _CALL_TAG = re.compile(
     r"|\[END_TOOL_REQUEST\]|\bto=functions\.|\bfunctools\[|\bfunctions\.\w+:\d|✿(?:FUNCTION|ARGS)✿"
     r"|```tool_(?:code|call)"
 )
+_RESULT_TAG = re.compile(r"_response|_RESULTS")
 _KINDS = {"a control token": _CONTROL_TOKEN, "a thinking tag": _THINKING_TAG, "the markup of a call": _CALL_TAG}
 # A model may speak of markup, and then it quotes it.
 _QUOTED = re.compile(r"```(?!tool_).*?(?:```|\Z)|`[^`\n]+`", re.DOTALL)
@@ -107,7 +108,10 @@ def _is_no_call(place: str, found: re.Match[str], answer: Answer, request: Parse
     rest = found.string[found.end() :]
     if place == "the thinking":
         return not _CALL_BODY.match(rest)  # it recalls the instructions of its template
-    if place != "the text" or not request.tools or "/" in found[0]:
+    # A small model imitates the results in its prompt. And with no tool on offer, nothing can become a call.
+    if place == "the text" and (_RESULT_TAG.search(found[0]) or not request.tools):
+        return True
+    if place != "the text" or "/" in found[0]:
         return False
     if not answer.whole:
         return not answer.calls or not any(call.name in rest for call in answer.calls.values())

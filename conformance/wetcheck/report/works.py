@@ -169,8 +169,8 @@ def _is_fatal(finding: Finding, tolerated: set[str]) -> bool:
 
 def _cell(run: Results, place: Place, cases: list[CaseResult], harms: list[_Harm]) -> Cell:
     broken = {id(each.case) for each in harms if each.is_fatal}
-    lacking = [case for case in cases if case.outcome == "unsupported" or _gaps(case)]
-    gaps = list(dict.fromkeys(gap for case in lacking for gap in _gaps(case) or case.covers[:1] or [place.label]))
+    lacking = [case for case in cases if _gaps(case, place)]
+    gaps = list(dict.fromkeys(gap for case in lacking for gap in _gaps(case, place)))
     not_working = broken | set(map(id, lacking))
     sees_replies = run.target.operator not in ("none", "offline") or place.row in _WITHOUT_A_REPLY
     # Only an operator can confirm that an image arrived. A server may accept one that its model cannot see.
@@ -195,8 +195,12 @@ def _cell(run: Results, place: Place, cases: list[CaseResult], harms: list[_Harm
     return Cell(state, causes, gaps, len(working) + len(failing), len(telling))
 
 
-def _gaps(case: CaseResult) -> list[str]:
-    return [finding.requirement for finding in case.findings if finding.excused == "unsupported"]
+def _gaps(case: CaseResult, place: Place) -> list[str]:
+    """A server that lacks the forced choice still offers tool calls, so each gap counts only in its own row."""
+    excused = [finding for finding in case.findings if finding.excused == "unsupported"]
+    if case.outcome == "unsupported" and not excused:
+        return case.covers[:1] or [place.label]
+    return [each.requirement for each in excused if place in _places_of_finding(case, each)]
 
 
 def _ran_through(case: CaseResult) -> bool:

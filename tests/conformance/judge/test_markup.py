@@ -55,6 +55,7 @@ MODELS_OWN = [
     '<tool_call>{"name": "no_such_tool", "arguments": {}}</tool_call>',
     '{"name": "get_weather", "description": "The weather.", "parameters": {}}',
     "I could call get_weather(city) for you.",
+    "18 </tool_response><tool_error>",
 ]
 
 
@@ -101,6 +102,10 @@ def test_markup_in_arguments_is_found_also_behind_escapes(city):
 )
 def test_thinking_may_only_speak_of_calls(thinking, found):
     assert is_found(CORRECT["messages-thinking"].set("/content/0/thinking", thinking)) is found
+
+
+def test_a_call_that_a_model_makes_up_without_tools_has_to_stay_text():
+    assert not is_found(chat(f"<tool_call>{CALL}</tool_call>").asking(tools=[]))
 
 
 def test_thinking_that_is_also_sent_as_text_is_found():

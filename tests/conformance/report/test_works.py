@@ -57,6 +57,11 @@ def test_a_fault_that_an_sdk_put_up_with_does_not_break_a_row_that_only_raw_http
     assert cell(raw, calling("fail", finding(), via="openai"), row="long-prompts").state == "partly"
 
 
+def test_a_server_that_documents_no_forced_choice_still_offers_tool_calls():
+    gap = finding("tools.choice.required", harm="corrupts", where="", excused="unsupported")
+    assert cell(calling("unsupported", gap, note=NO_CALL)).state == "not shown"
+
+
 def test_a_wrong_count_of_tokens_is_no_fault_of_the_call():
     miscounted = calling("fail", finding("usage.total", harm="corrupts", where="/usage/total_tokens"))
     assert cell(miscounted).state == "works"
