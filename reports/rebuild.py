@@ -76,8 +76,9 @@ def judge_recordings() -> None:
 
 def without_local_paths(text: str) -> str:
     """A server's stack trace names files on the machine that measured it. Only each file's own name stays."""
-    roots = "|".join(re.escape(str(root)) for root in (FOLDER.parent, sys.base_prefix, Path.home()))
-    return re.sub(rf"(?:{roots})/[\w./-]*?([\w-]+\.py|(?![\w./-]))", r"…/\1", text)
+    cache = (FOLDER.parent / ".cache").resolve()  # it may be a link
+    roots = "|".join(re.escape(str(root)) for root in (cache, FOLDER.parent, sys.base_prefix, Path.home()))
+    return re.sub(rf"(?:{roots})/[\w./@-]*?([\w-]+\.(?:py|js)|(?![\w./@-]))", r"…/\1", text)
 
 
 def trimmed(run: results.Results) -> results.Results:

@@ -1,4 +1,5 @@
 title: transformers serve
+compatible: true
 apis: [chat, responses, models]
 requires: [wire, metered, core, vendor]
 # Shorter replies than usual, because one thread writes few tokens a second.
