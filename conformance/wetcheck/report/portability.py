@@ -97,6 +97,9 @@ def _verb(run: Results, case: CaseResult, name: str) -> str | None:
         return "drops"
     if case.outcome == "unsupported" and not case.findings:
         return "lacks" if _is_gap(run, name) else None
+    # A model may make no call by chance, which is too little to contradict the provider's own word.
+    if run.target.operator == "model" and "tools.choice.none" in case.covers and _is_gap(run, name):
+        return None
     # A case that broke on something else still counts, if it was answered and ran to its end.
     is_cut_short = (case.note and case.outcome == "fail") or any(map(wrong_status, case.findings))
     is_spoiled = any(finding.cause.startswith(_ABOUT_A_FIELD) and finding.excused for finding in case.findings)

@@ -71,3 +71,9 @@ def test_markdown_marks_a_disagreement_in_bold():
 def test_a_gateway_that_does_not_pass_the_choice_on_drops_it():
     lost = case("a/b", "fail", [finding("operator.sees-request", where="tool choice")], covers=["field.tool_choice"])
     assert row("field.tool_choice", lost).notes == [("drops tool_choice (not documented)", True)]
+
+
+def test_a_model_that_makes_no_call_by_chance_does_not_show_that_a_documented_gap_is_closed():
+    lacked = {"tools.choice.none": Requirement("must", "It works.", "Docs", unsupported="Docs")}
+    runs = [run(trying("tools.choice.none", "pass"), requirements=lacked, operator=who) for who in ("model", "control")]
+    assert [bool(each.notes) for each in portability.measure(runs).rows] == [False, True]
