@@ -46,7 +46,7 @@ def test_with_no_operator_named_nobody_is_paged_and_the_run_is_not_green(fuzz, s
 
 
 def test_a_script_cannot_answer_schemathesis_so_its_requests_reach_no_operator(fuzz, server):
-    assert fuzz(*server.controlled, "--only=openapi", "--examples=25").status == 0
+    assert fuzz(*server.controlled, "--only=openapi", "--examples=100").status == 0
     assert any(visit.error and visit.error.code == "model_not_found" for visit in server.visits)
     assert not any(visit.turn for visit in server.visits)
 

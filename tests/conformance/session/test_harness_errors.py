@@ -138,7 +138,7 @@ async def test_a_long_list_of_models_is_not_read_again_for_each_model(judged, fr
 
     monkeypatch.setattr("wetcheck.session.probe.parsed", lambda body: read.append(body) or {"data": models})
     await judged("own/", base_url=await front(listing, everything=True), scenarios=own(ONE), other_api_key="other")
-    assert 2 <= len(read) <= 6  # once for each key, and for each check of the target
+    assert 2 <= len(read) <= 7  # for each key, for each check of the target, and to see that it is Wetware
 
 
 async def test_a_name_that_is_not_utf8_does_not_cost_the_results(judged, own, tmp_path):
